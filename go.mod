@@ -1,0 +1,3 @@
+module vitro
+
+go 1.26

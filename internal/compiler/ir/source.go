@@ -1,0 +1,68 @@
+package ir
+
+// The types in this file tie the IR to its source. None changes once its
+// module is built, so values, functions and clones share them freely.
+
+// Pos is a place in the source.
+type Pos struct {
+	Line, Column int32
+	Scope        *Scope // never nil
+	InlinedAt    *Pos   // the call that brought this code here, if any
+}
+
+// File returns the name of the file that holds p.
+func (p *Pos) File() string { return p.Scope.File }
+
+// Scope is a function's body or a block within one.
+type Scope struct {
+	Name   string // of a function; empty for a block
+	File   string
+	Line   int32
+	Parent *Scope // nil for a function
+}
+
+// Variable is a variable or parameter of the source.
+type Variable struct {
+	Name  string
+	Type  *SourceType // nil if unknown
+	Scope *Scope      // nil at program scope
+	Line  int32
+	Arg   int32 // a parameter's place, from 1; otherwise 0
+}
+
+// SourceKind is the class of a source type.
+type SourceKind uint8
+
+// The classes of source type.
+const (
+	SourceOpaque SourceKind = iota
+	SourceBool
+	SourceSigned
+	SourceUnsigned
+	SourceFloat
+	SourcePointer // to Elem, which is nil for void, in Space
+	SourceVector  // of Count times Elem
+	SourceArray   // of Count times Elem
+	SourceStruct  // of Fields
+	SourceUnion   // of Fields
+	SourceEnum    // of Fields that have a value in Offset and no type
+	SourceAlias   // another name for Elem
+)
+
+// SourceType is a type as the source declared it. Types may form cycles.
+type SourceType struct {
+	Kind   SourceKind
+	Name   string
+	Size   int64 // in bytes
+	Space  Space
+	Count  int64
+	Elem   *SourceType
+	Fields []Field
+}
+
+// Field is a member of a struct, union or enumeration.
+type Field struct {
+	Name   string
+	Offset int64
+	Type   *SourceType
+}
