@@ -1,0 +1,67 @@
+# make         builds the command and the driver into build/, and installs nothing
+# make demo    installs what is missing, builds, and profiles an example
+# make test    installs what is missing, builds, and runs the tests
+# make lint    runs go vet and golangci-lint
+# make bench   compares Vitro's speed with Intel's CPU runtime and PoCL
+
+GO ?= go
+GOLANGCI_LINT ?= golangci-lint
+CFLAGS ?= -O2
+
+# The folder that holds the benchmark's other drivers, or is to receive them.
+PEERS ?= .cache/peers
+BENCH_ARGS ?= --size cpu
+
+export CGO_ENABLED = 1
+
+PRODUCTS = build/vitro build/vitro.icd
+
+.PHONY: all demo test lint bench clean prerequisites
+.DELETE_ON_ERROR:
+
+all: $(PRODUCTS)
+
+# Whatever names this phony target is always remade: Go knows best what is stale.
+prerequisites:
+	@scripts/packages check build
+	@mkdir -p build
+
+build/vitro: prerequisites
+	$(GO) build -o $@ ./cmd/vitro
+
+build/libvitro-core.so: prerequisites
+	$(GO) build -buildmode=c-shared -o $@ ./cmd/libvitro
+
+# The file names the library by its absolute path, so it follows a checkout that has moved.
+build/vitro.icd: prerequisites
+	@echo "$$(pwd)/build/libvitro.so" | cmp -s - $@ || echo "$$(pwd)/build/libvitro.so" >$@
+
+build/transpose: examples/transpose.c | prerequisites
+	$(CC) $(CFLAGS) -Wall -o $@ $< -lOpenCL
+
+build/clbench: $(wildcard bench/*.c bench/*.h) | prerequisites
+	$(CC) $(CFLAGS) -o $@ bench/*.c -lOpenCL -lm
+
+demo:
+	@scripts/packages install build
+	@$(MAKE) --no-print-directory all build/transpose
+	build/vitro profile -- build/transpose examples/transpose.cl
+
+test:
+	@scripts/packages install build test
+	@$(MAKE) --no-print-directory all
+	VITRO_TEST_BUILD="$$(pwd)/build" $(GO) test -count=1 -timeout 15m ./...
+
+lint:
+	$(GO) vet ./...
+	$(GOLANGCI_LINT) run ./...
+
+bench: all build/clbench
+	@scripts/packages check bench
+	@scripts/peers "$(PEERS)"
+	bench/compare build/clbench vitro=build/vitro.icd \
+		intel="$(PEERS)/intel/etc/OpenCL/vendors" pocl="$(PEERS)/pocl/etc/OpenCL/vendors" \
+		-- --kernels bench/kernels $(BENCH_ARGS)
+
+clean:
+	rm -rf build

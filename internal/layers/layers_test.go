@@ -1,0 +1,71 @@
+package layers
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// mayImport lists, for each layer, the others that its code may import. A layer is a folder under
+// internal/ with all that is below it, but for folders that have rows of their own.
+var mayImport = map[string][]string{
+	"settings":    {},
+	"compiler/ir": {},
+	"compiler":    {"compiler/ir"},
+	"device":      {"compiler", "compiler/ir", "settings"},
+	"device/cpu":  {"device", "compiler", "compiler/ir", "settings"},
+	"core":        {"device", "compiler", "compiler/ir", "settings"},
+	"api":         {"core", "device", "compiler", "compiler/ir", "settings"},
+	"report":      {},
+	"profile":     {"report", "core", "device", "compiler", "compiler/ir", "settings"},
+	"cli":         {"profile", "report", "core", "device", "device/cpu", "compiler", "compiler/ir", "settings"},
+	"e2e":         {},
+	"layers":      {},
+}
+
+// layerOf returns the most specific layer that holds the package.
+func layerOf(path string) (layer string, ok bool) {
+	for layer = path; ; layer = layer[:strings.LastIndex(layer, "/")] {
+		if _, ok := mayImport[layer]; ok || !strings.Contains(layer, "/") {
+			return layer, ok
+		}
+	}
+}
+
+func TestImportsPointOneWay(t *testing.T) {
+	const prefix = "vitro/internal/"
+	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, prefix+"...").Output()
+	if err != nil || len(out) == 0 {
+		t.Fatalf("go list: %v", err)
+	}
+	for line := range strings.Lines(string(out)) {
+		paths := strings.Fields(line)
+		from, ok := layerOf(strings.TrimPrefix(paths[0], prefix))
+		if !ok {
+			t.Errorf("%s belongs to no layer", paths[0])
+			continue
+		}
+		for _, imported := range paths[1:] {
+			path, ours := strings.CutPrefix(imported, prefix)
+			if to, _ := layerOf(path); ours && to != from && !slices.Contains(mayImport[from], to) {
+				t.Errorf("%s imports %s, but layer %s may not use layer %s", paths[0], imported, from, to)
+			}
+		}
+	}
+}
+
+func TestLayersHaveNoCycle(t *testing.T) {
+	var visit func(chain []string)
+	visit = func(chain []string) {
+		for _, next := range mayImport[chain[len(chain)-1]] {
+			if slices.Contains(chain, next) {
+				t.Fatalf("cycle: %s -> %s", strings.Join(chain, " -> "), next)
+			}
+			visit(append(chain, next))
+		}
+	}
+	for layer := range mayImport {
+		visit([]string{layer})
+	}
+}
