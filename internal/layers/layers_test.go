@@ -18,6 +18,8 @@ var mayImport = map[string][]string{
 	"core":        {"device", "compiler", "compiler/ir", "settings"},
 	"api":         {"core", "device", "compiler", "compiler/ir", "settings"},
 	"report":      {},
+	"spawn":       {},
+	"sources":     {"core", "compiler", "settings"},
 	"profile":     {"report", "core", "device", "compiler", "compiler/ir", "settings"},
 	"cli":         {"profile", "report", "core", "device", "device/cpu", "compiler", "compiler/ir", "settings"},
 	"e2e":         {},

@@ -1,0 +1,125 @@
+// Package report holds the file formats of Vitro's tools, and their views.
+package report
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"time"
+)
+
+// ProfileVersion is the format version of the profiles written now. Adding a field does not change it.
+const ProfileVersion = 1
+
+// A Profile says where the devices' time went, in one or more processes. Its lists are in order of
+// falling time.
+type Profile struct {
+	Version   int        `json:"version"`
+	Command   []string   `json:"command"`
+	Compiler  string     `json:"compiler,omitempty"` // the version of what built the kernels
+	Devices   []string   `json:"devices"`
+	Processes []Process  `json:"processes"`
+	Kernels   []Kernel   `json:"kernels"`
+	Builds    []Build    `json:"builds"`
+	Transfers []Transfer `json:"transfers"`
+	// Unrecorded counts the events that came after a process had run out of room for new entries.
+	Unrecorded uint64 `json:"unrecorded,omitempty"`
+}
+
+// A Process is one that used the driver.
+type Process struct {
+	PID  int  `json:"pid"`
+	Rank *int `json:"rank,omitempty"` // nil outside MPI
+}
+
+// A Program is a source text with a set of build options.
+type Program struct {
+	ID      string `json:"program"`        // from a hash of the source
+	File    string `json:"file,omitempty"` // a file with the same text, if one was found
+	Options string `json:"options"`
+}
+
+// Timing sums up some launches.
+type Timing struct {
+	Launches uint64        `json:"launches"`
+	Time     time.Duration `json:"time_ns"`
+	Min      time.Duration `json:"min_ns"`
+	Mean     time.Duration `json:"mean_ns"`
+	Max      time.Duration `json:"max_ns"`
+}
+
+// Add takes other's launches into t. It ignores other's mean.
+func (t *Timing) Add(other Timing) {
+	if other.Launches == 0 {
+		return
+	}
+	if t.Launches == 0 || other.Min < t.Min {
+		t.Min = other.Min
+	}
+	t.Max = max(t.Max, other.Max)
+	t.Launches += other.Launches
+	t.Time += other.Time
+	t.Mean = t.Time / time.Duration(t.Launches)
+}
+
+// A Kernel has the totals of one kernel of one program on one device.
+type Kernel struct {
+	Name   string `json:"name"`
+	Symbol string `json:"symbol,omitempty"` // the name before demangling, if it differs
+	Device string `json:"device"`
+	Program
+	Timing
+	Shapes []Shape `json:"shapes"`
+}
+
+// A Shape has the totals of a kernel's launches of one size.
+type Shape struct {
+	Global []uint64 `json:"global,omitempty"` // nil in the entry that sums up the shapes past the limit
+	Local  []uint64 `json:"local,omitempty"`  // nil if the program left it to the driver
+	Timing
+}
+
+// A Build has the time spent on compiling one program, and on generating its kernels' machine code.
+type Build struct {
+	Program
+	Builds   uint64        `json:"builds"`
+	Failures uint64        `json:"failures"`
+	Time     time.Duration `json:"time_ns"`
+}
+
+// A Transfer has the totals of one kind of command that moves memory.
+type Transfer struct {
+	Kind  string        `json:"kind"`
+	Count uint64        `json:"count"`
+	Bytes uint64        `json:"bytes"`
+	Time  time.Duration `json:"time_ns"`
+}
+
+// WriteJSON writes the form that ReadProfile reads.
+func (p *Profile) WriteJSON(w io.Writer) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(p)
+}
+
+// ReadProfile reads a saved profile of this or an earlier version. Its errors name the file.
+func ReadProfile(path string) (*Profile, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	// A field of the wrong type does not stop decoding, so the version is known even if the rest has changed.
+	var p Profile
+	err = json.Unmarshal(data, &p)
+	switch {
+	case p.Version > ProfileVersion:
+		return nil, fmt.Errorf("%s has format version %d, and this Vitro reads up to %d", path, p.Version, ProfileVersion)
+	case err != nil:
+		return nil, fmt.Errorf("%s is not a profile: %w", path, err)
+	case p.Version < 1 || p.Kernels == nil:
+		return nil, fmt.Errorf("%s is not a profile: it lacks a version or a list of kernels", path)
+	}
+	return &p, nil
+}

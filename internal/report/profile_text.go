@@ -1,0 +1,166 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+)
+
+// The text view shows this many rows of each list, and sums up the rest in one.
+const (
+	shownKernels = 40
+	shownShapes  = 8
+	shownBuilds  = 8
+)
+
+// WriteText writes the view for people, in colour if w is a terminal. It takes a single write, so
+// the reports of several ranks do not mix.
+func (p *Profile) WriteText(w io.Writer) error {
+	out := &page{styled: wantsStyle(w)}
+	p.heading(out)
+	if len(p.Kernels) > 0 {
+		out.line(normal, "")
+		out.line(accent, "Kernels")
+		out.table(p.kernelRows())
+	} else {
+		out.line(normal, "No kernel launch was recorded.")
+	}
+	if len(p.Builds) > 0 {
+		out.line(normal, "")
+		out.line(accent, "Builds")
+		out.table(buildRows(p.Builds))
+	}
+	if len(p.Transfers) > 0 {
+		out.line(normal, "")
+		out.line(accent, "Transfers")
+		out.table(transferRows(p.Transfers))
+	}
+	if p.Unrecorded > 0 {
+		out.line(normal, "")
+		out.line(alert, fmt.Sprintf("%d events are left out: the program has more kernels than a profile holds.", p.Unrecorded))
+	}
+	_, err := io.WriteString(w, out.text.String())
+	return err
+}
+
+func (p *Profile) heading(out *page) {
+	out.write(accent, "Device:  ")
+	out.line(strong, cmp.Or(strings.Join(p.Devices, "; "), "none was used"))
+	out.write(accent, "Program: ")
+	command := strings.Join(p.Command, " ")
+	if runes := []rune(command); len(runes) > 200 {
+		command = string(runes[:200]) + "…"
+	}
+	out.write(normal, command)
+	switch {
+	case len(p.Processes) > 1:
+		out.write(faint, fmt.Sprintf("  (%d processes)", len(p.Processes)))
+	case len(p.Processes) == 1 && p.Processes[0].Rank != nil:
+		out.write(faint, fmt.Sprintf("  (rank %d)", *p.Processes[0].Rank))
+	}
+	out.line(normal, "")
+}
+
+func (p *Profile) kernelRows() []row {
+	var all, rest Timing
+	for _, k := range p.Kernels {
+		all.Add(k.Timing)
+	}
+	rows := []row{{figures: []string{"share", "time", "launches", "min", "mean", "max"}, style: faint, label: "kernel"}}
+	for i, k := range p.Kernels {
+		if i >= shownKernels {
+			rest.Add(k.Timing)
+			continue
+		}
+		note := k.describe()
+		if len(p.Devices) > 1 {
+			note += " on " + k.Device
+		}
+		rows = append(rows, row{k.figures(all.Time), strong, k.Name, note})
+		rows = append(rows, shapeRows(k.Shapes, all.Time)...)
+	}
+	if more := len(p.Kernels) - shownKernels; more > 0 {
+		rows = append(rows, row{figures: rest.figures(all.Time), label: others(more, "kernel")})
+	}
+	return rows
+}
+
+func shapeRows(shapes []Shape, whole time.Duration) []row {
+	if len(shapes) == 1 {
+		return []row{{label: "  " + shapes[0].describe()}} // its figures are the kernel's
+	}
+	var rows []row
+	var rest Timing
+	for _, s := range shapes {
+		if len(rows) < shownShapes && s.Global != nil {
+			rows = append(rows, row{figures: s.figures(whole), label: "  " + s.describe()})
+		} else {
+			rest.Add(s.Timing)
+		}
+	}
+	if rest.Launches > 0 {
+		rows = append(rows, row{figures: rest.figures(whole), label: "  other shapes"})
+	}
+	return rows
+}
+
+func buildRows(builds []Build) []row {
+	rows := []row{{figures: []string{"time", "builds"}, style: faint, label: "program"}}
+	var rest Build
+	for i, b := range builds {
+		if i >= shownBuilds {
+			rest.Builds += b.Builds
+			rest.Time += b.Time
+			continue
+		}
+		r := row{figures: []string{duration(b.Time), count(b.Builds)}, label: b.describe()}
+		if b.Failures > 0 {
+			r.style, r.note = alert, count(b.Failures)+" failed"
+		}
+		rows = append(rows, r)
+	}
+	if more := len(builds) - shownBuilds; more > 0 {
+		rows = append(rows, row{figures: []string{duration(rest.Time), count(rest.Builds)}, label: others(more, "program")})
+	}
+	return rows
+}
+
+func transferRows(transfers []Transfer) []row {
+	rows := []row{{figures: []string{"time", "count", "bytes"}, style: faint, label: "kind"}}
+	for _, t := range transfers {
+		rows = append(rows, row{figures: []string{duration(t.Time), count(t.Count), byteCount(t.Bytes)}, label: t.Kind})
+	}
+	return rows
+}
+
+func others(n int, noun string) string {
+	if n > 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d other %s", n, noun)
+}
+
+// figures returns the columns of a kernel's or a shape's row. The share is of whole.
+func (t *Timing) figures(whole time.Duration) []string {
+	share := fmt.Sprintf("%.1f%%", 100*float64(t.Time)/float64(max(whole, 1)))
+	return []string{share, duration(t.Time), count(t.Launches), duration(t.Min), duration(t.Mean), duration(t.Max)}
+}
+
+func (p Program) describe() string {
+	options := strings.Join(strings.Fields(p.Options), " ")
+	return strings.TrimSpace(cmp.Or(p.File, "program "+p.ID) + " " + options)
+}
+
+func (s Shape) describe() string {
+	return fmt.Sprintf("global %s, local %s", extent(s.Global), extent(s.Local))
+}
+
+func extent(sizes []uint64) string {
+	parts := make([]string, len(sizes))
+	for i, size := range sizes {
+		parts[i] = count(size)
+	}
+	return cmp.Or(strings.Join(parts, "x"), "any")
+}

@@ -1,0 +1,122 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"golang.org/x/term"
+)
+
+// A style is the parameter of a terminal's "select graphic rendition" sequence.
+type style string
+
+const (
+	normal style = ""
+	strong style = "1"
+	faint  style = "2"
+	accent style = "1;36"
+	alert  style = "33"
+)
+
+// A page gathers text for a terminal or a log. All that is put on it is neutralised, since names,
+// options and paths come from the program.
+type page struct {
+	text   strings.Builder
+	styled bool
+}
+
+// wantsStyle reports whether w is a terminal whose user has not turned colour off.
+func wantsStyle(w io.Writer) bool {
+	f, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+}
+
+func (p *page) write(s style, text string) {
+	text = Printable(text)
+	if p.styled && s != normal && text != "" {
+		text = "\x1b[" + string(s) + "m" + text + "\x1b[0m"
+	}
+	p.text.WriteString(text)
+}
+
+func (p *page) line(s style, text string) {
+	p.write(s, text)
+	p.text.WriteByte('\n')
+}
+
+// A row of a table has figures, aligned to the right, and then a label and a note. Those come last
+// so that they may be of any length.
+type row struct {
+	figures     []string
+	style       style // of the figures and the label
+	label, note string
+}
+
+func (p *page) table(rows []row) {
+	widths := make([]int, len(rows[0].figures))
+	for _, r := range rows {
+		for i, figure := range r.figures {
+			widths[i] = max(widths[i], utf8.RuneCountInString(figure))
+		}
+	}
+	for _, r := range rows {
+		var text strings.Builder
+		for i, width := range widths {
+			figure := ""
+			if i < len(r.figures) {
+				figure = r.figures[i]
+			}
+			fmt.Fprintf(&text, "  %*s", width, figure)
+		}
+		p.write(r.style, text.String()+"  "+r.label)
+		if r.note != "" {
+			p.write(faint, "  "+r.note)
+		}
+		p.text.WriteByte('\n')
+	}
+}
+
+// Printable returns text with Go's escapes in place of whatever could steer a terminal or forge a
+// line: control and format characters, and bytes that are not UTF-8.
+func Printable(text string) string {
+	var out strings.Builder
+	for len(text) > 0 {
+		r, size := utf8.DecodeRuneInString(text)
+		piece := text[:size]
+		if !strconv.IsGraphic(r) || r == utf8.RuneError && size == 1 {
+			piece = strings.Trim(strconv.Quote(piece), `"`)
+		}
+		out.WriteString(piece)
+		text = text[size:]
+	}
+	return out.String()
+}
+
+// scaled writes an amount to three digits, in the first unit in which it needs no more. Each unit
+// is a thousand of the one before, and the first is indivisible.
+func scaled(amount float64, units ...string) string {
+	unit := 0
+	for ; amount >= 999.5 && unit < len(units)-1; unit++ {
+		amount /= 1000
+	}
+	decimals := 0
+	switch {
+	case unit == 0:
+	case amount < 9.995:
+		decimals = 2
+	case amount < 99.95:
+		decimals = 1
+	}
+	return fmt.Sprintf("%.*f %s", decimals, amount, units[unit])
+}
+
+func duration(d time.Duration) string { return scaled(float64(d), "ns", "µs", "ms", "s") }
+
+func byteCount(n uint64) string { return scaled(float64(n), "B", "kB", "MB", "GB", "TB") }
+
+func count(n uint64) string { return strconv.FormatUint(n, 10) }
