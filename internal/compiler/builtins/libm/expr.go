@@ -120,6 +120,9 @@ func (x num) outside(low, high lit) cond {
 	return x.bits().add(shift).cmp(ir.SGE, x.bitsOf(high)+shift)
 }
 
+// integerOf returns an int of OpenCL C.
+func (e *emitter) integerOf(n int64) word { return word{e, e.b.Int(ir.I32, n)} }
+
 func (n word) op(op ir.Op, m intTerm) word { return word{n.emitter, n.b.Op(op, n.v, m.like(n).v)} }
 
 func (n word) add(m intTerm) word  { return n.op(ir.OpAdd, m) }
@@ -154,6 +157,8 @@ func (n word) asFloat() num { return num{n.emitter, n.b.Convert(ir.OpBitcast, n.
 
 // toFloat converts a signed integer. AVX2 has no such instruction for 64 bits.
 func (n word) toFloat() num { return num{n.emitter, n.b.Convert(ir.OpSIToFP, n.v, n.float)} }
+
+func (e *emitter) never() cond { return cond{e, e.b.Int(ir.Bool, 0)} }
 
 func (c cond) and(d cond) cond { return cond{c.emitter, c.b.Op(ir.OpAnd, c.v, d.v)} }
 func (c cond) or(d cond) cond  { return cond{c.emitter, c.b.Op(ir.OpOr, c.v, d.v)} }

@@ -112,3 +112,10 @@ func unaryWithSecond[S ~value](f func(num) (num, S)) body {
 		return []*ir.Value{first.v, value(second).v}
 	}
 }
+
+func binaryWithSecond(f func(x, y num) (num, word)) body {
+	return func(e *emitter, args []*ir.Value) []*ir.Value {
+		first, second := f(num{e, args[0]}, num{e, args[1]})
+		return []*ir.Value{first.v, second.v}
+	}
+}
