@@ -131,6 +131,14 @@ func (b *Block) KeepEdge(to *Block) {
 	b.last.SetArgs()
 }
 
+// SwapSuccs exchanges the targets of b's branch, and with them its hint.
+func (b *Block) SwapSuccs() {
+	b.Succs[0], b.Succs[1] = b.Succs[1], b.Succs[0]
+	if hints := FlagLikely | FlagUnlikely; b.last.Flags.Has(hints) {
+		b.last.Flags ^= hints
+	}
+}
+
 // Redirect makes the edge from b to old lead to a block that is not yet a
 // successor of b. That block's phis are undefined on the edge.
 func (b *Block) Redirect(old, to *Block) {
