@@ -14,10 +14,9 @@ func conversion(op ir.Op, from, to ir.Type) Func {
 	case ir.OpFPTrunc, ir.OpFPExt:
 		return func(x, _, _ uint64) uint64 { return to.FloatBits(from.FloatValue(x)) }
 	case ir.OpFPToSI:
-		limit := math.Ldexp(1, int(to.Bits)-1)
-		return floatToInt[int64](from, to, -limit, limit)
+		return floatToInt[int64](op, from, to)
 	case ir.OpFPToUI:
-		return floatToInt[uint64](from, to, 0, math.Ldexp(1, int(to.Bits)))
+		return floatToInt[uint64](op, from, to)
 	case ir.OpSIToFP:
 		return func(x, _, _ uint64) uint64 { return intToFloat(from.Signed(x), to) }
 	case ir.OpUIToFP:
@@ -30,10 +29,9 @@ func conversion(op ir.Op, from, to ir.Type) Func {
 	return func(x, _, _ uint64) uint64 { return x & mask }
 }
 
-// floatToInt converts the numbers whose whole part is in [low, high).
-func floatToInt[T int64 | uint64](from, to ir.Type, low, high float64) Func {
+func floatToInt[T int64 | uint64](op ir.Op, from, to ir.Type) Func {
 	return func(x, _, _ uint64) uint64 {
-		if whole := math.Trunc(from.FloatValue(x)); whole >= low && whole < high {
+		if whole := math.Trunc(from.FloatValue(x)); fitsInt(op, whole, to) {
 			return uint64(T(whole)) & to.Mask()
 		}
 		return Unspecified & to.Mask()
