@@ -203,20 +203,21 @@ var erfTailPoly = table{
 	},
 }
 
-// erfcPoly is P in erfc(x) = exp(-x^2) (K + q P(q)) / (x+K), for q = x/(x+K) and K = 2 or 4.
+// erfcPoly is P in erfc(x) = exp(-x^2) (K + q P(q - 1/2)) / (x+K), for q = x/(x+K) and K = 2 or 3.
 var erfcPoly = table{
-	// From 0 to 0.8347, with a relative error of 2^-24.3.
+	// From -0.5 to 0.3347, with a relative error of 2^-24.1.
 	single: []lit{
-		-0x1.41ba8cp+01, 0x1.f1f00cp-01, 0x1.b7789ap-02, -0x1.e2b722p-03,
-		-0x1.a357acp-05, -0x1.2ae45ap-02, 0x1.7ca4d6p-02, -0x1.df1c86p-04,
+		-0x1.f4f31cp+00, 0x1.2a3f16p+00, -0x1.8237fcp-04, -0x1.93d5a6p-02,
+		0x1.9ec8dcp-04, 0x1.ac8ef6p-03, -0x1.334932p-05, -0x1.dfcf82p-04,
 	},
-	// From 0 to 0.8722, with a relative error of 2^-52.9.
+	// From -0.5 to 0.401, with a relative error of 2^-53.1.
 	double: []lit{
-		-0x1.c1baea0853642p+03, 0x1.fe4515f7a9164p+04, -0x1.95e94a46a865p+05, 0x1.cbd0aae474b75p+05,
-		-0x1.643a26ce55ff5p+05, 0x1.3dcbfa1aef3fcp+04, -0x1.cd8073563d3fp-02, -0x1.361de71ffde3bp+02,
-		0x1.8ecc43a69ac17p+00, 0x1.004403d40a28p+00, -0x1.81bb72483c39p-02, -0x1.8c11ce345e6aep-01,
-		0x1.1a34be38c8a54p+00, -0x1.5848941e5c07cp+00, 0x1.b2077d0e41542p+00, -0x1.931d8fc356d6ap+00,
-		0x1.e9080aff9d3c1p-01, -0x1.7350204ce75aap-02, 0x1.4374e55e5d838p-04, -0x1.f05df34ded45ap-08,
+		-0x1.ed0de22260a1ep+01, 0x1.0ae7be948b869p+02, -0x1.cf3a27c671d31p+01, 0x1.229e0d0a26d43p+01,
+		-0x1.6e98a3e4b05e1p-01, -0x1.23c3bfc350e93p-02, 0x1.a89d8be645cf8p-02, -0x1.aef52446a380ep-05,
+		-0x1.6777292f36e17p-03, 0x1.14f930151a491p-04, 0x1.5c56cecad83eap-04, -0x1.756fd8202a1e9p-05,
+		-0x1.a96a73ecc8a96p-05, 0x1.ac999f0f3d196p-06, 0x1.389dadbf43934p-05, -0x1.8040e945b02bep-07,
+		-0x1.e212f7440658bp-06, 0x1.06c6d2c0c4ed6p-09, 0x1.394e64b915ccap-06, 0x1.8ee26abb08879p-10,
+		-0x1.bfa6a8dc59138p-08,
 	},
 }
 

@@ -17,20 +17,26 @@ func (x num) poly(t table) num {
 	const longestChain = 8
 	c := x.row(t)
 	if len(c) <= longestChain {
-		return x.horner(c, 1)
+		return x.horner(c)
 	}
-	// Even and odd terms in separate chains halve the latency. The constant is
-	// added last, which keeps the error near that of Horner's rule.
-	z := x.square()
-	return z.horner(c[2:], 2).mad(x, z.horner(c[1:], 2)).mad(x, c[0])
+	// Adding the constant last keeps the error near that of Horner's rule.
+	return x.hornerByTwos(x.square(), c[1:]).mad(x, c[0])
 }
 
-// horner evaluates the polynomial that has every step-th coefficient of c.
-func (x num) horner(c []lit, step int) num {
-	if len(c) <= step {
+func (x num) horner(c []lit) num {
+	if len(c) == 1 {
 		return c[0].in(x.emitter)
 	}
-	return x.horner(c[step:], step).mad(x, c[0])
+	return x.horner(c[1:]).mad(x, c[0])
+}
+
+// hornerByTwos has half the latency of horner, given z = x*x: it is the first
+// level of Estrin's scheme.
+func (x num) hornerByTwos(z num, c []lit) num {
+	if len(c) <= 2 {
+		return x.horner(c)
+	}
+	return x.hornerByTwos(z, c[2:]).mad(z, x.horner(c[:2]))
 }
 
 // oddPoly returns x + x^3 P(x^2). The sum with +0 keeps the sign of a zero x.

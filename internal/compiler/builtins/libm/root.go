@@ -7,12 +7,13 @@ func rsqrt(x num) num {
 	if x.RsqrtEstimate == nil || x.isDouble() || !x.FMA {
 		return exact()
 	}
-	// One step of third order. For an x that the estimate does not handle, h is
-	// -infinity or a NaN.
+	// One step of third order. For an x that the estimate does not handle, root is
+	// infinite or a NaN.
 	r := num{x.emitter, x.RsqrtEstimate(x.b, x.v)}
-	h := x.mul(r).neg().mad(r, lit(1))
+	root := x.mul(r)
+	h := root.neg().mad(r, lit(1))
 	refined := r.mul(h).mad(h.mad(lit(3.0/8), lit(0.5)), r)
-	return h.cmp(ir.FULT, lit(-1)).rarely(refined, exact)
+	return root.cmp(ir.FUEQ, infinity()).rarely(refined, exact)
 }
 
 // cbrt refines an estimate r of 1/cbrt(x), which needs no division, and corrects
@@ -42,7 +43,7 @@ func estimateInverseCbrt(a num) num {
 // refineInverseCbrt multiplies r by four terms of (1-h)^(-1/3), for h = 1 - a*r^3.
 func refineInverseCbrt(a, r num) num {
 	h := a.mul(r).neg().mad(r.square(), lit(1))
-	return r.mul(h).mad(h.horner([]lit{1.0 / 3, 2.0 / 9, 14.0 / 81}, 1), r)
+	return r.mul(h).mad(h.horner([]lit{1.0 / 3, 2.0 / 9, 14.0 / 81}), r)
 }
 
 func hypot(x, y num) num {

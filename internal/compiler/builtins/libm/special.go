@@ -17,10 +17,10 @@ func erf(x num) num {
 // erfc is exp(-x^2) times a smooth function. The square is never rounded on its
 // own, since the exponential would magnify that error by up to x^2.
 func erfc(x num) num {
-	a, pole := x.abs().atMost(x.either(10.1, 27.3)), x.either(2, 4)
+	a, pole := x.abs().atMost(x.either(10.1, 27.3)), x.either(2, 3)
 	inverse := recip(a.add(pole))
 	q := a.mul(inverse)
-	smooth := q.poly(erfcPoly).mad(q, pole).mul(inverse)
+	smooth := q.sub(lit(0.5)).poly(erfcPoly).mad(q, pole).mul(inverse)
 
 	k, biased := nearest(a.square(), -math.Log2E, 2*x.bias)
 	ln2 := x.row(ln2Parts)

@@ -66,10 +66,14 @@ func cos(x num) num {
 }
 
 // fastSin returns sin(x - k*pi), negated for an odd number of half turns. One
-// polynomial covers the whole half turn, at the price of exactness near 1.
+// polynomial covers the whole half turn, at the price of exactness near 1. The
+// clamp keeps the result bounded where x is too large to reduce.
 func fastSin(x, k num, halfTurns word) num {
-	parts := x.row(shortHalfPiParts)
-	r := reduce(x, k, []lit{2 * parts[0], math.Pi - 2*parts[0]})
+	first := 2 * x.row(shortHalfPiParts)[0]
+	if x.FMA {
+		first = 2 * x.row(halfPiParts)[0]
+	}
+	r := reduce(x, k, []lit{first, math.Pi - first}).atLeast(lit(-2)).atMost(lit(2))
 	return r.oddPoly(wideSinPoly).flip(halfTurns.shl(x.width() - 1))
 }
 

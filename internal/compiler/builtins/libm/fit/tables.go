@@ -45,9 +45,9 @@ var polynomials = []polynomial{
 	both("erfPoly", "erf(x) = x P(x^2)", whole(erfOver), 0, 1, 6, 12),
 	{"erfTailPoly", "erf(1+u) = 1 - exp2(P(u))", span{erfTail(1e-6), 0, 3, 5}, span{erfTail(1e-14), 0, 5, 16}},
 	{
-		"erfcPoly", "erfc(x) = exp(-x^2) (K + q P(q)) / (x+K), for q = x/(x+K) and K = 2 or 4",
-		span{erfcCurve(2), 0, 10.1 / 12.1, 8},
-		span{erfcCurve(4), 0, 27.3 / 31.3, 20},
+		"erfcPoly", "erfc(x) = exp(-x^2) (K + q P(q - 1/2)) / (x+K), for q = x/(x+K) and K = 2 or 3",
+		span{erfcCurve(2), -0.5, 10.1/12.1 - 0.5, 8},
+		span{erfcCurve(3), -0.5, 27.3/30.3 - 0.5, 21},
 	},
 	both("gammaPoly", "1/gamma(1+f) = 1 + f P(f)", afterOne(inverseGamma), -0.5, 0.5, 8, 15),
 }
@@ -92,7 +92,8 @@ func erfTail(floor float64) curve {
 }
 
 func erfcCurve(k float64) curve {
-	return func(q number) (number, float64) {
+	return func(centred number) (number, float64) {
+		q := centred.add(of(0.5))
 		x := q.mul(of(k)).div(of(1).sub(q))
 		y := scaledErfc(x).mul(x.add(of(k)))
 		return y.sub(of(k)).div(q), q.div(y).float()
