@@ -20,7 +20,7 @@ type attributes struct {
 	kernel   bool
 }
 
-const maxAlign = 1 << 30
+const maxAlign = 1 << 28
 
 // attributes reads words up to the next type, value or mark. It skips those
 // that it does not know, as each version of LLVM brings more.

@@ -217,7 +217,9 @@ func (r *reader) switchTree() {
 	if x.typ.wide {
 		r.unsupported("a switch on a long long, which has 128 bits in OpenCL C")
 	}
-	slices.SortStableFunc(cases, func(a, b switchCase) int { return cmp.Compare(x.Type.Signed(a.value.Bits(0)), x.Type.Signed(b.value.Bits(0))) })
+	slices.SortStableFunc(cases, func(a, b switchCase) int {
+		return cmp.Compare(x.Type.Signed(a.value.Bits(0)), x.Type.Signed(b.value.Bits(0)))
+	})
 	r.search(x.Value, cases, otherwise)
 }
 

@@ -9,9 +9,8 @@ import (
 
 // Limits on what a program may declare.
 const (
-	MaxObjectBytes = 1 << 40
-	MaxNesting     = 1 << 16 // of types, constants or scopes
-	maxLanes       = 1 << 10
+	MaxNesting = 1 << 16 // of types, constants or scopes
+	maxLanes   = 1 << 10
 )
 
 // llType is an LLVM type. The IR has a type for all but arrays and structs.
@@ -180,8 +179,8 @@ func (r *reader) arrayType() llType {
 }
 
 func (r *reader) checkSize(count, stride int64) {
-	if count > MaxObjectBytes/max(stride, 1) {
-		r.unsupported("objects of more than 1 TiB")
+	if count > ir.MaxObjectSize/max(stride, 1) {
+		r.unsupported("objects of more than 256 GiB")
 	}
 }
 
