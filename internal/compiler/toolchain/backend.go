@@ -17,7 +17,7 @@ func (c *Clang) Backend(llvm string, target Target) ([]byte, error) {
 }
 
 func backendArgs(target Target) []string {
-	// Unlike the driver, -cc1 runs LLVM's vectorizers and unroller only when asked.
+	// Unlike the driver, -cc1 runs LLVM's vectorizers only when asked.
 	args := []string{
 		"-cc1", "-triple", target.Triple, "-O" + strconv.Itoa(cmp.Or(target.Level, 2)),
 		"-mrelocation-model", "pic", "-pic-level", "2", "-ffp-contract=on", "-fno-builtin",
@@ -25,6 +25,9 @@ func backendArgs(target Target) []string {
 	}
 	if !target.Optimize {
 		args = append(args, "-disable-llvm-passes")
+	}
+	if !target.Unroll {
+		args = append(args, "-fno-unroll-loops")
 	}
 	if target.CPU != "" {
 		args = append(args, "-target-cpu", target.CPU)

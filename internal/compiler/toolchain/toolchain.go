@@ -48,6 +48,7 @@ type Target struct {
 	CPU      string   // for functions that name none; may be empty
 	Features []string // likewise, such as "+avx2"
 	Optimize bool     // run LLVM's optimiser, less its vectorizers, before the code generator
+	Unroll   bool     // let the optimiser unroll loops that do not ask for it
 	Level    int      // 1 to 3; zero means 2
 	Assembly bool     // text instead of an object; NVPTX has nothing else
 	LLVMArgs []string // LLVM's own options, which every supported version must know
