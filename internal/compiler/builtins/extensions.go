@@ -12,7 +12,7 @@ func Extensions() []string {
 		"cl_khr_subgroups", "cl_khr_subgroup_extended_types", "cl_khr_subgroup_non_uniform_vote",
 		"cl_khr_subgroup_non_uniform_arithmetic", "cl_khr_subgroup_ballot", "cl_khr_subgroup_shuffle",
 		"cl_khr_subgroup_shuffle_relative", "cl_khr_subgroup_clustered_reduce", "cl_khr_subgroup_rotate",
-		"cl_intel_subgroups", "cl_intel_subgroups_short",
+		"cl_intel_subgroups",
 
 		"__opencl_c_int64", "__opencl_c_fp64", "__opencl_c_generic_address_space",
 		"__opencl_c_subgroups", "__opencl_c_work_group_collective_functions",
