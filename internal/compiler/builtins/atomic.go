@@ -150,13 +150,12 @@ func (t table) update(name string, types class, op ir.AtomicOp) {
 }
 
 func (e *emitter) atomic(op ir.AtomicOp, o ordering, t ir.Type, args ...*ir.Value) *ir.Value {
-	// A load cannot release, nor a store acquire; only the other half is left.
-	if o.order != ir.Relaxed && o.order != ir.Sequential {
-		if op == ir.AtomicLoad {
-			o.order = ir.Acquire
-		} else if op == ir.AtomicStore {
-			o.order = ir.Release
-		}
+	// A load cannot release, nor a store acquire, and LLVM refuses one that would.
+	switch {
+	case op == ir.AtomicLoad && (o.order == ir.Release || o.order == ir.AcquireRelease):
+		o.order = ir.Acquire
+	case op == ir.AtomicStore && (o.order == ir.Acquire || o.order == ir.AcquireRelease):
+		o.order = ir.Release
 	}
 	return e.Emit(ir.OpAtomic, t, ir.Attrs{Imm: int64(op), Order: o.order, Scope: o.scope}, args...)
 }

@@ -32,8 +32,8 @@ type expected struct {
 }
 
 func (e expected) allows(t ctype, got uint64) bool {
-	if e.unspecified || got == e.bits&t.Mask() || t.IsInt() {
-		return e.unspecified || got == e.bits&t.Mask()
+	if same := e.unspecified || got == e.bits&t.Mask(); same || t.IsInt() {
+		return same
 	}
 	x, y := t.FloatValue(got), t.FloatValue(e.bits)
 	return math.IsNaN(x) && math.IsNaN(y) || e.slack > 0 && math.Abs(x-y) <= e.slack

@@ -9,8 +9,8 @@ import (
 func addCommon(t table) {
 	add := func(name, shapes string, emit emitFunc) { t.pure(name, floats, shapes, inSingle(emit)) }
 	add("fclamp", "T:TTT", ternary(floatClamp))
-	add("fmax_common", "T:TT", binary(func(e *emitter, x, y *ir.Value) *ir.Value { return e.Select(e.Cmp(ir.FOLT, x, y), y, x) }))
-	add("fmin_common", "T:TT", binary(func(e *emitter, x, y *ir.Value) *ir.Value { return e.Select(e.Cmp(ir.FOLT, y, x), y, x) }))
+	add("fmax_common", "T:TT", binary(greater))
+	add("fmin_common", "T:TT", binary(lesser))
 	add("degrees", "T:T", times(180/math.Pi))
 	add("radians", "T:T", times(math.Pi/180))
 	add("mix", "T:TTT", ternary(mix))
@@ -19,7 +19,14 @@ func addCommon(t table) {
 	add("sign", "T:T", unary(floatSign))
 }
 
+// greater and lesser give x if either operand is a NaN. Each is one instruction on x86.
+func greater(e *emitter, x, y *ir.Value) *ir.Value { return e.Select(e.Cmp(ir.FOGT, y, x), y, x) }
+func lesser(e *emitter, x, y *ir.Value) *ir.Value  { return e.Select(e.Cmp(ir.FOLT, y, x), y, x) }
+
 func floatClamp(e *emitter, x, low, high *ir.Value) *ir.Value {
+	if e.target.Fast {
+		return lesser(e, high, greater(e, low, x))
+	}
 	return e.Op(ir.OpFMin, e.Op(ir.OpFMax, x, low), high)
 }
 

@@ -204,13 +204,10 @@ func (c Conversion) floatToInt(e *emitter, x *ir.Value, to ir.Type) *ir.Value {
 	}
 	s := signOf(c.To)
 	least, greatest := s.limits(to)
-	limit := func(p ir.Pred, x *ir.Value, edge float64) *ir.Value { // one instruction on x86; a NaN becomes edge
-		return e.Select(e.cmpFloat(p, x, edge), x, e.Float(x.Type, edge))
-	}
-	clamped := limit(ir.FOGT, x, float64(least))
+	clamped := greater(e, e.Float(x.Type, float64(least)), x) // never a NaN
 	var result *ir.Value
 	if to.Bits <= significandBits(x.Type) {
-		result = c.cast(e, limit(ir.FOLT, clamped, float64(greatest)), to)
+		result = c.cast(e, lesser(e, e.Float(x.Type, float64(greatest)), clamped), to)
 	} else {
 		result = e.Select(e.cmpFloat(ir.FOLT, clamped, s.bound(to)), c.cast(e, clamped, to), e.Func.Const(to, greatest))
 	}

@@ -140,9 +140,10 @@ func TestOrdersAndScopes(t *testing.T) {
 	}
 	var got []sync
 	for v := range build(t, body).Module.Func("k").Values() {
-		if v.Op == ir.OpAtomic {
+		switch v.Op {
+		case ir.OpAtomic:
 			got = append(got, sync{v.Op, v.Order, v.Scope, 0})
-		} else if v.Op == ir.OpBarrier || v.Op == ir.OpFence {
+		case ir.OpBarrier, ir.OpFence:
 			got = append(got, sync{v.Op, v.Order, v.Scope, v.Imm})
 		}
 	}

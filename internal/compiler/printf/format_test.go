@@ -29,7 +29,9 @@ func floats(t ir.Type, elems ...float64) value {
 	return number(t, bits...)
 }
 
-func text(s string) value { return value{typ: ir.Ptr(ir.SpaceConstant), text: []byte(s), isString: true} }
+func text(s string) value {
+	return value{typ: ir.Ptr(ir.SpaceConstant), text: []byte(s), isString: true}
+}
 
 func sprintf(format string, args ...value) string {
 	return string(appendCall(nil, parseFormat([]byte(format)), args))
@@ -90,7 +92,7 @@ func randomArgument(r *rand.Rand, verb byte) (length string, v value, source str
 		return "", number(ir.I32, 'q'+256), "'q'+256"
 	case verb == 's':
 		return "", text("some%text"), `"some%text"`
-	case !strings.Contains("diouxX", string(verb)):
+	case strings.IndexByte("diouxX", verb) < 0:
 		x := []float64{
 			math.Float64frombits(r.Uint64()), math.Float64frombits(bits), r.Float64() * math.Pow10(r.IntN(16)-8), float64(r.IntN(4000)) / 16,
 			math.Pow10(r.IntN(16)-8) * 0.99999, math.Inf(1), math.NaN(), 0,
