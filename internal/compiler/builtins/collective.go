@@ -1,10 +1,6 @@
 package builtins
 
-import (
-	"math"
-
-	"vitro/internal/compiler/ir"
-)
+import "vitro/internal/compiler/ir"
 
 // combiner is an operation that reductions and scans can apply.
 type combiner struct {
@@ -66,28 +62,7 @@ func (t table) collective(when stage, c combiner, family, shape string, scalar f
 	}}
 }
 
-// identity returns what an exclusive scan gives to the first work-item.
-func (e *emitter) identity(op ir.Op, t ir.Type) *ir.Value {
-	least, greatest := signed.limits(t)
-	switch op {
-	case ir.OpMul:
-		return e.Int(t, 1)
-	case ir.OpAnd, ir.OpUMin:
-		return e.Int(t, -1)
-	case ir.OpSMin:
-		return e.Func.Const(t, greatest)
-	case ir.OpSMax:
-		return e.Int(t, least)
-	case ir.OpFMul:
-		return e.Float(t, 1)
-	case ir.OpFMin:
-		return e.Float(t, math.Inf(1))
-	case ir.OpFMax:
-		return e.Float(t, math.Inf(-1))
-	default:
-		return e.Int(t, 0)
-	}
-}
+func (e *emitter) identity(op ir.Op, t ir.Type) *ir.Value { return e.Func.Const(t, op.Identity(t)) }
 
 func (e *emitter) acrossLanes(op ir.Op, s span, x *ir.Value) *ir.Value {
 	attrs := ir.Attrs{Imm: int64(op)}

@@ -7,16 +7,15 @@ import (
 )
 
 func addCommon(t table) {
-	add := func(name, shapes string, emit emitFunc) { t.pure(name, floats, shapes, inSingle(emit)) }
-	add("fclamp", "T:TTT", ternary(floatClamp))
-	add("fmax_common", "T:TT", binary(greater))
-	add("fmin_common", "T:TT", binary(lesser))
-	add("degrees", "T:T", times(180/math.Pi))
-	add("radians", "T:T", times(math.Pi/180))
-	add("mix", "T:TTT", ternary(mix))
-	add("step", "T:TT", binary(step))
-	add("smoothstep", "T:TTT", ternary(smoothStep))
-	add("sign", "T:T", unary(floatSign))
+	t.inSingle("fclamp", "T:TTT", ternary(floatClamp))
+	t.inSingle("fmax_common", "T:TT", binary(greater))
+	t.inSingle("fmin_common", "T:TT", binary(lesser))
+	t.inSingle("degrees", "T:T", times(180/math.Pi))
+	t.inSingle("radians", "T:T", times(math.Pi/180))
+	t.inSingle("mix", "T:TTT", ternary(mix))
+	t.inSingle("step", "T:TT", binary(step))
+	t.inSingle("smoothstep", "T:TTT", ternary(smoothStep))
+	t.inSingle("sign", "T:T", unary(floatSign))
 }
 
 // greater and lesser give x if either operand is a NaN. Each is one instruction on x86.

@@ -131,17 +131,6 @@ func (e *emitter) single(x *ir.Value) *ir.Value {
 	return e.Convert(ir.OpFPExt, x, x.Type.With(ir.F32))
 }
 
-// inSingle makes a function compute its half overloads in single precision.
-func inSingle(emit emitFunc) emitFunc {
-	return func(e *emitter, args []*ir.Value) *ir.Value {
-		wide := make([]*ir.Value, len(args))
-		for i, arg := range args {
-			wide[i] = e.single(arg)
-		}
-		return e.Convert(ir.OpFPTrunc, emit(e, wide), e.result)
-	}
-}
-
 // storageSize returns the size and alignment of t in OpenCL C, where a vector
 // of three takes the room of four.
 func storageSize(t ir.Type) int {

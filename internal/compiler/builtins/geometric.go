@@ -7,15 +7,14 @@ import (
 )
 
 func addGeometric(t table) {
-	add := func(name, shapes string, emit emitFunc) { t.pure(name, floats, shapes, inSingle(emit)) }
-	add("dot", "E:TT", binary(dot))
-	add("cross", "T:TT", binary(cross))
-	add("length", "E:T", unary(length))
-	add("distance", "E:TT", distanceBy(length))
-	add("normalize", "T:T", unary(normalize))
-	add("fast_length", "E:T", unary(fastLength))
-	add("fast_distance", "E:TT", distanceBy(fastLength))
-	add("fast_normalize", "T:T", unary(fastNormalize))
+	t.inSingle("dot", "E:TT", binary(dot))
+	t.inSingle("cross", "T:TT", binary(cross))
+	t.inSingle("length", "E:T", unary(length))
+	t.inSingle("distance", "E:TT", distanceBy(length))
+	t.inSingle("normalize", "T:T", unary(normalize))
+	t.inSingle("fast_length", "E:T", unary(fastLength))
+	t.inSingle("fast_distance", "E:TT", distanceBy(fastLength))
+	t.inSingle("fast_normalize", "T:T", unary(fastNormalize))
 }
 
 func dot(e *emitter, x, y *ir.Value) *ir.Value {

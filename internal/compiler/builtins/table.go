@@ -57,6 +57,17 @@ func (t table) native(name string, types class, shapes string, emit emitFunc) {
 	t[name] = builtin{stageNative, signature{types, shapes}, emit}
 }
 
+// inSingle adds a pure function of floats that computes its half overloads in single precision.
+func (t table) inSingle(name, shapes string, emit emitFunc) {
+	t.pure(name, floats, shapes, func(e *emitter, args []*ir.Value) *ir.Value {
+		wide := make([]*ir.Value, len(args))
+		for i, arg := range args {
+			wide[i] = e.single(arg)
+		}
+		return e.Convert(ir.OpFPTrunc, emit(e, wide), e.result)
+	})
+}
+
 // Call emits the library function of that name, in a function of m, and returns
 // its result, or nil if it has none. A scalar may stand for a vector operand.
 // After an error nothing has been emitted.

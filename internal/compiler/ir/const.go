@@ -125,6 +125,28 @@ func (t Type) FloatValue(bits uint64) float64 {
 	return math.Float64frombits(bits)
 }
 
+// Identity returns the bit pattern that a reduction or scan with op gives for
+// no elements of type t.
+func (op Op) Identity(t Type) uint64 {
+	switch op {
+	case OpMul:
+		return 1
+	case OpAnd, OpUMin:
+		return t.Mask()
+	case OpSMin:
+		return t.Mask() >> 1
+	case OpSMax:
+		return t.Mask()>>1 + 1
+	case OpFMul:
+		return t.FloatBits(1)
+	case OpFMin:
+		return t.FloatBits(math.Inf(1))
+	case OpFMax:
+		return t.FloatBits(math.Inf(-1))
+	}
+	return 0
+}
+
 const (
 	halfSign     = 0x8000
 	halfInfinity = 0x7c00

@@ -1,7 +1,6 @@
 package interp
 
 import (
-	"math"
 	"slices"
 
 	"vitro/internal/compiler/ir"
@@ -111,7 +110,7 @@ func laneResult(v *ir.Value, inputs [][]uint64, lane int) (result uint64) {
 }
 
 func reduce(op ir.Op, t ir.Type, inputs [][]uint64) uint64 {
-	combine, result, empty := eval.Arithmetic(op, t), identity(op, t), true
+	combine, result, empty := eval.Arithmetic(op, t), op.Identity(t), true
 	for _, args := range inputs {
 		switch {
 		case args == nil:
@@ -122,24 +121,4 @@ func reduce(op ir.Op, t ir.Type, inputs [][]uint64) uint64 {
 		}
 	}
 	return result
-}
-
-func identity(op ir.Op, t ir.Type) uint64 {
-	switch op {
-	case ir.OpMul:
-		return 1
-	case ir.OpAnd, ir.OpUMin:
-		return t.Mask()
-	case ir.OpSMin:
-		return t.Mask() >> 1
-	case ir.OpSMax:
-		return t.Mask()>>1 + 1
-	case ir.OpFMul:
-		return t.FloatBits(1)
-	case ir.OpFMin:
-		return t.FloatBits(math.Inf(1))
-	case ir.OpFMax:
-		return t.FloatBits(math.Inf(-1))
-	}
-	return 0
 }
