@@ -1,0 +1,126 @@
+package simt
+
+import (
+	"fmt"
+	"slices"
+
+	"vitro/internal/compiler/ir"
+)
+
+const (
+	// DefaultSubgroupSize holds unless a kernel requires another. It does not
+	// depend on the processor, so results do not either.
+	DefaultSubgroupSize = 16
+
+	// MaxPrivateBytes is the most private memory that one work-item may have.
+	MaxPrivateBytes = 16 << 20
+
+	// MaxLocalBytes is the most local memory that a kernel may declare.
+	MaxLocalBytes = 1 << 30
+)
+
+// SubgroupSize returns the size of a kernel's sub-groups.
+func SubgroupSize(f *ir.Func) int {
+	if f.Kernel != nil && f.Kernel.SubgroupSize != 0 {
+		return f.Kernel.SubgroupSize
+	}
+	return DefaultSubgroupSize
+}
+
+// Usage says which parts of the execution model a kernel relies on.
+type Usage struct {
+	SeesGroups   bool // it can tell how the range is cut into work-groups
+	UsesBarriers bool
+	UsesLanes    bool // it has sub-group operations
+	UsesRows     bool // it asks for an id in y
+	LocalBytes   int64
+	PrivateBytes int64
+}
+
+func usageOf(f *ir.Func) Usage {
+	var u Usage
+	locals := map[*ir.Global]bool{}
+	for v := range f.Values() {
+		switch {
+		case isGroupBarrier(v):
+			u.UsesBarriers = true
+		case v.Op == ir.OpBarrier || v.Op.IsLaneOp():
+			u.UsesLanes = true
+		case v.Op == ir.OpAlloca:
+			u.PrivateBytes += min(v.Imm, MaxPrivateBytes+1)
+		case v.Op == ir.OpQuery:
+			u.noteQuery(v)
+		}
+		for _, arg := range v.Args() {
+			if g := arg.Global; g != nil && g.Space == ir.SpaceLocal && !locals[g] {
+				locals[g] = true
+				u.LocalBytes += min(g.Size, MaxLocalBytes+1)
+			}
+		}
+	}
+	hasLocalArg := slices.ContainsFunc(f.Params, func(p *ir.Value) bool { return p.Type == ir.Ptr(ir.SpaceLocal) })
+	u.SeesGroups = u.SeesGroups || u.UsesBarriers || u.UsesLanes || len(locals) > 0 || hasLocalArg
+	return u
+}
+
+func (u *Usage) noteQuery(v *ir.Value) {
+	switch q := v.Query(); q {
+	case ir.QueryLocalID, ir.QueryGroupID, ir.QueryLocalSize, ir.QueryEnqueuedLocalSize, ir.QueryNumGroups:
+		u.SeesGroups = true
+		u.UsesRows = u.UsesRows || q == ir.QueryLocalID && v.Dim == 1
+	case ir.QueryGlobalID:
+		u.UsesRows = u.UsesRows || v.Dim == 1
+	}
+}
+
+func (u *Usage) check() error {
+	switch {
+	case u.PrivateBytes > MaxPrivateBytes:
+		return fmt.Errorf("it needs more than the limit of %d MiB of private memory for each work-item", MaxPrivateBytes>>20)
+	case u.LocalBytes > MaxLocalBytes:
+		return fmt.Errorf("it declares more than the limit of %d MiB of local memory", MaxLocalBytes>>20)
+	}
+	return nil
+}
+
+// waitsForOthers reports whether f has a loop that repeats one same atomic or
+// volatile access until its result changes, as a lock does. In a gang, the lane
+// that could change it would never get to run. A compare-and-swap loop is not
+// one: its operands change, and some lane succeeds in every round.
+func waitsForOthers(f *ir.Func) bool {
+	loops := ir.FindLoops(ir.Dominators(f))
+	for v := range f.Values() {
+		loop := loops.Of(v.Block)
+		if loop == nil || !isPoll(v) || slices.ContainsFunc(v.Args(), func(arg *ir.Value) bool { return loop.Contains(arg.Block) }) {
+			continue
+		}
+		if decidesBranch(v, loop, map[*ir.Value]bool{}) {
+			return true
+		}
+	}
+	return false
+}
+
+func isPoll(v *ir.Value) bool {
+	if v.Op != ir.OpAtomic {
+		return v.Op == ir.OpLoad && v.Flags.Has(ir.FlagVolatile)
+	}
+	counts := v.Atomic() == ir.AtomicAdd || v.Atomic() == ir.AtomicSub
+	return !counts || v.Arg(1).IsZero()
+}
+
+// decidesBranch reports whether v reaches a branch of loop other than by way
+// of another atomic operation, which would use it to make progress.
+func decidesBranch(v *ir.Value, loop *ir.Loop, seen map[*ir.Value]bool) bool {
+	seen[v] = true
+	if slices.ContainsFunc(v.Uses(), func(use ir.Use) bool { return use.User.Op == ir.OpAtomic && use.Index > 0 }) {
+		return false
+	}
+	return slices.ContainsFunc(v.Uses(), func(use ir.Use) bool {
+		user := use.User
+		if !loop.Contains(user.Block) || seen[user] {
+			return false
+		}
+		return user.Op == ir.OpBranch || (user.IsPure() || user.Op == ir.OpPhi) && decidesBranch(user, loop, seen)
+	})
+}

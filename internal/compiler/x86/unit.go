@@ -1,0 +1,117 @@
+package x86
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"testing"
+
+	"vitro/internal/compiler"
+	"vitro/internal/compiler/builtins"
+	"vitro/internal/compiler/ir"
+	"vitro/internal/compiler/llvmtext"
+	"vitro/internal/compiler/opt"
+	"vitro/internal/compiler/printf"
+	"vitro/internal/compiler/simt"
+	"vitro/internal/compiler/toolchain"
+)
+
+// unit is one kernel and all that it reaches, on the way to one variant.
+type unit struct {
+	spec   Spec
+	module *ir.Module
+	kernel *ir.Func
+	printf *printf.Table
+	result *simt.Result
+}
+
+// newUnit copies a kernel out of its program and leaves it no call or built-in.
+func newUnit(p *compiler.Program, kernel string, spec Spec) (*unit, error) {
+	if err := spec.check(); err != nil {
+		return nil, err
+	}
+	f := p.Module.Func(kernel)
+	if f == nil || f.Kernel == nil {
+		return nil, errors.New("the program has no such kernel")
+	}
+	u := &unit{spec: spec, module: ir.Slice(f)}
+	u.kernel = u.module.Funcs[0]
+	if err := opt.Inline(u.kernel); err != nil {
+		return nil, err
+	}
+	opt.Clean(u.kernel)
+	var err error
+	if u.printf, err = printf.Lower(u.kernel); err != nil {
+		return nil, err
+	}
+	return u, builtins.Expand(u.kernel, builtins.Target{FMA: spec.ISA.HasFMA(), RsqrtEstimate: rsqrtEstimate})
+}
+
+func (s Spec) check() error {
+	if s.Width < 0 || s.Width > simt.MaxWidth || s.Width&(s.Width-1) != 0 {
+		return fmt.Errorf("a width of %d is not a power of two up to %d", s.Width, simt.MaxWidth)
+	}
+	size := s.LocalSize
+	if size != [3]int{} && (slices.Min(size[:]) < 1 || slices.Max(size[:]) > simt.MaxGroupSize || size[0]*size[1]*size[2] > simt.MaxGroupSize) {
+		return fmt.Errorf("a local size of %v is not from 1 to %d work-items", size, simt.MaxGroupSize)
+	}
+	return nil
+}
+
+func (u *unit) config() simt.Config {
+	config := simt.Config{Machine: isaTable[u.spec.ISA].machine, LocalSize: u.spec.LocalSize, Small: u.spec.Small, Width: u.spec.Width}
+	if testing.Testing() {
+		config.Dump = mustVerify
+	}
+	return config
+}
+
+func mustVerify(stage string, f *ir.Func) {
+	if err := ir.VerifyFunc(f); err != nil {
+		panic(fmt.Sprintf("after %s: %v", stage, err))
+	}
+}
+
+// vectorize makes the module that LLVM is to generate code for.
+func vectorize(p *compiler.Program, kernel string, spec Spec) (*unit, error) {
+	u, err := newUnit(p, kernel, spec)
+	if err != nil {
+		return nil, err
+	}
+	if u.result, err = simt.Vectorize(u.kernel, u.config()); err != nil {
+		return nil, err
+	}
+	f := u.result.Func
+	lowerDivision(f)
+	lowerEstimates(f, spec.ISA)
+	if spec.ISA != AVX512 {
+		widenMasks(f)
+	}
+	opt.MergeCommon(f)
+	opt.DeadCode(f)
+
+	// The prefix keeps a kernel named memcpy from standing in for the C library's.
+	f.Name = "kernel." + f.Name
+	u.module = ir.Slice(f)
+	for _, g := range u.module.Globals {
+		g.Internal, g.Weak = g.ReadOnly, false
+		if !g.ReadOnly {
+			g.External, g.Init, g.Relocs = true, nil, nil
+		}
+	}
+	return u, nil
+}
+
+func (u *unit) llvm() (string, error) {
+	return llvmtext.Write(u.module, llvmtext.Target{Triple: toolchain.X86, Attributes: u.spec.ISA.attributes(), OneThread: ir.ScopeGroup})
+}
+
+// generate runs LLVM's code generator, and not its optimiser: that would cost
+// as much time again, and undo widenMasks.
+func (u *unit) generate(t toolchain.Toolchain, assembly bool) ([]byte, error) {
+	text, err := u.llvm()
+	if err != nil {
+		return nil, err
+	}
+	return t.Backend(text, toolchain.Target{Triple: toolchain.X86, Assembly: assembly})
+}

@@ -1,0 +1,132 @@
+// Package x86 compiles one kernel of a program for the CPU device.
+package x86
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"vitro/internal/compiler"
+	"vitro/internal/compiler/cache"
+	"vitro/internal/compiler/printf"
+	"vitro/internal/compiler/simt"
+)
+
+// Spec names one variant of a kernel's machine code.
+type Spec struct {
+	ISA       ISA
+	LocalSize [3]int // of every work-group; zero for any, uneven groups too
+	Small     bool   // the global offset is zero and each global size is below 2^31
+	Width     int    // work-items in a gang, a power of two up to simt.MaxWidth; 0 to choose
+}
+
+// Traits is what a device needs to know of a kernel before it picks a variant.
+type Traits struct {
+	// GroupBlind says that the kernel cannot tell how its range is cut into
+	// work-groups, so that the device may cut it as it likes: the variant for
+	// any local size then takes groups of up to 2^30 work-items in each dimension.
+	GroupBlind bool
+
+	Tile         [3]int // a local size that is a multiple of this leaves no lane idle
+	LocalBytes   int64  // that the kernel declares
+	PrivateBytes int64  // of one work-item
+	SubgroupSize int
+}
+
+// Code is a variant, ready to be loaded.
+type Code struct {
+	// Object is a relocatable ELF file. It leaves undefined the program's writable
+	// variables, by name, and some functions of the C library and the compiler's runtime.
+	Object       []byte
+	Symbol       string // of the function that simt.Launch describes
+	ScratchBytes int64
+	Printf       *printf.Table // nil if the kernel prints nothing
+	Report       simt.Report
+}
+
+// Inspect returns a kernel's traits on this processor. It starts no process.
+func Inspect(c *compiler.Compiler, p *compiler.Program, kernel string) (Traits, error) {
+	spec := Spec{ISA: HostISA(), Small: true}
+	return cached(c, "traits", p, kernel, spec, func() (Traits, error) {
+		u, err := newUnit(p, kernel, spec)
+		if err != nil {
+			return Traits{}, err
+		}
+		usage, gang, err := simt.Plan(u.kernel, u.config())
+		return Traits{
+			GroupBlind:   !usage.SeesGroups,
+			Tile:         gang.Tile(),
+			LocalBytes:   usage.LocalBytes,
+			PrivateBytes: usage.PrivateBytes,
+			SubgroupSize: simt.SubgroupSize(u.kernel),
+		}, err
+	})
+}
+
+// Build returns a variant, from the cache if it is there.
+func Build(c *compiler.Compiler, p *compiler.Program, kernel string, spec Spec) (*Code, error) {
+	return cached(c, "code", p, kernel, spec, func() (*Code, error) {
+		u, err := vectorize(p, kernel, spec)
+		if err != nil {
+			return nil, err
+		}
+		object, err := u.generate(c.Toolchain, false)
+		return &Code{object, u.result.Func.Name, u.result.ScratchBytes, u.printf, u.result.Report}, err
+	})
+}
+
+// Form is a readable stage of a variant.
+type Form int
+
+// The forms.
+const (
+	IR Form = iota
+	LLVM
+	Assembly
+)
+
+// Emit returns a variant as text.
+func Emit(c *compiler.Compiler, p *compiler.Program, kernel string, spec Spec, form Form) (text string, report simt.Report, err error) {
+	defer explain(kernel, &err)
+	u, err := vectorize(p, kernel, spec)
+	if err != nil {
+		return "", simt.Report{}, err
+	}
+	switch form {
+	case IR:
+		text = u.module.String()
+	case LLVM:
+		text, err = u.llvm()
+	case Assembly:
+		var assembly []byte
+		assembly, err = u.generate(c.Toolchain, true)
+		text = string(assembly)
+	}
+	return text, u.result.Report, err
+}
+
+// cached returns what the cache holds for a variant, or else makes and stores it.
+func cached[T Traits | *Code](c *compiler.Compiler, what string, p *compiler.Program, kernel string, spec Spec, build func() (T, error)) (result T, err error) {
+	defer explain(kernel, &err)
+	key := cache.NewKey("x86", what, p.Digest.String(), kernel, fmt.Sprint(spec), c.Toolchain.ID())
+	if data, ok := c.Cache.Get(key); ok && json.Unmarshal(data, &result) == nil {
+		return result, nil
+	}
+	built, err := build()
+	if err != nil {
+		return result, err
+	}
+	if data, err := json.Marshal(built); err == nil {
+		c.Cache.Put(key, data)
+	}
+	return built, nil
+}
+
+// explain names the kernel in an error, and turns a panic of a pass into one.
+func explain(kernel string, err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("internal compiler error: %v", cause)
+	}
+	if *err != nil {
+		*err = fmt.Errorf("kernel %s: %w", kernel, *err)
+	}
+}
