@@ -17,7 +17,7 @@ func (fo *folder) integer(v *ir.Value) *ir.Value {
 	}
 	switch v.Op {
 	case ir.OpAdd:
-		return eitherOrder(x, y, fo.sum)
+		return eitherOrder(x, y, func(x, y *ir.Value) *ir.Value { return fo.sum(v, x, y) })
 	case ir.OpSub:
 		return fo.difference(v, x, y)
 	case ir.OpMul:
@@ -103,12 +103,12 @@ func keptFlags(outer, inner, c, d *ir.Value) ir.Flags {
 	return flags
 }
 
-func (fo *folder) sum(x, y *ir.Value) *ir.Value {
+func (fo *folder) sum(v, x, y *ir.Value) *ir.Value {
 	switch {
 	case x.Op == ir.OpSub && x.Arg(1) == y:
 		return x.Arg(0)
 	case isNegation(y) && !isLiteral(x):
-		return fo.Op(ir.OpSub, x, y.Arg(1))
+		return fo.flagged(ir.OpSub, v.Flags&y.Flags&ir.FlagNoSignedWrap, x, y.Arg(1))
 	}
 	return fo.rotation(x, y, false)
 }

@@ -9,7 +9,7 @@ import (
 // compareInts simplifies a comparison of integers or pointers.
 func (fo *folder) compareInts(p ir.Pred, x, y *ir.Value) *ir.Value {
 	if holds, known := decideComparison(p, x, y); known {
-		return fo.truth(x.Type, holds)
+		return boolean(fo.Func, x.Type.With(ir.Bool), holds)
 	}
 	if isExtension(x) {
 		if narrow := fo.unextended(y, x.Op, x.Arg(0).Type); narrow != nil {
@@ -31,12 +31,12 @@ func (fo *folder) compareInts(p ir.Pred, x, y *ir.Value) *ir.Value {
 	return nil
 }
 
-// truth returns a boolean literal with as many elements as t.
-func (fo *folder) truth(t ir.Type, holds bool) *ir.Value {
+// boolean returns the literal true or false of type t.
+func boolean(f *ir.Func, t ir.Type, holds bool) *ir.Value {
 	if holds {
-		return fo.Int(t.With(ir.Bool), 1)
+		return f.Const(t, 1)
 	}
-	return fo.Int(t.With(ir.Bool), 0)
+	return f.Const(t, 0)
 }
 
 // decideComparison gives the result of a comparison that has only one.

@@ -62,10 +62,10 @@ func unifyReturns(f *ir.Func) (changed bool) {
 	return true
 }
 
-// simplifyLoops gives each natural loop a preheader, one latch and its own exits.
-func simplifyLoops(f *ir.Func) (changed bool) {
-	forest := ir.FindLoops(ir.Dominators(f))
-	for _, loop := range forest.Loops {
+// shapeLoops gives each natural loop a preheader, and one latch that jumps.
+func shapeLoops(f *ir.Func) (changed bool) {
+	changed = f.Prune()
+	for _, loop := range ir.FindLoops(ir.Dominators(f)).Loops {
 		if loop.Preheader() == nil {
 			funnel(loop.Header, slices.DeleteFunc(slices.Clone(loop.Header.Preds), loop.Contains))
 			changed = true
@@ -75,9 +75,13 @@ func simplifyLoops(f *ir.Func) (changed bool) {
 			changed = true
 		}
 	}
-	if changed {
-		forest = ir.FindLoops(ir.Dominators(f))
-	}
+	return changed
+}
+
+// simplifyLoops shapes each natural loop, and gives it exit blocks of its own.
+func simplifyLoops(f *ir.Func) (changed bool) {
+	changed = shapeLoops(f)
+	forest := ir.FindLoops(ir.Dominators(f))
 	for _, b := range f.Blocks {
 		changed = separateExits(forest, b) || changed
 	}

@@ -25,24 +25,40 @@ const (
 	passSimplifyCFG
 	passDeadCode
 	passMergeCommon
+	passInferSpaces
+	passUnroll
+	passSplitCopies
+	passForwardLoads
+	passIfConvert
+	passHoist
 )
 
-// passes is the table of passes. One that may touch shared memory regardless is
-// not run under privateOnly.
+// passes is the table of passes.
 var passes = [...]struct {
 	name string
 	run  func(*ir.Func, license) bool
 }{
-	passPromote:     {"promote", promote},
-	passFold:        {"fold", fold},
-	passSimplifyCFG: {"simplifycfg", always(SimplifyCFG)},
-	passDeadCode:    {"deadcode", deadCode},
-	passMergeCommon: {"mergecommon", always(MergeCommon)},
+	passPromote:      {"promote", promote},
+	passFold:         {"fold", fold},
+	passSimplifyCFG:  {"simplifycfg", always(SimplifyCFG)},
+	passDeadCode:     {"deadcode", deadCode},
+	passMergeCommon:  {"mergecommon", always(MergeCommon)},
+	passInferSpaces:  {"inferspaces", always(InferSpaces)},
+	passUnroll:       {"unroll", plainOnly(Unroll)},
+	passSplitCopies:  {"splitcopies", plainOnly(SplitCopies)},
+	passForwardLoads: {"forwardloads", plainOnly(ForwardLoads)},
+	passIfConvert:    {"ifconvert", plainOnly(IfConvert)},
+	passHoist:        {"hoist", plainOnly(Hoist)},
 }
 
 // always adapts a pass that leaves accesses to shared memory alone.
 func always(run func(*ir.Func) bool) func(*ir.Func, license) bool {
 	return func(f *ir.Func, _ license) bool { return run(f) }
+}
+
+// plainOnly adapts a pass that a tool build must do without.
+func plainOnly(run func(*ir.Func) bool) func(*ir.Func, license) bool {
+	return func(f *ir.Func, limit license) bool { return limit == anyAccess && run(f) }
 }
 
 // Pipeline runs sequences of passes.
@@ -65,13 +81,18 @@ func Tidy(f *ir.Func) { Pipeline{}.Tidy(f) }
 // removes, merges or moves a barrier or an access to memory that is not private.
 func (p Pipeline) Clean(f *ir.Func) {
 	r := runner{p, f, privateOnly, nil}
-	r.settle(passPromote, passFold, passSimplifyCFG, passMergeCommon, passDeadCode)
+	r.simplify()
 }
 
 // Optimize runs every pass, for a plain build, until none finds more to do.
 func (p Pipeline) Optimize(f *ir.Func) {
 	r := runner{p, f, anyAccess, nil}
-	r.settle(passPromote, passFold, passSimplifyCFG, passMergeCommon, passDeadCode)
+	r.simplify()
+	// Unrolling goes first, because it frees private arrays for promotion, and
+	// the others would cut their copies up or blur the loops' counters.
+	for i := 0; i < 2*maxRounds && (r.run(passUnroll) || r.run(passSplitCopies, passForwardLoads, passIfConvert, passHoist)); i++ {
+		r.simplify()
+	}
 }
 
 // Tidy clears away what a lowering has left. It is cheap, and safe on vector
@@ -109,6 +130,11 @@ func (r *runner) run(sequence ...pass) (changed bool) {
 		}
 	}
 	return changed
+}
+
+// simplify runs the passes that only make code smaller.
+func (r *runner) simplify() {
+	r.settle(passPromote, passInferSpaces, passFold, passSimplifyCFG, passMergeCommon, passDeadCode)
 }
 
 // settle repeats a sequence until it changes nothing.
