@@ -131,7 +131,7 @@ func (r *reader) relation(name string, float bool) ir.Pred {
 
 func (r *reader) convert(op ir.Op, flags ir.Flags, x operand, to llType) *ir.Value {
 	switch {
-	case op == ir.OpSpaceCast:
+	case x.Type.IsPtr() && to.IsPtr():
 		return r.castSpace(x.Value, to.Type)
 	case op != ir.OpBitcast && x.typ.wide:
 		return r.fromWide(op, r.halves(x.Value), to.Type)
