@@ -81,7 +81,7 @@ func (l *linearizer) tree(n *node, parent mask) {
 
 	l.fullOrNot(own.mask, l.copies.tree[n.pos], func(m mask) {
 		if !own.nonEmpty && !m.isFull() {
-			l.fork(l.anyLane(m), 0, nil, func() { l.depart(rest) })
+			l.fork(l.anyLane(m), rarity(n.block), nil, func() { l.depart(rest) })
 		}
 		if n.loop != nil {
 			l.loop(n, parcel{n, m, own.phis, true}, rest)
@@ -90,6 +90,15 @@ func (l *linearizer) tree(n *node, parent mask) {
 		l.block(n, m, own.phis, rest)
 		l.trees(n.children, m)
 	})
+}
+
+// rarity returns FlagUnlikely if a hint says that b hardly ever runs.
+func rarity(b *ir.Block) ir.Flags {
+	pred := b.Preds[0]
+	if hint := pred.Last().Flags; len(b.Preds) == 1 && (hint.Has(ir.FlagUnlikely) && b == pred.Succs[0] || hint.Has(ir.FlagLikely) && b == pred.Succs[1]) {
+		return ir.FlagUnlikely
+	}
+	return 0
 }
 
 func (l *linearizer) trees(nodes []*node, parent mask) {

@@ -72,11 +72,14 @@ func Vectorize(f *ir.Func, config Config) (*Result, error) {
 	gang := widen(k, entry, &result.Report)
 	k.dump("widen", gang)
 	opt.Tidy(gang)
+	floatConstants(gang)
+	opt.Tidy(gang)
 
 	k.buildGroup(gang, &result.Report)
 	k.dump("group", gang)
 	opt.Promote(gang)
 	opt.Tidy(gang)
+	opt.Hoist(gang)
 	opt.Tidy(gang)
 	k.dump("finish", gang)
 
