@@ -145,7 +145,7 @@ func (c *Cache) read(path string) (entry []byte, written time.Time) {
 	if err != nil {
 		return nil, written
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	info, err := file.Stat()
 	if err != nil || !info.Mode().IsRegular() || !isPrivate(info) || info.Size() > c.shardLimit() {
 		return nil, written

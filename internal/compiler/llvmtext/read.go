@@ -117,9 +117,9 @@ func (r *reader) declareFunctions(texts []string) []*function {
 			continue
 		}
 		impl.Name = name
-		if stub := r.funcs[symbol('@', name)]; stub != nil {
+		if stub := r.funcs[symbol(name)]; stub != nil {
 			impl.Kernel, impl.Internal, impl.Weak = stub.Kernel, stub.Internal, stub.Weak
-			r.funcs[symbol('@', name)], stubs[stub] = impl, true
+			r.funcs[symbol(name)], stubs[stub] = impl, true
 		}
 	}
 	return slices.DeleteFunc(all, func(fn *function) bool { return stubs[fn] })

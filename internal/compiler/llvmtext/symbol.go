@@ -5,15 +5,15 @@ import (
 	"strings"
 )
 
-// symbol spells a name after its sigil as LLVM does, with quotes only if needed.
-func symbol(sigil byte, name string) string {
+// symbol spells the name of a function or variable as LLVM does, with quotes only if needed.
+func symbol(name string) string {
 	isPlain := func(c rune) bool {
 		return c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c >= '0' && c <= '9' || c == '_' || c == '.' || c == '-'
 	}
 	if name != "" && !isDigit(name[0]) && strings.TrimLeftFunc(name, isPlain) == "" {
-		return string(sigil) + name
+		return "@" + name
 	}
-	return string(sigil) + quote(name)
+	return "@" + quote(name)
 }
 
 func quote(text string) string {

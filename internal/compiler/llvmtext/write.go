@@ -82,7 +82,7 @@ func (w *writer) global(g *ir.Global) {
 	default:
 		content = w.initializer(g)
 	}
-	w.printf("%s = %s%s %s %s, align %d\n", symbol('@', g.Name), visibility, w.spaceSuffix(g.Space), kind, content, g.Align)
+	w.printf("%s = %s%s %s %s, align %d\n", symbol(g.Name), visibility, w.spaceSuffix(g.Space), kind, content, g.Align)
 }
 
 // initializer gives a packed struct of runs of bytes and addresses.
@@ -102,7 +102,7 @@ func (w *writer) initializer(g *ir.Global) string {
 	for _, r := range slices.SortedFunc(slices.Values(g.Relocs), func(a, b ir.Reloc) int { return cmp.Compare(a.Offset, b.Offset) }) {
 		addBytes(offset, r.Offset)
 		ptr := w.typ(ir.Ptr(r.Target.Space))
-		add(ptr, fmt.Sprintf("getelementptr (i8, %s %s, i64 %d)", ptr, symbol('@', r.Target.Name), r.Addend))
+		add(ptr, fmt.Sprintf("getelementptr (i8, %s %s, i64 %d)", ptr, symbol(r.Target.Name), r.Addend))
 		offset = r.Offset + 8
 	}
 	addBytes(offset, g.Size)
@@ -114,7 +114,7 @@ func (w *writer) function(f *ir.Func) {
 	for i, p := range f.Params {
 		params[i] = w.passed(p, p)
 	}
-	signature := fmt.Sprintf("%s%s %s(%s)", w.convention(f), w.typ(f.Result), symbol('@', f.Name), strings.Join(params, ", "))
+	signature := fmt.Sprintf("%s%s %s(%s)", w.convention(f), w.typ(f.Result), symbol(f.Name), strings.Join(params, ", "))
 	if f.IsDeclaration() {
 		w.printf("\ndeclare %s nounwind\n", signature)
 		return

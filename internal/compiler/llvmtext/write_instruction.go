@@ -136,7 +136,7 @@ func flagArg(set bool) *ir.Value {
 
 // external declares a function by its use, and spells a call from the result's type on.
 func (w *writer) external(name string, result ir.Type, args []*ir.Value, spell func(*ir.Value) string) string {
-	callee := " " + w.typ(result) + " " + symbol('@', name)
+	callee := " " + w.typ(result) + " " + symbol(name)
 	if !w.declared[name] {
 		w.declared[name] = true
 		types := joinArgs(args, func(arg *ir.Value) string { return w.typ(arg.Type) })
@@ -261,7 +261,7 @@ func (w *writer) controlOp(v *ir.Value) string {
 		for i, arg := range v.Args() {
 			args[i] = w.passed(arg, v.Callee.Params[i])
 		}
-		return fmt.Sprintf("call %s%s %s(%s)", w.convention(v.Callee), w.typ(v.Type), symbol('@', v.Callee.Name), strings.Join(args, ", "))
+		return fmt.Sprintf("call %s%s %s(%s)", w.convention(v.Callee), w.typ(v.Type), symbol(v.Callee.Name), strings.Join(args, ", "))
 	case ir.OpIntrinsic:
 		return "call" + w.external(v.Sym, v.Type, v.Args(), w.typedFiller)
 	case ir.OpJump:

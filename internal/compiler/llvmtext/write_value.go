@@ -58,7 +58,7 @@ func nameOf(v *ir.Value) string { return "%v" + strconv.Itoa(v.ID) }
 func (w *writer) value(v *ir.Value) string {
 	switch {
 	case v.Op == ir.OpGlobal:
-		return symbol('@', v.Global.Name)
+		return symbol(v.Global.Name)
 	case v.Op == ir.OpUndef || v.IsZero() && v.Type.IsVector():
 		return "zeroinitializer"
 	case v.Op != ir.OpConst:

@@ -76,11 +76,12 @@ func missingError(reason string) error {
 
 func isSupported(major int) bool { return major >= OldestClang && major <= NewestClang }
 
-// candidates lists where a clang may be, the preferred first.
+// candidates lists where a clang may be, the newest first: it knows the most
+// processors, and starts no slower than the others.
 func candidates() []string {
 	var paths []string
-	for _, major := range []string{"19", "20", "21", "22", "18", "17", "16"} {
-		paths = append(paths, "clang-"+major, "/usr/lib/llvm-"+major+"/bin/clang")
+	for major := NewestClang; major >= OldestClang; major-- {
+		paths = append(paths, fmt.Sprintf("clang-%d", major), fmt.Sprintf("/usr/lib/llvm-%d/bin/clang", major))
 	}
 	return append(paths, "clang")
 }

@@ -60,6 +60,9 @@ func languageArgs(src Source) []string {
 	if !slices.Contains(src.Extensions, "__opencl_c_images") {
 		args = append(args, "-U__IMAGE_SUPPORT__")
 	}
+	if !slices.Contains(src.Flags, "-Werror") { // what older versions, and so other drivers, let pass
+		args = append(args, "-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion", "-Wno-error=implicit-int")
+	}
 	enabled := "-cl-ext=-all"
 	for _, name := range src.Extensions {
 		enabled += ",+" + name

@@ -15,8 +15,12 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// MaxOutputBytes bounds what one run of clang may hand back.
-const MaxOutputBytes = 512 << 20
+// Limits on one run of clang, which a few lines of macros can otherwise make
+// fill the machine's memory.
+const (
+	MaxOutputBytes = 512 << 20
+	MaxMemoryBytes = 8 << 30
+)
 
 // A job is one run of clang. Its files are all anonymous memory: nothing is
 // left on disk whenever the host dies, no goroutine has to feed a pipe, and no
@@ -67,7 +71,7 @@ func (c *Clang) runWith(j job, env []string) (out output, err error) {
 		if err != nil {
 			return out, fmt.Errorf("cannot run %s: %w", c.Path, err)
 		}
-		defer file.Close()
+		defer func() { _ = file.Close() }()
 		files = append(files, file)
 	}
 	state, err := c.execute(j.args, env, files)
@@ -95,6 +99,9 @@ func (c *Clang) execute(args, env []string, files []*os.File) (*os.ProcessState,
 	if err != nil {
 		return nil, fmt.Errorf("cannot run clang: %w", err)
 	}
+	lowerLimit(child.Pid, unix.RLIMIT_DATA, MaxMemoryBytes)
+	lowerLimit(child.Pid, unix.RLIMIT_FSIZE, MaxOutputBytes+1)
+	lowerLimit(child.Pid, unix.RLIMIT_CORE, 0)
 	timer := time.AfterFunc(c.TimeLimit, func() { _ = child.Kill() }) // it may just have ended
 	state, err := child.Wait()
 	if !timer.Stop() && (state == nil || !state.Success()) {
@@ -109,12 +116,22 @@ func (c *Clang) execute(args, env []string, files []*os.File) (*os.ProcessState,
 	return state, err
 }
 
+// lowerLimit does nothing where the system forbids it, or the child has ended.
+func lowerLimit(pid, resource int, limit uint64) {
+	var old unix.Rlimit
+	if unix.Prlimit(pid, resource, nil, &old) == nil && old.Cur > limit {
+		_ = unix.Prlimit(pid, resource, &unix.Rlimit{Cur: limit, Max: limit}, nil)
+	}
+}
+
 // verdict judges a run by its exit status or, without one, by what it wrote.
 func verdict(state *os.ProcessState, out output) error {
 	log := string(out.stderr)
 	switch {
 	case state == nil && len(out.stdout) > 0 && !reportsFailure(log), state != nil && state.Success():
 		return nil
+	case strings.Contains(log, "LLVM ERROR: out of memory"):
+		log = fmt.Sprintf("error: clang ran out of memory; its limit is %d GiB, or the process's own if that is lower\n", MaxMemoryBytes>>30)
 	case state != nil && (!state.Exited() || log == ""):
 		log += "error: clang failed: " + state.String() + "\n"
 	case log == "":

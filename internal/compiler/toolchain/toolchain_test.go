@@ -122,6 +122,18 @@ func TestDiagnosticsHaveTheUsersLine(t *testing.T) {
 	})
 }
 
+func TestLooseConversionsOnlyWarn(t *testing.T) {
+	eachClang(t, func(t *testing.T, c *Clang) {
+		src := source("global float *f(global int *p) { long address = p; return p; }")
+		out, err := c.Frontend(src)
+		check(t, err)
+		src.Flags = []string{"-Werror"}
+		if _, err := c.Frontend(src); err == nil || strings.Count(out.Log, "warning:") != 2 {
+			t.Errorf("got %q, and with -Werror %v", out.Log, err)
+		}
+	})
+}
+
 const loop = `define void @f(ptr noalias %p) "target-cpu"="skylake" {
 entry:
   %dead = alloca i32
@@ -156,7 +168,10 @@ func TestBackend(t *testing.T) {
 }
 
 func TestFailingProcesses(t *testing.T) {
-	for commands, want := range map[string]string{"exec sleep 60": "time limit", "kill -SEGV $$": "segmentation fault", "exit 3": "status 3"} {
+	for commands, want := range map[string]string{
+		"exec sleep 60": "time limit", "kill -SEGV $$": "segmentation fault", "exit 3": "status 3",
+		"echo LLVM ERROR: out of memory >&2; exit 1": "limit is 8 GiB",
+	} {
 		c := script(t, commands)
 		if want == "time limit" {
 			c.TimeLimit = time.Millisecond
