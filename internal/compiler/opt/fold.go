@@ -141,6 +141,8 @@ func (fo *folder) simplify(v *ir.Value) *ir.Value {
 		return fo.index(v.Arg(0), v.Arg(1), v.Imm)
 	case op == ir.OpLoad:
 		return fo.load(v)
+	case op == ir.OpStore:
+		return fo.storeElement(v, v.Arg(0), v.Arg(1))
 	case op == ir.OpPhi:
 		return fo.phi(v)
 	case op == ir.OpBranch:

@@ -2,6 +2,7 @@ package opt
 
 import (
 	"math/bits"
+	"slices"
 
 	"vitro/internal/compiler/ir"
 )
@@ -276,10 +277,16 @@ func (fo *folder) shift(v, x, count *ir.Value) *ir.Value {
 	if x.Op == ir.OpShl && x.Arg(1) == count {
 		return fo.shiftBack(v.Op, x, n)
 	}
-	if w := sameInBits(x, t.Mask()>>n<<n); w != nil {
+	if w := sameInBits(x, t.Mask()>>n<<n); w != nil && !mayRotate(x) {
 		return fo.Op(v.Op, w, count)
 	}
 	return nil
+}
+
+// mayRotate reports whether x could be in a rotation that is not yet matched.
+func mayRotate(x *ir.Value) bool {
+	const few = 16
+	return len(x.Uses()) > few || slices.ContainsFunc(x.Uses(), func(use ir.Use) bool { return use.User.Op == ir.OpShl })
 }
 
 // shiftBack simplifies a shift right by as much as left, n bits, shifted left.

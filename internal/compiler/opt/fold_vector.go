@@ -134,3 +134,18 @@ func (fo *folder) shuffle(v, x, y *ir.Value) *ir.Value {
 	}
 	return nil
 }
+
+// storeElement writes only the element that has changed, where clang loads a
+// whole vector and stores it back. Other work-items may own the other elements.
+func (fo *folder) storeElement(v, p, x *ir.Value) *ir.Value {
+	if x.Op != ir.OpInsert || x.Next() != v || fo.limit != anyAccess {
+		return nil
+	}
+	old := x.Arg(0)
+	i, ok := elementIndex(old, x.Arg(2))
+	if !ok || old.Next() != x || old.Op != ir.OpLoad || old.Arg(0) != p || !isSimpleAccess(old) || !isSimpleAccess(v) {
+		return nil
+	}
+	offset := int64(i * x.Type.Elem().Size())
+	return fo.Store(fo.Offset(p, offset), x.Arg(1), alignAt(v.Align, offset))
+}

@@ -10,17 +10,16 @@ import (
 const maxSpeculated = 12
 
 // IfConvert removes branches around cheap instructions that have no effect: an
-// if becomes selects, and the branches of a && b or a || b become one. A store
-// that ends every way into a block moves into it. A branch with a hint stays.
+// if becomes selects, and the branches of a && b or a || b become one. What both
+// arms load first, or store last, moves out of them. A branch with a hint stays.
 func IfConvert(f *ir.Func) (changed bool) {
 	changed = f.Prune()
 	dom := ir.Dominators(f)
 	for _, b := range dom.Order {
-		for len(b.Preds) > 1 && !isHeader(dom, b) && sinkStore(b) {
-			changed = true
-		}
+		changed = raiseCommon(b) || changed
+		changed = !isHeader(dom, b) && sinkStores(b) || changed
 	}
-	for _, b := range dom.Order {
+	for _, b := range f.ReversePostorder() {
 		// What is left of b may be an arm of the branch above it.
 		for flatten(b) {
 			if changed = true; len(b.Preds) != 1 {
@@ -136,105 +135,16 @@ func joinConditions(head, next *ir.Block) bool {
 	}
 	speculate(next)
 	b, second := ir.Before(head.Last()), next.Last()
-	goesOn := head.Last().Arg(0)
-	if target(head, true) != next {
-		goesOn = b.Not(goesOn)
+	first, op := head.Last().Arg(0), ir.OpOr
+	if target(head, true) == next {
+		op, early, late = ir.OpAnd, late, early
 	}
-	setIncoming(shared, next, selectEach(b, goesOn, late, early))
-	if target(next, true) == shared {
-		second.SetArg(0, b.Op(ir.OpOr, b.Not(goesOn), second.Arg(0)))
-	} else {
-		second.SetArg(0, b.Op(ir.OpAnd, goesOn, second.Arg(0)))
+	setIncoming(shared, next, selectEach(b, first, early, late))
+	if slices.Index(next.Succs, shared) != slices.Index(head.Succs, shared) {
+		second.SetArg(0, b.Not(second.Arg(0)))
+		next.SwapSuccs()
 	}
+	second.SetArg(0, b.Op(op, first, second.Arg(0)))
 	head.KeepEdge(next)
 	return true
-}
-
-// addressDepth is the height of the largest address that is compared.
-const addressDepth = 6
-
-// sinkStore makes one store in join of those that end its predecessors, if
-// they all compute the same address.
-func sinkStore(join *ir.Block) bool {
-	stores := make([]*ir.Value, len(join.Preds))
-	for i, pred := range join.Preds {
-		if stores[i] = finalStore(pred); stores[i] == nil || stores[i].Arg(1).Type != stores[0].Arg(1).Type {
-			return false
-		}
-	}
-	if !areAlike(column(stores, 0), addressDepth) {
-		return false
-	}
-	phi := prependPhi(join, stores[0].Arg(1).Type, "")
-	phi.SetArgs(column(stores, 1)...)
-	b := ir.Before(join.FirstNonPhi())
-	b.Pos = stores[0].Pos
-	sunk := b.Emit(ir.OpStore, ir.Void, stores[0].Attrs, rebuildAlike(b, column(stores, 0)), phi)
-	for _, store := range stores {
-		sunk.Align, sunk.Flags = min(sunk.Align, store.Align), sunk.Flags&store.Flags
-		store.Remove()
-	}
-	return true
-}
-
-// finalStore returns the plain store after which b only computes a little and
-// jumps, or nil.
-func finalStore(b *ir.Block) *ir.Value {
-	v := b.Last().Prev()
-	for n := 0; v != nil && v.IsPure() && n < 4*maxSpeculated; n++ {
-		v = v.Prev()
-	}
-	if len(b.Succs) != 1 || v == nil || v.Op != ir.OpStore || !isSimpleAccess(v) {
-		return nil
-	}
-	return v
-}
-
-// column returns argument i of each value.
-func column(values []*ir.Value, i int) []*ir.Value {
-	args := make([]*ir.Value, len(values))
-	for k, v := range values {
-		args[k] = v.Arg(i)
-	}
-	return args
-}
-
-func allSame(values []*ir.Value) bool {
-	return !slices.ContainsFunc(values, func(v *ir.Value) bool { return v != values[0] })
-}
-
-// areAlike reports whether the values are the same expression.
-func areAlike(values []*ir.Value, depth int) bool {
-	if allSame(values) {
-		return true
-	}
-	first := values[0]
-	differs := func(v *ir.Value) bool {
-		return v.Op != first.Op || v.Type != first.Type || v.Imm != first.Imm || v.Dim != first.Dim
-	}
-	if depth == 0 || !first.Op.IsElementwise() && first.Op != ir.OpQuery || slices.ContainsFunc(values, differs) {
-		return false
-	}
-	for i := range first.Args() {
-		if !areAlike(column(values, i), depth-1) {
-			return false
-		}
-	}
-	return true
-}
-
-// rebuildAlike emits once more the expression that the values all are.
-func rebuildAlike(b *ir.Builder, values []*ir.Value) *ir.Value {
-	first := values[0]
-	if allSame(values) {
-		return first
-	}
-	attrs, args := first.Attrs, make([]*ir.Value, len(first.Args()))
-	for _, v := range values {
-		attrs.Flags &= v.Flags
-	}
-	for i := range args {
-		args[i] = rebuildAlike(b, column(values, i))
-	}
-	return b.Emit(first.Op, first.Type, attrs, args...)
 }

@@ -93,12 +93,24 @@ func (o *object) collect(limit license) bool {
 				work = append(work, access{v, p.offset + step})
 			} else if v.Op == ir.OpDeclare {
 				o.declares = append(o.declares, v)
-			} else if !isPlainAccess(use) || !o.add(access{v, p.offset}, limit) {
+			} else if !isPlainAccess(use) && !o.ignoresVolatile(use, limit) || !o.add(access{v, p.offset}, limit) {
 				return false
 			}
 		}
 	}
 	return true
+}
+
+// ignoresVolatile reports whether use is a load or store of all of an integer
+// variable. Nothing can watch one whose address is never taken; GPU code makes
+// it volatile to steer register allocation, and that would hide its stride.
+// Floating-point variables are made volatile to force a rounding, and stay.
+func (o *object) ignoresVolatile(use ir.Use, limit license) bool {
+	v := use.User
+	if limit != anyAccess || use.Index != 0 || v.Op != ir.OpLoad && v.Op != ir.OpStore {
+		return false
+	}
+	return accessType(v).IsInt() && int64(accessType(v).Size()) == o.alloca.Imm
 }
 
 func (o *object) add(a access, limit license) bool {
