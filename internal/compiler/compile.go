@@ -77,7 +77,11 @@ func (c *Compiler) translate(p *Program) (included []string, err error) {
 		return nil, err
 	}
 	p.Log = o.warnings + t.Log
-	if p.Module, err = llvmtext.Read(t.LLVM); err != nil {
+	read := llvmtext.Read
+	if p.Kind == Executable {
+		read = llvmtext.ReadKernels
+	}
+	if p.Module, err = read(t.LLVM); err != nil {
 		return nil, failure(p.Log, err)
 	}
 	return t.Included, nil

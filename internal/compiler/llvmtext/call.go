@@ -63,7 +63,7 @@ func (r *reader) callFunction(fn *function, c callSite) *ir.Value {
 	if fn.Result != c.typ.Type || !slices.EqualFunc(fn.Params, c.args, func(p, arg *ir.Value) bool { return p.Type == arg.Type }) {
 		r.unsupported("a call of '" + fn.Name + "' that is variadic, or does not match its prototype")
 	}
-	fn.called = true
+	r.need(fn)
 	v := r.Call(fn.Func, c.args...)
 	v.Flags = flagsFor(ir.OpCall, c.flags)
 	return v

@@ -10,7 +10,7 @@ import (
 
 // debugInfo holds the metadata, and what has been made of it, by names such as "!7".
 type debugInfo struct {
-	nodes       map[string]string
+	nodes       []node // by number
 	files       map[string]string
 	positions   map[string]*ir.Pos
 	scopes      map[string]*ir.Scope
@@ -20,7 +20,7 @@ type debugInfo struct {
 
 func newDebugInfo() debugInfo {
 	return debugInfo{
-		map[string]string{}, map[string]string{}, map[string]*ir.Pos{},
+		nil, map[string]string{}, map[string]*ir.Pos{},
 		map[string]*ir.Scope{}, map[string]*ir.Variable{}, map[string]*ir.SourceType{},
 	}
 }
@@ -28,7 +28,30 @@ func newDebugInfo() debugInfo {
 // node is the text of a specialised node: !DIKind(name: value, …).
 type node string
 
-func (r *reader) node(name string) node { return node(r.nodes[name]) }
+// nodeNumber is -1 for anything but the name of a numbered node.
+func nodeNumber(name string) int {
+	if len(name) > 1 && name[0] == '!' {
+		if n, err := strconv.Atoi(name[1:]); err == nil {
+			return n
+		}
+	}
+	return -1
+}
+
+// addNode relies on LLVM's writing the nodes in order.
+func (d *debugInfo) addNode(name, text string) {
+	if nodeNumber(name) == len(d.nodes) {
+		d.nodes = append(d.nodes, node(text))
+	}
+}
+
+// node is empty for "null", and for a name that has no definition.
+func (d *debugInfo) node(name string) node {
+	if n := nodeNumber(name); n >= 0 && n < len(d.nodes) {
+		return d.nodes[n]
+	}
+	return ""
+}
 
 func (n node) kind() string {
 	kind, _, _ := strings.Cut(string(n), "(")
@@ -65,7 +88,7 @@ func integer(text string) int64 {
 
 // tuple returns the items of a node of the form !{…}.
 func (r *reader) tuple(name string) (items []string) {
-	text, ok := strings.CutPrefix(r.nodes[name], "!{")
+	text, ok := strings.CutPrefix(string(r.node(name)), "!{")
 	if !ok {
 		return nil
 	}

@@ -22,6 +22,7 @@ type reader struct {
 	groups   map[string]string
 	globals  map[string]*variable
 	funcs    map[string]*function
+	unread   []*function
 	depth    int
 	body     // of the function that is being read
 }
@@ -29,7 +30,17 @@ type reader struct {
 // Read converts the text that clang makes of OpenCL C. Library functions stay
 // calls of declarations. An error is a *ir.SourceError if the program uses what
 // the IR cannot say.
-func Read(text string) (m *ir.Module, err error) {
+func Read(text string) (*ir.Module, error) {
+	return read(text, func(fn *function) bool { return fn.defined })
+}
+
+// ReadKernels is Read less the functions that no kernel can reach. Programs
+// that include large libraries consist mostly of those.
+func ReadKernels(text string) (*ir.Module, error) {
+	return read(text, func(fn *function) bool { return fn.Kernel != nil })
+}
+
+func read(text string, isRoot func(*function) bool) (m *ir.Module, err error) {
 	defer catch(&err)
 	r := &reader{
 		module: &ir.Module{}, debugInfo: newDebugInfo(),
@@ -40,15 +51,18 @@ func Read(text string) (m *ir.Module, err error) {
 	variables := r.declareVariables(globalText)
 	functions := r.declareFunctions(funcText)
 	for _, fn := range functions {
-		if fn.defined {
-			r.readBody(fn)
+		if isRoot(fn) {
+			r.need(fn)
 		}
+	}
+	for i := 0; i < len(r.unread); i++ { // which grows with each new callee
+		r.readBody(r.unread[i])
 	}
 	for _, v := range variables {
 		r.readInitializer(v)
 	}
 	for _, fn := range functions {
-		if fn.defined || fn.called {
+		if fn.needed {
 			r.module.Funcs = append(r.module.Funcs, fn.Func)
 		}
 	}
@@ -71,7 +85,7 @@ func (r *reader) split(text string) (globals, funcs []string) {
 		name, definition, _ := strings.Cut(item, " = ")
 		switch r.start(name); {
 		case r.sigil() == '!':
-			r.nodes[name] = strings.TrimPrefix(definition, "distinct ")
+			r.addNode(name, strings.TrimPrefix(definition, "distinct "))
 		case r.sigil() == '%':
 			r.typeText[name] = strings.TrimPrefix(definition, "type ")
 		case r.sigil() == '@' && !strings.HasPrefix(name, "@llvm."):
@@ -92,8 +106,16 @@ type function struct {
 	*ir.Func
 	paramNames      []string
 	text            string
-	defined, called bool
+	defined, needed bool
 	pure            bool
+}
+
+// need puts fn in the module.
+func (r *reader) need(fn *function) {
+	if fn.defined && !fn.needed {
+		r.unread = append(r.unread, fn)
+	}
+	fn.needed = true
 }
 
 // implPrefix begins the name of the function in which clang 21 and later put a

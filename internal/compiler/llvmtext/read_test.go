@@ -137,6 +137,17 @@ func checkDebugInfo(t *testing.T, m *ir.Module, f *ir.Func) {
 	equal(t, "grid", []int64{grid.Type.Count, grid.Type.Elem.Count, grid.Type.Elem.Size}, []int64{3, 2, 4})
 }
 
+func TestReadKernelsSkipsWhatNoneReaches(t *testing.T) {
+	const source = `void unused(void) { __asm__("nop"); } void deep(void) {} void used(void) { deep(); } kernel void k(void) { used(); }`
+	eachClang(t, func(t *testing.T, c *toolchain.Clang) {
+		var names []string
+		for _, f := range must(ReadKernels(translate(c, 120, source))).Funcs {
+			names = append(names, f.Name)
+		}
+		equal(t, "functions", names, []string{"deep", "used", "k"})
+	})
+}
+
 func TestReadOptions(t *testing.T) {
 	const source = "kernel void k(global float *p) { p[0] = p[1] / p[2]; }"
 	eachClang(t, func(t *testing.T, c *toolchain.Clang) {
