@@ -1,0 +1,57 @@
+package core
+
+import (
+	"vitro/internal/compiler"
+	"vitro/internal/device"
+)
+
+// Build describes the making of a program, for hooks.
+type Build struct {
+	Device  device.Device
+	Source  compiler.Source // zero unless the input is OpenCL C
+	Options string
+
+	// The rest is set once the build is over.
+	Program    *compiler.Program // nil if it failed
+	Log        string
+	Err        error
+	Start, End device.Time
+}
+
+// Build makes an executable of one source. Its errors, like those of Compile,
+// Link and Finish, are package compiler's, and compiler.Log gives the log.
+func (r *Runtime) Build(d device.Device, src compiler.Source, options string) (*compiler.Program, error) {
+	return r.translate(&Build{Device: d, Source: src, Options: options}, d.Compiler().Build)
+}
+
+// Compile makes an object of one source.
+func (r *Runtime) Compile(d device.Device, src compiler.Source, options string) (*compiler.Program, error) {
+	return r.translate(&Build{Device: d, Source: src, Options: options}, d.Compiler().Compile)
+}
+
+// Link joins objects and libraries.
+func (r *Runtime) Link(d device.Device, inputs []*compiler.Program, options string) (*compiler.Program, error) {
+	return r.record(&Build{Device: d, Options: options}, func() (*compiler.Program, error) {
+		return compiler.Link(inputs, options)
+	})
+}
+
+// Finish makes an executable of a program that came from a binary or another front end.
+func (r *Runtime) Finish(d device.Device, p *compiler.Program, options string) (*compiler.Program, error) {
+	return r.record(&Build{Device: d, Options: options}, func() (*compiler.Program, error) {
+		return compiler.Finish(p, options)
+	})
+}
+
+func (r *Runtime) translate(b *Build, step func(compiler.Source, string) (*compiler.Program, error)) (*compiler.Program, error) {
+	tell(r.observers.Load(), func(h *Hooks) func(*Build) { return h.Building }, b)
+	return r.record(b, func() (*compiler.Program, error) { return step(b.Source, b.Options) })
+}
+
+func (r *Runtime) record(b *Build, step func() (*compiler.Program, error)) (*compiler.Program, error) {
+	b.Start = device.Now()
+	p, err := step()
+	b.Program, b.Err, b.Log, b.End = p, err, compiler.Log(p, err), device.Now()
+	tell(r.observers.Load(), func(h *Hooks) func(*Build) { return h.Built }, b)
+	return p, err
+}

@@ -1,0 +1,108 @@
+package core
+
+import (
+	"slices"
+	"time"
+
+	"vitro/internal/compiler"
+	"vitro/internal/device"
+)
+
+// Hooks is how a tool watches the runtime. Any may be nil. They are called on
+// any goroutine, several at once, and under no lock. Those that tell of a
+// finished command return before its event completes, and must not wait for its queue.
+type Hooks struct {
+	// Building may change the source, its name and the options.
+	Building func(b *Build)
+
+	// Built follows each compilation, link or build, failed or not.
+	Built func(b *Build)
+
+	// Compiled tells of machine code that was made, or fetched from the cache, for a launch.
+	Compiled func(m *Module, kernel string, took time.Duration)
+
+	// Enqueued and Launched get the same record, before and after the launch runs.
+	// A tool that begins to observe between the two gets neither.
+	Enqueued func(l *LaunchRecord)
+	Launched func(l *LaunchRecord)
+
+	Transferred func(t *TransferRecord)
+}
+
+// LaunchRecord describes one run of a kernel.
+type LaunchRecord struct {
+	Queue     *Queue
+	Kernel    *Kernel
+	Range     device.Range // as given
+	LocalSize [3]uint64    // as given or chosen
+	Times     Times        // they never include compilation
+	Err       error
+}
+
+// Program returns the program, with its sources and options, that the kernel belongs to.
+func (l *LaunchRecord) Program() *compiler.Program { return l.Kernel.Module.Program }
+
+// TransferRecord describes one copy or fill.
+type TransferRecord struct {
+	Queue     *Queue
+	Direction Direction
+	Bytes     int64
+	Times     Times
+	Err       error
+}
+
+// Direction says between which sides a transfer moves bytes.
+type Direction uint8
+
+// The directions. Memory is on the host's side if it is unknown to the context
+// or of the kind device.HostMemory.
+const (
+	HostToDevice Direction = iota
+	DeviceToHost
+	DeviceToDevice
+	HostToHost
+	Filling
+)
+
+func (d Direction) String() string {
+	return [...]string{"host to device", "device to host", "device to device", "host to host", "fill"}[d]
+}
+
+// observers is the hooks of every tool. A list never changes once it is published.
+type observers []*Hooks
+
+// Observe adds a tool's hooks, after those already there, until stop is called.
+func (r *Runtime) Observe(h *Hooks) (stop func()) {
+	r.changeObservers(func(o observers) observers { return append(o, h) })
+	return func() {
+		r.changeObservers(func(o observers) observers {
+			return slices.DeleteFunc(o, func(other *Hooks) bool { return other == h })
+		})
+	}
+}
+
+func (r *Runtime) changeObservers(change func(observers) observers) {
+	r.observing.Lock()
+	defer r.observing.Unlock()
+	if changed := change(slices.Clone(r.observers.Load().list())); len(changed) > 0 {
+		r.observers.Store(&changed)
+	} else {
+		r.observers.Store(nil)
+	}
+}
+
+func (o *observers) list() observers {
+	if o == nil {
+		return nil
+	}
+	return *o
+}
+
+// tell calls one hook of each tool.
+func tell[R Build | LaunchRecord | TransferRecord](o *observers, hook func(*Hooks) func(*R), record *R) {
+	for _, h := range o.list() {
+		if f := hook(h); f != nil {
+			f(record)
+		}
+	}
+}

@@ -1,0 +1,138 @@
+package core
+
+import (
+	"sync"
+
+	"vitro/internal/device"
+)
+
+// Memory is an allocation, the caller's own memory wrapped, or a part of
+// either. It lasts until it is released and no command or part uses it.
+// Its exported fields never change.
+type Memory struct {
+	Addr   uintptr
+	Size   int64
+	Kind   device.MemoryKind
+	Device device.Device // that it was asked of, if any
+	Parent *Memory       // of a part
+	ID     uint64        // unique in its context
+
+	count
+	context    *Context
+	allocation device.Allocation // nil for a part
+
+	mu     sync.Mutex
+	onFree []func()
+}
+
+// Alloc allocates memory of unspecified contents. With a nil device, it serves
+// all of the context's. An alignment of zero means device.MinAlign.
+func (c *Context) Alloc(d device.Device, kind device.MemoryKind, size, align int64) (*Memory, error) {
+	from := c.allocator(d)
+	if most := from.Info().MaxAllocation; size <= 0 || size > most {
+		return nil, errorf(ErrSize, "%d bytes, where the device allows 1 to %d", size, most)
+	}
+	if align < 0 || align&(align-1) != 0 {
+		return nil, errorf(ErrAlignment, "%d is not a power of two", align)
+	}
+	placed := kind
+	if d == nil && kind == device.DeviceMemory && !c.hasOneRoot() {
+		placed = device.SharedMemory
+	}
+	a, err := from.Alloc(placed, size, align)
+	if err != nil {
+		return nil, err
+	}
+	return c.adopt(&Memory{Addr: a.Addr(), Size: size, Kind: kind, Device: d, allocation: a}), nil
+}
+
+// Wrap makes memory that stays the caller's usable by the context's kernels.
+func (c *Context) Wrap(addr uintptr, size int64) (*Memory, error) {
+	if addr == 0 || size <= 0 || addr+uintptr(size) < addr {
+		return nil, errorf(ErrSize, "%d bytes at %#x", size, addr)
+	}
+	a, err := c.allocator(nil).Wrap(addr, size)
+	if err != nil {
+		return nil, err
+	}
+	return c.adopt(&Memory{Addr: addr, Size: size, Kind: device.WrappedMemory, allocation: a}), nil
+}
+
+// allocator returns d or, for nil, a device whose host and shared memory all the others reach.
+func (c *Context) allocator(d device.Device) device.Device {
+	if d != nil {
+		return d
+	}
+	for _, d := range c.Devices {
+		if !d.Info().HostMemory {
+			return d
+		}
+	}
+	return c.Devices[0]
+}
+
+func (c *Context) hasOneRoot() bool {
+	for _, d := range c.Devices[1:] {
+		if device.Root(d) != device.Root(c.Devices[0]) {
+			return false
+		}
+	}
+	return true
+}
+
+func (c *Context) adopt(m *Memory) *Memory {
+	m.context = c
+	m.n.Store(1)
+	c.registry.add(m)
+	return m
+}
+
+// Part returns a sub-buffer, which keeps m alive.
+func (m *Memory) Part(offset, size int64) (*Memory, error) {
+	if size <= 0 {
+		return nil, errorf(ErrSize, "a part of %d bytes", size)
+	}
+	if offset < 0 || offset > m.Size-size {
+		return nil, errorf(ErrBounds, "%d bytes at offset %d of %d", size, offset, m.Size)
+	}
+	if !m.hold() {
+		return nil, ErrReleased
+	}
+	return m.context.adopt(&Memory{Addr: m.Addr + uintptr(offset), Size: size, Kind: m.Kind, Device: m.Device, Parent: m}), nil
+}
+
+// Contains reports whether the byte at addr is in m.
+func (m *Memory) Contains(addr uintptr) bool { return addr-m.Addr < uintptr(m.Size) }
+
+// OnFree has f called once nothing uses m any more, before the functions that
+// were given earlier. It may call back into the core.
+func (m *Memory) OnFree(f func()) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.onFree = append(m.onFree, f)
+}
+
+// Release gives up the owner's reference. A second call does nothing.
+func (m *Memory) Release() {
+	if !m.released.Swap(true) {
+		m.dropWith(call)
+	}
+}
+
+// A queue must not wait for the program's own functions, which may be waiting for it.
+func (m *Memory) drop() { m.dropWith(callbacks.post) }
+
+func (m *Memory) dropWith(run func(func())) {
+	for ; m != nil && m.n.Add(-1) == 0; m = m.Parent {
+		m.context.registry.remove(m)
+		if m.allocation != nil {
+			m.allocation.Free()
+		}
+		m.mu.Lock()
+		onFree := m.onFree
+		m.mu.Unlock()
+		for i := len(onFree) - 1; i >= 0; i-- {
+			run(onFree[i])
+		}
+	}
+}

@@ -1,0 +1,55 @@
+// Package core is the driver without an API: contexts, memory, modules,
+// kernels, commands, queues and events, and the hooks on which tools hang.
+// Everything in it is safe for concurrent use.
+package core
+
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"vitro/internal/device"
+)
+
+// Runtime is the devices of a process, and the tools that watch them.
+type Runtime struct {
+	Devices []device.Device
+
+	// AnyType says that the user chose the one device, which is then to answer
+	// a request for a device of any type.
+	AnyType bool
+
+	observing sync.Mutex
+	observers atomic.Pointer[observers] // nil while there are none
+}
+
+// Context is a set of devices and the memory that they share. It holds nothing
+// that must be released.
+type Context struct {
+	Runtime *Runtime
+	Devices []device.Device
+
+	registry registry
+}
+
+// NewContext returns a context of at least one device or sub-device.
+func (r *Runtime) NewContext(devices ...device.Device) *Context {
+	return &Context{Runtime: r, Devices: slices.Clone(devices)}
+}
+
+// Partition returns a sub-device of d for each count of compute units.
+func Partition(d device.Device, counts []int) ([]device.Device, error) {
+	left := d.Info().ComputeUnits
+	parts := make([]device.Device, len(counts))
+	for i, units := range counts {
+		if units < 1 || units > left {
+			return nil, errorf(ErrValue, "cannot split %d compute units into %v", d.Info().ComputeUnits, counts)
+		}
+		left -= units
+		var err error
+		if parts[i], err = d.Part(units); err != nil {
+			return nil, err
+		}
+	}
+	return parts, nil
+}

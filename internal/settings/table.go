@@ -1,0 +1,19 @@
+package settings
+
+// The table. docs/settings.md is generated from it, in this order.
+var (
+	Device = define("VITRO_DEVICE", "every device", parseDevice,
+		"`cpu`, `gpu` or `gpu:N`. That device is then the only one, and answers a request for any type of device.")
+	Threads = define("VITRO_THREADS", "the cores that affinity and the cgroup's quota allow", between(1, 1024),
+		"Threads that compute on the CPU device.")
+	ISA = define("VITRO_ISA", "the best that the processor has", oneOf("sse2", "avx2", "avx512"),
+		"The instruction set of CPU kernels: `sse2`, `avx2` or `avx512`.")
+	Width = define("VITRO_WIDTH", "chosen for each kernel", powerOfTwo(64),
+		"Work-items that a CPU kernel runs side by side: a power of two up to 64.")
+	Clang = define("VITRO_CLANG", "found among those installed", text,
+		"The clang to run, by name or path.")
+	CacheDir = define("VITRO_CACHE_DIR", "`vitro` in `XDG_CACHE_HOME` or `~/.cache`", text,
+		"The folder that keeps compiled code.")
+	CacheSize = define("VITRO_CACHE_SIZE", "1G", parseSize,
+		"The size that the cache stays near: bytes, or a number with `K`, `M` or `G`.")
+)
