@@ -25,6 +25,7 @@ type parcel struct {
 	mask     mask
 	phis     []*ir.Value // what the block's phis will be; see widener.carry
 	nonEmpty bool
+	vote     vote
 }
 
 // parcels are ordered by their blocks' positions, and never changed in place.
@@ -75,16 +76,22 @@ func (l *linearizer) tree(n *node, parent mask) {
 	owed := l.merge(arrivals)
 	own, rest := owed[0], owed[1:]
 	if n.gathersAll {
-		own.mask = parent
+		own.mask, own.vote = parent, vote{}
+	}
+	if len(rest) == 0 {
+		own.mask, own.vote = l.fullMask(), vote{} // the lanes can be nowhere else
 	}
 	own.nonEmpty = own.nonEmpty || n.gathersAll || len(rest) == 0
 
-	l.fullOrNot(own.mask, l.copies.tree[n.pos], func(m mask) {
+	if v := own.vote; v.cond != nil && !own.nonEmpty {
+		l.fork(l.agree(v.cond, !v.want), 0, func() { l.depart(rest) }, nil)
+	}
+	l.fullOrNot(own, rest, l.copies.tree[n.pos], func(m mask, rest parcels) {
 		if !own.nonEmpty && !m.isFull() {
 			l.fork(l.anyLane(m), rarity(n.block), nil, func() { l.depart(rest) })
 		}
 		if n.loop != nil {
-			l.loop(n, parcel{n, m, own.phis, true}, rest)
+			l.loop(n, parcel{to: n, mask: m, phis: own.phis}, rest)
 			return
 		}
 		l.block(n, m, own.phis, rest)
@@ -107,16 +114,22 @@ func (l *linearizer) trees(nodes []*node, parent mask) {
 	}
 }
 
-// fullOrNot calls emit with m and, if that is worth size more instructions,
-// first with a full mask on a path of its own.
-func (l *linearizer) fullOrNot(m mask, size int, emit func(mask)) {
-	if m.isFull() || l.notFull || !l.copies.afford(size) {
-		emit(m)
+// fullOrNot calls emit for the lanes of own and, if that is worth size more
+// instructions, first on a path of its own for a full mask, where no lane waits
+// anywhere else.
+func (l *linearizer) fullOrNot(own parcel, rest parcels, size int, emit func(mask, parcels)) {
+	if own.mask.isFull() || l.notFull || !l.copies.afford(size) {
+		emit(own.mask, rest)
 		return
 	}
-	l.fork(l.allLanes(m), 0, func() { emit(l.fullMask()) }, nil)
+	full := func() { emit(l.fullMask(), nil) }
+	if v := own.vote; v.cond != nil {
+		l.fork(l.agree(v.cond, v.want), ir.FlagLikely, full, nil)
+	} else {
+		l.fork(l.allLanes(own.mask), 0, full, nil)
+	}
 	l.notFull = true
-	emit(m)
+	emit(own.mask, rest)
 	l.notFull = false
 }
 
@@ -168,7 +181,7 @@ func (l *linearizer) merge(arrivals []arrival) parcels {
 			p := l.parcelFor(a.owed, sample.to)
 			masks[j], phis[j], nonEmpty = p.mask, p.phis, nonEmpty && p.nonEmpty
 		}
-		union[i] = parcel{sample.to, mergeValues(meeting, masks), mergeValues(meeting, phis), nonEmpty}
+		union[i] = parcel{to: sample.to, mask: mergeValues(meeting, masks), phis: mergeValues(meeting, phis), nonEmpty: nonEmpty}
 	}
 	return union
 }
@@ -210,13 +223,13 @@ func (l *linearizer) loop(n *node, entry parcel, rest parcels) {
 		own.mask = newPhis(open.header, entry.mask)
 		for _, exit := range n.loop.Exits() {
 			p := l.parcelFor(rest, l.of(exit))
-			p.mask, p.phis = newPhis(open.header, p.mask), newPhis(open.header, p.phis)
+			p = parcel{to: p.to, mask: newPhis(open.header, p.mask), phis: newPhis(open.header, p.phis)}
 			open.carried, rest = open.carried.with(p), rest.with(p)
 		}
 	}
 	open.carried = open.carried.with(own)
 
-	l.fullOrNot(own.mask, l.copies.body[n.pos], func(m mask) {
+	l.fullOrNot(own, rest, l.copies.body[n.pos], func(m mask, rest parcels) {
 		l.block(n, m, own.phis, rest)
 		l.trees(n.children[:n.inside], m)
 	})
@@ -258,7 +271,7 @@ func (l *linearizer) block(n *node, m mask, phis []*ir.Value, rest parcels) {
 	l.b.Pos = end.Pos
 	follow := func(succ *ir.Block) func() {
 		return func() {
-			owed := l.park(rest, b, succ, m, true)
+			owed := l.park(rest, b, parcel{to: l.of(succ), mask: m, nonEmpty: true})
 			if l.isBackEdge(n, succ) {
 				l.repeat(owed)
 			} else {
@@ -274,26 +287,31 @@ func (l *linearizer) block(n *node, m mask, phis []*ir.Value, rest parcels) {
 	case !l.diverges(b):
 		l.fork(l.scalar(end.Arg(0), 0), end.Flags, follow(b.Succs[0]), follow(b.Succs[1]))
 	default:
-		taken, notTaken := l.split(m, end.Arg(0))
-		owed := l.park(rest, b, b.Succs[0], taken, end == l.entry)
-		l.depart(l.park(owed, b, b.Succs[1], notTaken, false))
+		cond := end.Arg(0)
+		taken, notTaken := parcel{to: l.of(b.Succs[0]), nonEmpty: end == l.entry}, parcel{to: l.of(b.Succs[1])}
+		taken.mask, notTaken.mask = l.split(m, cond)
+		if m.isFull() && l.canAgree(cond, 0) {
+			taken.vote, notTaken.vote = vote{cond, true}, vote{cond, false}
+		}
+		l.depart(l.park(l.park(rest, b, taken), b, notTaken))
 	}
 }
 
-// park adds the lanes in m, which take the edge between two blocks, to owed.
-func (l *linearizer) park(owed parcels, from, to *ir.Block, m mask, nonEmpty bool) parcels {
-	p := parcel{l.of(to), m, l.carry(to, from), nonEmpty}
+// park adds to owed the lanes of p, which are leaving a block.
+func (l *linearizer) park(owed parcels, from *ir.Block, p parcel) parcels {
+	to := p.to.block
+	p.phis = l.carry(to, from)
 	i, found := owed.find(p.to)
 	if !found || !l.joins[to.ID] {
 		// Only one edge into a block that is no join can have lanes.
 		return owed.with(p)
 	}
 	waiting := owed[i]
-	p.mask, p.nonEmpty = l.union(waiting.mask, m), nonEmpty || waiting.nonEmpty
+	p.mask, p.nonEmpty, p.vote = l.union(waiting.mask, p.mask), p.nonEmpty || waiting.nonEmpty, vote{}
 	for j, v := range p.phis {
 		// No lane of this block is waiting yet, so the block's mask will do in
 		// place of the edge's. It is ready sooner, and is often full.
-		p.phis[j] = l.blend(l.active[j%len(m)], v, waiting.phis[j])
+		p.phis[j] = l.blend(l.active[j%len(l.active)], v, waiting.phis[j])
 	}
 	return owed.with(p)
 }
