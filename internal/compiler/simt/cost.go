@@ -15,6 +15,7 @@ const (
 	spillCost  = 1.0  // for each register too many, in each iteration
 	lateLanes  = 0.12 // more iterations of a divergent loop, for each doubling
 	largerCode = 0.03 // for each doubling
+	farAccess  = 12.0 // to reach a new stretch of global memory
 )
 
 type costModel struct {
@@ -124,6 +125,16 @@ func (m *costModel) cost(g Gang) (total float64) {
 	return total / float64(g.Width()) * (1 + largerCode*log2(g.parts())) * (1 + largerCode/4*log2(g.Rows))
 }
 
+// jumpsAhead reports whether neighbouring work-items access neighbouring memory
+// at v, and so each iteration of loop a distant stretch, as a grid-stride loop does.
+func (m *costModel) jumpsAhead(v *ir.Value, loop *ir.Loop) bool {
+	if loop == nil || v.Op != ir.OpLoad && v.Op != ir.OpStore {
+		return false
+	}
+	address := v.Arg(0)
+	return address.Type.Space == ir.SpaceGlobal && loop.Contains(address.Block) && m.shape(address).stride == int64(accessType(v).Size())
+}
+
 // iteration returns the cycles of one pass through body.
 func (m *costModel) iteration(body *loopBody, g Gang) float64 {
 	var busy, count float64
@@ -145,6 +156,9 @@ func (m *costModel) iteration(body *loopBody, g Gang) float64 {
 		peak = max(peak, live)
 		busy += cycles * float64(pieces)
 		count += float64(pieces)
+		if m.jumpsAhead(v, body.loop) {
+			busy += farAccess * float64(g.pieces(m.shape(v.Arg(0)).across&axisY))
+		}
 	}
 	busy += spillCost * float64(max(peak+2-m.machine.Registers, 0))
 	return 1 + max(busy, body.recurrence, body.critical*min(1, count/window))

@@ -2,6 +2,7 @@ package simt
 
 import (
 	"math"
+	"slices"
 
 	"vitro/internal/compiler/ir"
 )
@@ -179,6 +180,10 @@ func (r ranger) improve(v *ir.Value) {
 	if len(v.Args()) == 0 || !v.Arg(0).Type.IsInt() || v.Arg(0).Type.IsVector() || v.Arg(0).Type.IsBool() {
 		return
 	}
+	if v.Op == ir.OpTrunc {
+		sinkTruncation(v)
+		return
+	}
 	natural, narrow := true, v.Arg(0).Type == ir.I64
 	for _, arg := range v.Args() {
 		if !arg.Type.IsInt() {
@@ -195,6 +200,19 @@ func (r ranger) improve(v *ir.Value) {
 	if narrow && (v.Op == ir.OpICmp || v.Op == ir.OpSIToFP || natural && v.Op.IsIntDivide()) {
 		r.narrow(v)
 	}
+}
+
+// sinkTruncation keeps i += get_global_size(0) in the width of i. The stride then
+// goes round the loop with no extension to guard.
+func sinkTruncation(v *ir.Value) {
+	sum := v.Arg(0)
+	wasExtended := func(x *ir.Value) bool { return (x.Op == ir.OpSExt || x.Op == ir.OpZExt) && x.Arg(0).Type == v.Type }
+	if sum.Op != ir.OpAdd && sum.Op != ir.OpSub || v.Flags.Has(ir.FlagNoSignedWrap) || !slices.ContainsFunc(sum.Args(), wasExtended) {
+		return
+	}
+	b := ir.Before(v)
+	v.Op, v.Flags = sum.Op, 0
+	v.SetArgs(b.Convert(ir.OpTrunc, sum.Arg(0), v.Type), b.Convert(ir.OpTrunc, sum.Arg(1), v.Type))
 }
 
 // cheaperOnNaturals maps an operation to one that gives the same for operands

@@ -26,6 +26,7 @@ type Config struct {
 	Machine   Machine
 	LocalSize [3]int // of every work-group; zero if it is known only at launch
 	Small     bool   // the global offset is zero and each global size is below 2^31
+	Streaming bool   // the output is too large for the caches, and should bypass them
 	Width     int    // work-items in a gang, a power of two up to MaxWidth; 0 to choose
 
 	// Dump, if not nil, is shown the function after each stage.

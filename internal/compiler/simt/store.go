@@ -94,13 +94,17 @@ func (a *access) storeRun(ptr, x, wanted *ir.Value) {
 		return nil
 	}
 	switch {
+	case wanted.IsAllOnes() && a.streams[a.v] != 0:
+		a.stream(ptr, x)
 	case wanted.IsAllOnes():
 		whole()
-	case a.inScratch():
-		ptr = a.orSpare(ptr)
-		a.rawStore(ptr, a.b.Select(wanted, x, a.rawLoad(x.Type, ptr)))
 	case a.machine.MaskRegisters:
 		masked()
+	case a.inScratch():
+		ptr = a.orSpare(ptr)
+		old := a.rawLoad(x.Type, ptr)
+		old.Flags |= ir.FlagVolatile // or LLVM would make a masked store of it
+		a.rawStore(ptr, a.b.Select(wanted, x, old))
 	default:
 		// Without mask registers a masked store can take dozens of cycles.
 		a.b.If(a.allLanes(mask{wanted}), 0, whole, func() []*ir.Value {

@@ -75,7 +75,12 @@ func (a *access) storeQuads(elems []*ir.Value) {
 	}
 	for lane, ptr := range a.lanePointers() {
 		for quad := range len(elems) / 4 {
-			a.rawStore(a.b.Offset(ptr, int64(quad)*quadBytes), a.slice(rows[quad*4+lane%4], lane/4*4, 4))
+			to, x := a.b.Offset(ptr, int64(quad)*quadBytes), a.slice(rows[quad*4+lane%4], lane/4*4, 4)
+			if a.streams[a.v] != 0 && a.isFull() && a.v.Align >= streamBytes {
+				a.b.Store(to, x, streamBytes).Flags = ir.FlagStreaming
+			} else {
+				a.rawStore(to, x)
+			}
 		}
 	}
 }

@@ -35,6 +35,7 @@ type Usage struct {
 	UsesRows     bool // it asks for an id in y
 	LocalBytes   int64
 	PrivateBytes int64
+	OutputBytes  int64 // that a work-item stores, outside loops, to buffers that the kernel never reads
 }
 
 func usageOf(f *ir.Func) Usage {
@@ -57,6 +58,9 @@ func usageOf(f *ir.Func) Usage {
 				u.LocalBytes += min(g.Size, MaxLocalBytes+1)
 			}
 		}
+	}
+	for _, store := range outputStores(f) {
+		u.OutputBytes += int64(accessType(store).Size())
 	}
 	hasLocalArg := slices.ContainsFunc(f.Params, func(p *ir.Value) bool { return p.Type == ir.Ptr(ir.SpaceLocal) })
 	u.SeesGroups = u.SeesGroups || u.UsesBarriers || u.UsesLanes || len(locals) > 0 || hasLocalArg

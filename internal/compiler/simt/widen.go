@@ -25,6 +25,7 @@ type widener struct {
 	subgroup int
 	scratch  *ir.Value
 	report   *Report
+	streams  map[*ir.Value]int // stores that bypass the caches, if aligned to so many bytes
 
 	active mask
 	pieces [][]piece // by value ID, then by element * parts + part
@@ -45,6 +46,7 @@ func widen(k *kernel, entry *ir.Value, report *Report) *ir.Func {
 		pieces:     make([][]piece, k.NumValues()),
 	}
 	w.findLazy(k.Func)
+	w.streams = k.findStreams(w.divergence)
 	for _, p := range k.Params {
 		w.pieces[p.ID] = slices.Repeat([]piece{{base: out.NewParam(p.Name, p.Type)}}, w.gang.parts())
 	}

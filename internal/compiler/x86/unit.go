@@ -59,7 +59,8 @@ func (s Spec) check() error {
 }
 
 func (u *unit) config() simt.Config {
-	config := simt.Config{Machine: isaTable[u.spec.ISA].machine, LocalSize: u.spec.LocalSize, Small: u.spec.Small, Width: u.spec.Width}
+	s := u.spec
+	config := simt.Config{Machine: isaTable[s.ISA].machine, LocalSize: s.LocalSize, Small: s.Small, Streaming: s.Streaming, Width: s.Width}
 	if testing.Testing() {
 		config.Dump = mustVerify
 	}

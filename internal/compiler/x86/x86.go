@@ -16,6 +16,7 @@ type Spec struct {
 	ISA       ISA
 	LocalSize [3]int // of every work-group; zero for any, uneven groups too
 	Small     bool   // the global offset is zero and each global size is below 2^31
+	Streaming bool   // Traits.OutputBytes for all work-items is more than the caches hold
 	Width     int    // work-items in a gang, a power of two up to simt.MaxWidth; 0 to choose
 }
 
@@ -29,6 +30,7 @@ type Traits struct {
 	Tile         [3]int // a local size that is a multiple of this leaves no lane idle
 	LocalBytes   int64  // that the kernel declares
 	PrivateBytes int64  // of one work-item
+	OutputBytes  int64  // that one work-item stores to buffers that the kernel never reads
 	SubgroupSize int
 }
 
@@ -57,6 +59,7 @@ func Inspect(c *compiler.Compiler, p *compiler.Program, kernel string) (Traits, 
 			Tile:         gang.Tile(),
 			LocalBytes:   usage.LocalBytes,
 			PrivateBytes: usage.PrivateBytes,
+			OutputBytes:  usage.OutputBytes,
 			SubgroupSize: simt.SubgroupSize(u.kernel),
 		}, err
 	})
