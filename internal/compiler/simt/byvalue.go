@@ -24,12 +24,11 @@ func (k *kernel) lowerByValue() {
 		for _, ptr := range pointers {
 			ptr.Type = ir.Ptr(ir.SpaceConstant)
 		}
-		p.Attrs = ir.Attrs{Imm: p.Imm}
 	}
 }
 
 // isInArguments reports whether p is a pointer that lowerByValue has made.
-func isInArguments(p *ir.Value) bool { return p.Op == ir.OpParam && p.Type.IsPtr() && p.Imm != 0 }
+func isInArguments(p *ir.Value) bool { return p.Op == ir.OpParam && p.Flags.Has(ir.FlagByValue) }
 
 // derivedPointers returns root and the pointers computed from it, and whether
 // they are only read through.

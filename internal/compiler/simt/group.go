@@ -44,7 +44,7 @@ func (g *group) bindParams(b *ir.Builder) {
 	for i, offset := range g.offsets {
 		p, ptr := old[i], b.Offset(args, int64(offset))
 		switch {
-		case isInArguments(g.Params[i]):
+		case isInArguments(p):
 			p.ReplaceUses(ptr)
 		case p.Type == ir.Ptr(ir.SpaceLocal):
 			p.ReplaceUses(b.Index(g.scratchAt(b, ir.SpaceLocal, 0), b.Load(ir.I64, ptr, 8), 1))

@@ -70,7 +70,10 @@ func Vectorize(f *ir.Func, config Config) (*Result, error) {
 
 	entry := k.lower()
 	k.dump("lower", k.Func)
-	gang := widen(k, entry, &result.Report)
+	gang := k.Func
+	if k.gang.Width() > 1 {
+		gang = widen(k, entry, &result.Report)
+	}
 	k.dump("widen", gang)
 	opt.Tidy(gang)
 	floatConstants(gang)
@@ -111,6 +114,7 @@ func prepare(f *ir.Func, config Config) (*kernel, error) {
 	if expandCopies(f) {
 		opt.Optimize(f)
 	}
+	f.Kernel = nil // its parameters are about to differ from the arguments
 	k.loadsToParams()
 	k.dump("optimize", f)
 

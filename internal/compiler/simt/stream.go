@@ -8,6 +8,7 @@ import (
 
 // An ordinary store first reads its cache line. For output that is larger than
 // the caches and is written in whole lines, a streaming store saves that read.
+// The locked instruction with which a thread reports its work done orders them.
 
 const (
 	cacheLine   = 64

@@ -48,7 +48,9 @@ func widen(k *kernel, entry *ir.Value, report *Report) *ir.Func {
 	w.findLazy(k.Func)
 	w.streams = k.findStreams(w.divergence)
 	for _, p := range k.Params {
-		w.pieces[p.ID] = slices.Repeat([]piece{{base: out.NewParam(p.Name, p.Type)}}, w.gang.parts())
+		param := out.NewParam(p.Name, p.Type)
+		param.Attrs = p.Attrs
+		w.pieces[p.ID] = slices.Repeat([]piece{{base: param}}, w.gang.parts())
 	}
 	w.scratch = w.scalar(k.scratch, 0)
 

@@ -84,6 +84,7 @@ func vectorize(p *compiler.Program, kernel string, spec Spec) (*unit, error) {
 	}
 	f := u.result.Func
 	lowerDivision(f)
+	forgiveMisalignment(f)
 	lowerEstimates(f, spec.ISA)
 	if spec.ISA != AVX512 {
 		widenMasks(f)
@@ -101,6 +102,16 @@ func vectorize(p *compiler.Program, kernel string, spec Spec) (*unit, error) {
 		}
 	}
 	return u, nil
+}
+
+// forgiveMisalignment keeps LLVM from the vector moves that fault on an address
+// that a program has misaligned. The others are just as fast.
+func forgiveMisalignment(f *ir.Func) {
+	for v := range f.Values() {
+		if (v.Op == ir.OpLoad || v.Op == ir.OpStore || v.Op == ir.OpCopy || v.Op == ir.OpFill) && !v.Flags.Has(ir.FlagStreaming) {
+			v.Align = min(v.Align, 8)
+		}
+	}
 }
 
 func (u *unit) llvm() (string, error) {

@@ -53,6 +53,7 @@ func Inspect(c *compiler.Compiler, p *compiler.Program, kernel string) (Traits, 
 		if err != nil {
 			return Traits{}, err
 		}
+		subgroup := simt.SubgroupSize(u.kernel)
 		usage, gang, err := simt.Plan(u.kernel, u.config())
 		return Traits{
 			GroupBlind:   !usage.SeesGroups,
@@ -60,7 +61,7 @@ func Inspect(c *compiler.Compiler, p *compiler.Program, kernel string) (Traits, 
 			LocalBytes:   usage.LocalBytes,
 			PrivateBytes: usage.PrivateBytes,
 			OutputBytes:  usage.OutputBytes,
-			SubgroupSize: simt.SubgroupSize(u.kernel),
+			SubgroupSize: subgroup,
 		}, err
 	})
 }
