@@ -1,5 +1,7 @@
 package ir
 
+import "slices"
+
 // DomTree is the dominator tree of a function's reachable blocks. It goes
 // stale when an edge changes.
 type DomTree struct {
@@ -25,7 +27,7 @@ func Dominators(f *Func) *DomTree {
 		changed = false
 		for _, b := range t.Order[1:] {
 			var parent *Block
-			for _, pred := range b.Preds {
+			for _, pred := range t.latestFirst(b.Preds) {
 				if pred == f.Entry() || t.Parent(pred) != nil {
 					parent = t.Common(parent, pred)
 				}
@@ -36,6 +38,15 @@ func Dominators(f *Func) *DomTree {
 	}
 	t.number()
 	return t
+}
+
+// latestFirst orders many predecessors so that a chain of early exits, in which
+// each dominates the next, is climbed once and not once for each.
+func (t *DomTree) latestFirst(preds []*Block) []*Block {
+	if len(preds) <= 8 {
+		return preds
+	}
+	return slices.SortedFunc(slices.Values(preds), func(a, b *Block) int { return t.Rank(b) - t.Rank(a) })
 }
 
 func (t *DomTree) number() {

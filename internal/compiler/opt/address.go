@@ -116,3 +116,15 @@ func alignAt(align uint32, offset int64) int {
 	both := int64(max(align, 1)) | offset
 	return int(both & -both)
 }
+
+// withinObject reports whether base is a variable that has size bytes at offset.
+func withinObject(base *ir.Value, offset, size int64) bool {
+	var limit int64
+	switch {
+	case isOwnCopy(base):
+		limit = base.Imm
+	case base.Op == ir.OpGlobal:
+		limit = base.Global.Size
+	}
+	return offset >= 0 && size <= limit-offset
+}

@@ -108,6 +108,8 @@ func (m *loopMemory) hoist() (changed bool) {
 	}
 	for _, p := range chosen {
 		p.variable = b.Alloca(p.size, alignAt(16, p.size))
+		t, _ := p.shape()
+		b.Store(p.variable, b.Func.Undef(t), 1) // or an outer loop would carry its last value
 	}
 	transfer(b, entered, chosen, (*place).fetch)
 	if sunk := slices.DeleteFunc(slices.Clone(chosen), func(p *place) bool { return !p.sunk }); len(sunk) > 0 {

@@ -18,11 +18,15 @@ func promote(f *ir.Func, limit license) (changed bool) {
 		return false
 	}
 	changed = f.Prune()
-	ssa := NewSSA(ir.Dominators(f))
+	dom := ir.Dominators(f)
+	ssa := NewSSA(dom)
 	// Promoting a pointer variable can free the memory that it pointed to.
 	for {
 		progress := readAtSource(f, limit)
-		progress = loadBeforeChoosing(f) || progress
+		if loadBeforeChoosing(dom, limit) {
+			sweep(f, limit)
+			progress = true
+		}
 		objects := findObjects(f, limit)
 		if splitBulkAccesses(objects) {
 			objects, progress = findObjects(f, limit), true

@@ -59,29 +59,20 @@ func isUnwrittenArgument(p *ir.Value) bool {
 	return !uses.escapes && len(uses.writes) == 0
 }
 
-// loadBeforeChoosing turns a load through a choice of private variables, as
-// C++'s min and max leave, into a choice of loaded values.
-func loadBeforeChoosing(f *ir.Func) (changed bool) {
-	for _, b := range f.Blocks {
+// loadBeforeChoosing turns a load through a choice of pointers, as C++'s min
+// and max leave, into a choice of loaded values, if that can free an alloca.
+func loadBeforeChoosing(dom *ir.DomTree, limit license) (changed bool) {
+	for _, b := range dom.Order {
 		written := false
 		for v := range b.Values() {
 			written = written || v.WritesMemory()
-			if v.Op != ir.OpLoad || v.Flags.Has(ir.FlagVolatile) {
+			if v.Op != ir.OpLoad || !isSimpleAccess(v) {
 				continue
 			}
 			choice, offset := splitOffset(v.Arg(0))
-			switch {
-			case choice.Op == ir.OpSelect && allWithinAllocas(choice.Args()[1:], offset, v):
-				at := ir.Before(v)
-				x, y := loadLike(at, v, choice.Arg(1), offset), loadLike(at, v, choice.Arg(2), offset)
-				v.Replace(at.Select(choice.Arg(0), x, y))
-				changed = true
-			case choice.Op == ir.OpPhi && choice.Block == b && !written && allWithinAllocas(choice.Args(), offset, v):
-				phi := prependPhi(b, v.Type, "")
-				for i, pred := range b.Preds {
-					phi.SetArg(i, loadLike(ir.Before(pred.Last()), v, choice.Arg(i), offset))
-				}
-				v.Replace(phi)
+			movable := choice.Op == ir.OpSelect || choice.Op == ir.OpPhi && choice.Block == b && !written
+			if load := (chosenLoad{v, choice, offset}); movable && load.pays(dom, limit) {
+				v.Replace(load.distribute())
 				changed = true
 			}
 		}
@@ -89,28 +80,50 @@ func loadBeforeChoosing(f *ir.Func) (changed bool) {
 	return changed
 }
 
-// allWithinAllocas reports whether load could safely read at offset from each pointer.
-func allWithinAllocas(pointers []*ir.Value, offset int64, load *ir.Value) bool {
-	return !slices.ContainsFunc(pointers, func(p *ir.Value) bool {
+// chosenLoad is a load at an offset from a phi or select.
+type chosenLoad struct {
+	load, choice *ir.Value
+	offset       int64
+}
+
+// pays reports whether each of the pointers is safe to read, and one is an alloca.
+func (c chosenLoad) pays(dom *ir.DomTree, limit license) bool {
+	frees := false
+	for _, p := range merged(c.choice) {
 		base, start := splitOffset(p)
-		return base.Op != ir.OpAlloca || !withinObject(base, start+offset, int64(load.Type.Size()))
+		frees = frees || base.Op == ir.OpAlloca
+		private := isOwnCopy(base) && withinObject(base, start+c.offset, int64(c.load.Type.Size()))
+		if !private && (limit != anyAccess || c.offset != 0 || !c.isReadAnyway(dom, p)) {
+			return false
+		}
+	}
+	return frees
+}
+
+func (c chosenLoad) isReadAnyway(dom *ir.DomTree, p *ir.Value) bool {
+	if isCastToGeneric(p) && c.isReadAnyway(dom, p.Arg(0)) {
+		return true
+	}
+	return slices.ContainsFunc(p.Uses(), func(use ir.Use) bool {
+		v := use.User
+		return v.Op == ir.OpLoad && v.Type == c.load.Type && isSimpleAccess(v) && dom.Dominates(v.Block, c.choice.Block) &&
+			(c.choice.Op == ir.OpSelect || v.Block != c.choice.Block)
 	})
 }
 
-// withinObject reports whether base is a variable that has size bytes at offset.
-func withinObject(base *ir.Value, offset, size int64) bool {
-	var limit int64
-	switch {
-	case base.Op == ir.OpAlloca, base.Op == ir.OpParam && base.Flags.Has(ir.FlagByValue):
-		limit = base.Imm
-	case base.Op == ir.OpGlobal:
-		limit = base.Global.Size
+// distribute emits a load through each pointer, and returns the choice of them.
+func (c chosenLoad) distribute() *ir.Value {
+	read := func(at, p *ir.Value) *ir.Value {
+		b := ir.Before(at)
+		b.Pos = c.load.Pos
+		return b.Load(c.load.Type, b.Offset(p, c.offset), 1) // only the chosen one need be aligned
 	}
-	return offset >= 0 && size <= limit-offset
-}
-
-// loadLike emits a load of the same type as load, offset bytes after p.
-func loadLike(b *ir.Builder, load, p *ir.Value, offset int64) *ir.Value {
-	base, start := splitOffset(p)
-	return b.Load(load.Type, b.Offset(base, start+offset), alignAt(base.Align, start+offset))
+	if c.choice.Op == ir.OpSelect {
+		return ir.Before(c.load).Select(c.choice.Arg(0), read(c.load, c.choice.Arg(1)), read(c.load, c.choice.Arg(2)))
+	}
+	phi := prependPhi(c.choice.Block, c.load.Type, "")
+	for i, pred := range phi.Block.Preds {
+		phi.SetArg(i, read(pred.Last(), c.choice.Arg(i)))
+	}
+	return phi
 }

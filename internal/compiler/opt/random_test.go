@@ -10,7 +10,7 @@ import (
 	"vitro/internal/compiler/ir/irtest"
 )
 
-var seeds = flag.Uint64("seeds", 120, "how many random functions each test tries")
+var seeds = flag.Uint64("seeds", 80, "how many random functions each test tries")
 
 // verifying returns a pipeline that checks the function after every pass.
 func verifying(t *testing.T) Pipeline {

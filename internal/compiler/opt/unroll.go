@@ -72,10 +72,12 @@ func (c *counters) budget(loop *ir.Loop, trips int) int {
 	switch hint := loop.Latches[0].Unroll; {
 	case hint == ir.UnrollNever:
 		return -1
-	case hint == ir.UnrollFully || hint != ir.UnrollDefault && int(hint) >= trips || trips <= 1:
+	case hint == ir.UnrollFully || hint != ir.UnrollDefault && int(hint) >= trips:
 		return askedBudget
 	case anyValue(loop.Blocks, isBarrier):
 		return -1
+	case trips <= 1:
+		return askedBudget
 	}
 	indexes := func(wanted func(root *ir.Value) bool) bool {
 		return anyValue(loop.Blocks, func(v *ir.Value) bool {
