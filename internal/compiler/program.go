@@ -1,5 +1,5 @@
-// Package compiler turns OpenCL C into programs: unoptimised, device-independent
-// IR that a device compiles further, one kernel at a time.
+// Package compiler turns OpenCL C and SPIR-V into programs: unoptimised,
+// device-independent IR that a device compiles further, one kernel at a time.
 package compiler
 
 import (
@@ -39,6 +39,7 @@ type Program struct {
 	Kind     Kind
 	Module   *ir.Module // unoptimised, with its built-ins resolved
 	Sources  []Source   // one for each unit that came from OpenCL C
+	IL       []byte     // the SPIR-V that it was compiled from, if any; links and binaries do not keep it
 	Options  Options
 	Compiler string    // the front end, such as "clang 19"
 	Log      string    // warnings; a binary does not keep them

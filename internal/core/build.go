@@ -29,6 +29,20 @@ func (r *Runtime) Compile(d device.Device, src compiler.Source, options string) 
 	return r.translate(&Build{Device: d, Source: src, Options: options}, d.Compiler().Compile)
 }
 
+// BuildIL makes an executable of one SPIR-V module.
+func (r *Runtime) BuildIL(d device.Device, il compiler.IL, options string) (*compiler.Program, error) {
+	return r.record(&Build{Device: d, Options: options}, func() (*compiler.Program, error) {
+		return d.Compiler().BuildIL(il, options)
+	})
+}
+
+// CompileIL makes an object of one SPIR-V module.
+func (r *Runtime) CompileIL(d device.Device, il compiler.IL, options string) (*compiler.Program, error) {
+	return r.record(&Build{Device: d, Options: options}, func() (*compiler.Program, error) {
+		return d.Compiler().CompileIL(il, options)
+	})
+}
+
 // Link joins objects and libraries.
 func (r *Runtime) Link(d device.Device, inputs []*compiler.Program, options string) (*compiler.Program, error) {
 	return r.record(&Build{Device: d, Options: options}, func() (*compiler.Program, error) {
