@@ -75,6 +75,12 @@ var standards = []struct {
 	version int
 }{{"CL1.0", 100}, {"CL1.1", 110}, {"CL1.2", 120}, {"CL2.0", 200}, {"CL3.0", 300}}
 
+// CheckOptions returns the *OptionError that Build would for text, or nil.
+func CheckOptions(text string) error {
+	_, err := parseOptions(text, compiling)
+	return err
+}
+
 // parseOptions splits text into words as a shell would, without expansions.
 func parseOptions(text string, st stage) (Options, error) {
 	o := Options{Text: text, Standard: 120}

@@ -38,11 +38,7 @@ type Pattern string
 
 // For returns the name of the file that p's results go to.
 func (n Pattern) For(p Process) string {
-	rank := 0
-	if p.Rank != nil {
-		rank = *p.Rank
-	}
-	return strings.NewReplacer("%%", "%", "%p", strconv.Itoa(p.PID), "%r", strconv.Itoa(rank)).Replace(string(n))
+	return strings.NewReplacer("%%", "%", "%p", strconv.Itoa(p.PID), "%r", strconv.Itoa(p.RankOrZero())).Replace(string(n))
 }
 
 // ApartFromOtherRanks returns a pattern that keeps the files of self, if it is one rank of a job,

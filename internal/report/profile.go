@@ -33,6 +33,14 @@ type Process struct {
 	Rank *int `json:"rank,omitempty"` // nil outside MPI
 }
 
+// RankOrZero returns the rank, taking a process outside MPI for rank 0.
+func (p Process) RankOrZero() int {
+	if p.Rank == nil {
+		return 0
+	}
+	return *p.Rank
+}
+
 // A Program is a source text with a set of build options.
 type Program struct {
 	ID      string `json:"program"`        // from a hash of the source

@@ -78,7 +78,7 @@ Builds
 
 Transfers
      time  count    bytes  kind
-  1.50 ms      2  8.39 MB  write
+  1.50 ms      2  8.39 MB  host to device
 `
 	if got := text(t, readSample(t)); got != want {
 		t.Errorf("got:\n%s\nwant:\n%s", got, want)

@@ -1,5 +1,10 @@
 package settings
 
+import (
+	"math"
+	"regexp"
+)
+
 // The table. docs/settings.md is generated from it, in this order.
 var (
 	Device = define("VITRO_DEVICE", "every device", parseDevice,
@@ -16,4 +21,18 @@ var (
 		"The folder that keeps compiled code.")
 	CacheSize = define("VITRO_CACHE_SIZE", "1G", parseSize,
 		"The size that the cache stays near: bytes, or a number with `K`, `M` or `G`.")
+	Dump = define("VITRO_DUMP", "none", text,
+		"A folder in which to save each source, its options and its build log (`--dump`).")
+	Inject = define("VITRO_INJECT", "none", text,
+		"A folder of saved sources, edited, to compile in place of the program's own (`--inject`).")
+	BuildOptions = define("VITRO_BUILD_OPTIONS", "none", text,
+		"Options to add to each compilation of OpenCL C (`--build-options`).")
+	KernelName = define("VITRO_KERNEL_NAME", "every kernel", regexp.Compile,
+		"A regular expression. Tools see only the kernels in whose names it finds a match (`--kernel-name`).")
+	LaunchSkip = define("VITRO_LAUNCH_SKIP", "0", between(0, math.MaxInt),
+		"The launches of those kernels that tools pass over first, in each process (`--launch-skip`).")
+	LaunchCount = define("VITRO_LAUNCH_COUNT", "all", between(0, math.MaxInt),
+		"The launches that tools see after that (`--launch-count`).")
+	ProfileDir = define("VITRO_PROFILE_DIR", "none", text,
+		"Where each process keeps its totals for `vitro profile`, which sets it.")
 )

@@ -1,0 +1,40 @@
+package profile
+
+import "vitro/internal/report"
+
+// A label says what an entry of a ledger counts. One of its fields is set.
+type label struct {
+	// Process is the first entry. Its tally counts the events that found no room.
+	Process *report.Process `json:",omitempty"`
+	// Device has an empty tally.
+	Device string `json:",omitempty"`
+	// Kernel counts those launches that no Shape does.
+	Kernel *kernelLabel `json:",omitempty"`
+	Shape  *shapeLabel  `json:",omitempty"`
+	// Build counts builds, and Code the generating of machine code from their results.
+	Build *programLabel `json:",omitempty"`
+	Code  *programLabel `json:",omitempty"`
+	// Transfer is a kind of transfer.
+	Transfer string `json:",omitempty"`
+}
+
+type programLabel struct {
+	report.Program
+	SourceBytes int64 // with the ID, the fingerprint of its source
+}
+
+type kernelLabel struct {
+	Symbol, Device, Compiler string
+	Program                  programLabel
+}
+
+type shapeLabel struct {
+	Kernel int // the number of the kernel's entry in the same ledger
+	Size   size
+}
+
+// size is the extent of a launch.
+type size struct {
+	Dims          int
+	Global, Local [3]uint64 // Local is zero if the program left it to the driver
+}

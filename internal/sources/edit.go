@@ -1,0 +1,79 @@
+package sources
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"vitro/internal/compiler"
+)
+
+// An Editor lets the user see and change what a program asks the driver to compile. Its files are
+// named after the fingerprint of the program's own text, so they match in every run and process.
+type Editor struct {
+	Dump    string // the folder to save builds in, or ""
+	Inject  string // the folder to take edited sources from, or ""
+	Options string // added to those of each compilation
+}
+
+// Edit returns what to compile in place of src and options, and saves src. The results are usable
+// even with an error.
+func (e *Editor) Edit(src compiler.Source, options string) (compiler.Source, string, error) {
+	if e.Options != "" {
+		options = strings.TrimSpace(options + " " + e.Options)
+	}
+	name := FingerprintOf(src.Text).ID + ".cl"
+	var saveErr, readErr error
+	if e.Dump != "" {
+		// A copy that is there already may have been edited.
+		if path := filepath.Join(e.Dump, name); !exists(path) {
+			saveErr = publish(path, src.Text)
+		}
+	}
+	if e.Inject != "" {
+		path := filepath.Join(e.Inject, name)
+		if text, err := os.ReadFile(path); err == nil {
+			src.Name, src.Text = path, string(text)
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			readErr = err
+		}
+	}
+	return src, options, errors.Join(saveErr, readErr)
+}
+
+// SaveLog saves the options and the log of a compilation of what Edit returned. A source has a pair
+// of these files for each set of options.
+func (e *Editor) SaveLog(src compiler.Source, options, log string) error {
+	if e.Dump == "" {
+		return nil
+	}
+	id := FingerprintOf(src.Text).ID
+	if e.Inject != "" && filepath.Dir(src.Name) == filepath.Clean(e.Inject) {
+		id = strings.TrimSuffix(filepath.Base(src.Name), ".cl")
+	}
+	stem := filepath.Join(e.Dump, id+"-"+FingerprintOf(options).ID[:8])
+	return errors.Join(publish(stem+".options", options+"\n"), publish(stem+".log", log))
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// publish writes a file that other processes see whole or not at all.
+func publish(path, text string) error {
+	file, err := os.CreateTemp(filepath.Dir(path), ".part-*")
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(text)
+	if err = errors.Join(err, file.Close()); err == nil {
+		err = os.Rename(file.Name(), path)
+	}
+	if err != nil {
+		return errors.Join(err, os.Remove(file.Name()))
+	}
+	return nil
+}

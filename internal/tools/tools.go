@@ -1,0 +1,62 @@
+// Package tools hangs on a runtime's hooks the tools that the settings ask for.
+package tools
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"vitro/internal/core"
+	"vitro/internal/filter"
+	"vitro/internal/profile"
+	"vitro/internal/report"
+	"vitro/internal/settings"
+	"vitro/internal/sources"
+)
+
+// Attach adds the tools for as long as the process lives. The program runs on without any that fails.
+func Attach(rt *core.Runtime) {
+	editor := sources.Editor{Dump: folder(settings.Dump), Inject: folder(settings.Inject), Options: settings.BuildOptions.Get()}
+	if editor != (sources.Editor{}) {
+		rt.Observe(editorHooks(&editor))
+	}
+	if dir := folder(settings.ProfileDir); dir != "" {
+		launches := filter.New(settings.KernelName.Get(), uint64(settings.LaunchSkip.Get()), uint64(settings.LaunchCount.Get()))
+		recorder, err := profile.NewRecorder(dir, report.CurrentProcess(settings.Getenv), launches)
+		if err != nil {
+			warn("this process is not profiled", err)
+			return
+		}
+		rt.Observe(recorder.Hooks())
+	}
+}
+
+// folder returns a setting's folder by a path that holds after the program has changed its own.
+func folder(s *settings.Setting[string]) string {
+	path := s.Get()
+	if absolute, err := filepath.Abs(path); path != "" && err == nil {
+		return absolute
+	}
+	return path
+}
+
+func editorHooks(e *sources.Editor) *core.Hooks {
+	return &core.Hooks{
+		Building: func(b *core.Build) {
+			var err error
+			b.Source, b.Options, err = e.Edit(b.Source, b.Options)
+			warn("cannot save or replace a source", err)
+		},
+		Built: func(b *core.Build) {
+			if b.Source.Text != "" {
+				warn("cannot save a build log", e.SaveLog(b.Source, b.Options, b.Log))
+			}
+		},
+	}
+}
+
+func warn(what string, err error) {
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "vitro: %s: %v\n", what, err)
+	}
+}
