@@ -1,0 +1,99 @@
+/* Opens the core on first use, and keeps forked children out of it. */
+#define _GNU_SOURCE
+#include "core.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+_Atomic enum vitro_state vitro_state;
+
+static char core_path[PATH_MAX + NAME_MAX];
+static void *core;
+static pthread_once_t core_once = PTHREAD_ONCE_INIT;
+static pthread_mutex_t attach_lock = PTHREAD_MUTEX_INITIALIZER;
+static atomic_flag complained = ATOMIC_FLAG_INIT;
+
+/* Writes past the host's stderr stream, whose lock a forked child may find taken. */
+static void complain(const char *problem, const char *detail)
+{
+    if (!atomic_flag_test_and_set(&complained))
+        dprintf(STDERR_FILENO, "vitro: %s: %s\n", problem, detail);
+}
+
+/* A fork copies the Go runtime's memory but not its threads, so the child would
+ * hang at its first collection. */
+static void in_forked_child(void)
+{
+    if (vitro_state != VITRO_UNUSED) {
+        vitro_state = VITRO_FORKED;
+        atomic_flag_clear(&complained);
+    }
+}
+
+/* Runs at load time, because the name that we were loaded by may be relative to
+ * a directory that the host later leaves. */
+__attribute__((constructor)) static void prepare(void)
+{
+    Dl_info self;
+    char *slash = NULL;
+    if (dladdr(core_path, &self) && realpath(self.dli_fname, core_path))
+        slash = strrchr(core_path, '/');
+    strcpy(slash ? slash + 1 : core_path, "libvitro-core.so");
+    pthread_atfork(NULL, NULL, in_forked_child);
+}
+
+/* The Go runtime's threads inherit the signal mask of the thread that loads it.
+ * With everything blocked, they never take a signal that the host means to
+ * collect itself. */
+static void open_core(void)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    vitro_state = VITRO_OPENED;
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    core = dlopen(core_path, RTLD_NOW | RTLD_LOCAL);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (!core)
+        complain("libvitro-core.so must be installed beside libvitro.so", dlerror());
+}
+
+static void *find(const char *name)
+{
+    void *function = dlsym(core, name);
+    if (!function)
+        complain("libvitro.so and libvitro-core.so come from different builds", dlerror());
+    return function;
+}
+
+static bool attach(struct vitro_api *api)
+{
+    pthread_mutex_lock(&attach_lock);
+    void (*function)(const void *) = api->attached ? NULL : find(api->attach);
+    if (function) {
+        function(api->root);
+        api->attached = true;
+    }
+    bool attached = api->attached;
+    pthread_mutex_unlock(&attach_lock);
+    return attached;
+}
+
+void *vitro_resolve(struct vitro_api *api, vitro_slot *slot, const char *name)
+{
+    if (vitro_state == VITRO_FORKED) {
+        complain("this process was forked after its parent had used Vitro, and cannot use it",
+                 "fork before the first call that needs a device, or exec in the child "
+                 "(in Python, use multiprocessing's \"spawn\" start method)");
+        return NULL;
+    }
+    pthread_once(&core_once, open_core);
+    if (!core || !attach(api))
+        return NULL;
+    return *slot = find(name);
+}

@@ -1,0 +1,46 @@
+/* The way from libvitro.so, which is plain C, into libvitro-core.so, which
+ * carries the Go runtime. Every API's entry points go through here. */
+#ifndef VITRO_CORE_H
+#define VITRO_CORE_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#define VITRO_EXPORT __attribute__((visibility("default")))
+
+/* What a handle points to. Package handle declares the same layout. */
+struct vitro_handle {
+    const void *dispatch;
+    void *data; /* what the core shares with the front about the object, or null */
+};
+
+/* An API whose half in the core has to be told about its half in the front. */
+struct vitro_api {
+    const char *attach; /* a function of the core, called once before any other of the API */
+    const void *root;   /* its argument */
+    bool attached;
+};
+
+/* The address of one of the core's functions, or null until its first use. */
+typedef void *_Atomic vitro_slot;
+
+enum vitro_state {
+    VITRO_UNUSED, /* the process has no Go runtime of ours */
+    VITRO_OPENED,
+    VITRO_FORKED, /* a copy of a process that had opened the core */
+};
+
+extern __attribute__((visibility("hidden"))) _Atomic enum vitro_state vitro_state;
+
+void *vitro_resolve(struct vitro_api *api, vitro_slot *slot, const char *name);
+
+/* Returns the core's function of that name, opening the core if need be. If the
+ * core cannot be used, it returns null, and says why once on standard error. */
+static inline void *vitro_entry(struct vitro_api *api, vitro_slot *slot, const char *name)
+{
+    void *function = *slot;
+    return function && vitro_state == VITRO_OPENED ? function : vitro_resolve(api, slot, name);
+}
+
+#endif

@@ -1,0 +1,143 @@
+/* The OpenCL front. It answers by itself what an ICD loader asks of every
+ * installed driver, so that a process which uses another one starts no Go runtime. */
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl_icd.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core.h"
+
+typedef void context_notify(const char *, const void *, size_t, void *);
+typedef void context_callback(cl_context, void *);
+typedef void mem_callback(cl_mem, void *);
+typedef void program_callback(cl_program, void *);
+typedef void event_callback(cl_event, cl_int, void *);
+typedef void svm_callback(cl_command_queue, cl_uint, void **, void *);
+typedef void native_kernel(void *);
+
+static const cl_icd_dispatch dispatch;
+static const struct vitro_handle platform = {&dispatch, NULL};
+static struct vitro_api api = {.attach = "vitro_attach_opencl", .root = &platform};
+
+#include "opencl_entries.h"
+
+static bool is_ours(cl_platform_id id) { return (const void *)id == &platform; }
+
+static cl_int get_platform_ids(cl_uint room, cl_platform_id *ids, cl_uint *count)
+{
+    if (ids ? room == 0 : !count)
+        return CL_INVALID_VALUE;
+    if (ids)
+        *ids = (cl_platform_id)&platform;
+    if (count)
+        *count = 1;
+    return CL_SUCCESS;
+}
+
+#define EXTENSION_WORD(name, version) " " name
+#define EXTENSION_RECORD(name, version) {version, name},
+static const char extension_words[] = PLATFORM_EXTENSIONS(EXTENSION_WORD);
+static const cl_name_version extension_records[] = {PLATFORM_EXTENSIONS(EXTENSION_RECORD)};
+
+#define OBJECT(object) &(object), sizeof(object)
+static const struct {
+    cl_platform_info name;
+    const void *value;
+    size_t size;
+} platform_facts[] = {
+    {CL_PLATFORM_NAME, OBJECT("Vitro")},
+    {CL_PLATFORM_VENDOR, OBJECT("Vitro")},
+    {CL_PLATFORM_PROFILE, OBJECT("FULL_PROFILE")},
+    {CL_PLATFORM_VERSION, OBJECT("OpenCL 3.0 Vitro")},
+    {CL_PLATFORM_NUMERIC_VERSION, OBJECT((const cl_version){CL_MAKE_VERSION(3, 0, 0)})},
+    {CL_PLATFORM_HOST_TIMER_RESOLUTION, OBJECT((const cl_ulong){1})},
+    {CL_PLATFORM_ICD_SUFFIX_KHR, OBJECT("VITRO")},
+    {CL_PLATFORM_EXTENSIONS, extension_words + 1, sizeof extension_words - 1},
+    {CL_PLATFORM_EXTENSIONS_WITH_VERSION, OBJECT(extension_records)},
+};
+
+static cl_int get_platform_info(cl_platform_id id, cl_platform_info name, size_t room, void *value, size_t *size)
+{
+    if (id && !is_ours(id))
+        return CL_INVALID_PLATFORM;
+    for (size_t i = 0; i < sizeof platform_facts / sizeof *platform_facts; i++) {
+        if (platform_facts[i].name != name || (value && room < platform_facts[i].size))
+            continue;
+        if (value)
+            memcpy(value, platform_facts[i].value, platform_facts[i].size);
+        if (size)
+            *size = platform_facts[i].size;
+        return CL_SUCCESS;
+    }
+    return CL_INVALID_VALUE;
+}
+
+/* The ocl-icd loader ranks drivers by counting their CPUs, GPUs and devices. Those
+ * three questions are answered here, unless a setting chooses the device. */
+static cl_int get_device_ids(cl_platform_id id, cl_device_type type, cl_uint room, cl_device_id *ids, cl_uint *count)
+{
+    bool census = is_ours(id) && !ids && count &&
+                  (type == CL_DEVICE_TYPE_CPU || type == CL_DEVICE_TYPE_GPU || type == CL_DEVICE_TYPE_ALL);
+    if (!census || vitro_state != VITRO_UNUSED)
+        return core_clGetDeviceIDs(id, type, room, ids, count);
+    const char *chosen = getenv(DEVICE_SETTING);
+    *count = type != CL_DEVICE_TYPE_GPU || (chosen && *chosen);
+    return *count ? CL_SUCCESS : CL_DEVICE_NOT_FOUND;
+}
+
+/* The data of a kernel's handle; no other handle has any. The core lists there
+ * the arguments that can be set by copying bytes, and gives the others size 0. */
+struct kernel_data {
+    uint64_t count;
+    struct {
+        void *value;
+        uint64_t size;
+    } arguments[];
+};
+
+/* Programs set arguments far more often than they do anything else, and entering
+ * Go takes many times longer than the copy. */
+static cl_int set_kernel_arg(cl_kernel kernel, cl_uint index, size_t size, const void *value)
+{
+    const struct vitro_handle *handle = (const void *)kernel;
+    const struct kernel_data *data = handle && handle->dispatch == &dispatch ? handle->data : NULL;
+    if (!data || index >= data->count || size != data->arguments[index].size || !size || !value ||
+        vitro_state != VITRO_OPENED)
+        return core_clSetKernelArg(kernel, index, size, value);
+    memcpy(data->arguments[index].value, value, size);
+    return CL_SUCCESS;
+}
+
+/* The compiler runs in other processes, so there is nothing to unload. */
+static cl_int unload_compiler(void) { return CL_SUCCESS; }
+static cl_int unload_platform_compiler(cl_platform_id id) { return is_ours(id) ? CL_SUCCESS : CL_INVALID_PLATFORM; }
+
+static void *find_extension(const char *wanted)
+{
+#define NAMED(name, function) {#name, (void *)function},
+    static const struct {
+        const char *name;
+        void *function;
+    } functions[] = {EXTENSIONS(NAMED)};
+    for (size_t i = 0; wanted && i < sizeof functions / sizeof *functions; i++)
+        if (!strcmp(functions[i].name, wanted))
+            return functions[i].function;
+    return NULL;
+}
+
+static void *find_platform_extension(cl_platform_id id, const char *name)
+{
+    return is_ours(id) ? find_extension(name) : NULL;
+}
+
+#define SLOT(name, function) .name = function,
+static const cl_icd_dispatch dispatch = {DISPATCH(SLOT)};
+
+/* Loaders look these up by name. Nothing here refers to them, so it does not
+ * matter that the loader exports three of the same names. */
+#define EXPORT_AS(name, function) VITRO_EXPORT __typeof__(function) name __attribute__((alias(#function)))
+EXPORT_AS(clIcdGetPlatformIDsKHR, get_platform_ids);
+EXPORT_AS(clGetPlatformInfo, get_platform_info);
+EXPORT_AS(clGetExtensionFunctionAddress, find_extension);
+EXPORT_AS(clGetExtensionFunctionAddressForPlatform, find_platform_extension);

@@ -1,0 +1,41 @@
+package opencl_test
+
+import (
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"vitro/internal/e2e"
+)
+
+// TestClient runs each case of the C client in testdata.
+func TestClient(t *testing.T) {
+	sources, err := filepath.Glob("testdata/*.c")
+	if err != nil {
+		t.Fatal(err)
+	}
+	client, shared := e2e.CompileC(t, sources...), e2e.New(t)
+	for line := range strings.Lines(shared.MustRun(client).Stdout) {
+		name, pattern, _ := strings.Cut(strings.TrimSpace(line), "\t")
+		t.Run(name, func(t *testing.T) {
+			s := e2e.New(t)
+			s.Env = shared.Env // for one cache of kernels
+			if stderr := s.MustRun(client, name).Stderr; !regexp.MustCompile(pattern).MatchString(stderr) {
+				t.Errorf("standard error is %q, want a match of %q", stderr, pattern)
+			}
+		})
+	}
+}
+
+func TestClinfoRunsClean(t *testing.T) {
+	r := e2e.New(t).MustRun("clinfo")
+	failures := regexp.MustCompile(`(?m)^.*(<[^>]*error|size mismatch).*$`).FindAllString(r.Stdout, -1)
+	if len(failures) > 0 || r.Stderr != "" || !strings.Contains(r.Stdout, "Preferred work group size multiple (kernel)") {
+		t.Errorf("clinfo complains of %q\n%s%s", failures, r.Stderr, r.Stdout)
+	}
+}
+
+func TestPyOpenCL(t *testing.T) {
+	e2e.New(t).MustRun("/usr/bin/python3", e2e.Source(t, "internal/api/opencl/testdata/arrays.py"))
+}

@@ -1,0 +1,206 @@
+package opencl
+
+import (
+	"slices"
+	"sync"
+	"unsafe"
+
+	"vitro/internal/api/opencl/cl"
+	"vitro/internal/core"
+	"vitro/internal/device"
+)
+
+// mem is a buffer or a sub-buffer. Its handle ends with its last reference, and
+// its memory with the last command that uses it.
+type mem struct {
+	object
+	core       *core.Memory
+	context    *context
+	parent     *mem // of a sub-buffer
+	flags      uint64
+	properties properties
+	overShared bool // its host pointer is to shared virtual memory
+
+	mu       sync.Mutex
+	mappings []uintptr
+}
+
+// The groups of a buffer's flags.
+const (
+	kernelAccess = cl.MEM_READ_WRITE | cl.MEM_WRITE_ONLY | cl.MEM_READ_ONLY
+	hostAccess   = cl.MEM_HOST_WRITE_ONLY | cl.MEM_HOST_READ_ONLY | cl.MEM_HOST_NO_ACCESS
+	hostPointer  = cl.MEM_USE_HOST_PTR | cl.MEM_ALLOC_HOST_PTR | cl.MEM_COPY_HOST_PTR
+)
+
+func validBufferFlags(flags uint64) bool {
+	return flags&^(kernelAccess|hostAccess|hostPointer) == 0 && atMostOne(flags&kernelAccess) && atMostOne(flags&hostAccess) &&
+		(flags&cl.MEM_USE_HOST_PTR == 0 || atMostOne(flags&hostPointer))
+}
+
+func createBuffer(c *context, flags, size uint64, host unsafe.Pointer) (uintptr, error) {
+	return createBufferWithProperties(c, nil, flags, size, host)
+}
+
+func createBufferWithProperties(c *context, first *uint64, flags, size uint64, host unsafe.Pointer) (uintptr, error) {
+	p, ok := readProperties(first)
+	switch {
+	case !ok:
+		return 0, cl.INVALID_PROPERTY
+	case !validBufferFlags(flags):
+		return 0, cl.INVALID_VALUE
+	case size == 0 || size > uint64(c.devices[0].core.Info().MaxAllocation):
+		return 0, cl.INVALID_BUFFER_SIZE
+	case (host != nil) != (flags&(cl.MEM_USE_HOST_PTR|cl.MEM_COPY_HOST_PTR) != 0):
+		return 0, cl.INVALID_HOST_PTR
+	}
+	if flags == 0 {
+		flags = cl.MEM_READ_WRITE
+	}
+	m := &mem{context: c, flags: flags, properties: p}
+	if err := m.allocate(int64(size), uintptr(host)); err != nil {
+		return 0, err
+	}
+	if flags&cl.MEM_COPY_HOST_PTR != 0 {
+		copy(bytesAt(unsafe.Add(nil, m.core.Addr), size), bytesAt(host, size))
+	}
+	return m.publish()
+}
+
+func (m *mem) allocate(size int64, host uintptr) (err error) {
+	c := m.context.core
+	switch {
+	case m.flags&cl.MEM_ALLOC_HOST_PTR != 0:
+		m.core, err = c.Alloc(nil, device.HostMemory, size, 0)
+	case m.flags&cl.MEM_USE_HOST_PTR == 0:
+		m.core, err = c.Alloc(nil, device.DeviceMemory, size, 0)
+	default:
+		if shared, ok := m.context.sharedAt(host); ok {
+			m.overShared = true
+			m.core, err = shared.Part(int64(host-shared.Addr), size)
+		} else {
+			m.core, err = c.Wrap(host, size)
+		}
+	}
+	return err
+}
+
+func createSubBuffer(parent *mem, flags uint64, kind uint32, info unsafe.Pointer) (uintptr, error) {
+	if parent.parent != nil {
+		return 0, cl.INVALID_MEM_OBJECT
+	}
+	flags, ok := inheritFlags(flags, parent.flags)
+	if !ok || kind != cl.BUFFER_CREATE_TYPE_REGION || info == nil {
+		return 0, cl.INVALID_VALUE
+	}
+	region := (*struct{ origin, size uint64 })(info)
+	switch {
+	case region.size == 0:
+		return 0, cl.INVALID_BUFFER_SIZE
+	case !within(region.origin, region.size, parent.size()):
+		return 0, cl.INVALID_VALUE
+	case region.origin%largestType != 0:
+		return 0, cl.MISALIGNED_SUB_BUFFER_OFFSET
+	}
+	part, err := parent.core.Part(int64(region.origin), int64(region.size))
+	if err != nil {
+		return 0, err
+	}
+	parent.hold()
+	m := &mem{core: part, context: parent.context, parent: parent, flags: flags, overShared: parent.overShared}
+	return m.publish()
+}
+
+// inheritFlags completes a sub-buffer's flags, and reports whether they allow no more than its parent's.
+func inheritFlags(flags, parent uint64) (uint64, bool) {
+	if !validBufferFlags(flags) || flags&hostPointer != 0 {
+		return 0, false
+	}
+	for _, group := range []uint64{kernelAccess, hostAccess, hostPointer} {
+		own, inherited := flags&group, parent&group
+		if own == 0 {
+			flags |= inherited
+		} else if own != inherited && own != cl.MEM_HOST_NO_ACCESS && inherited&^cl.MEM_READ_WRITE != 0 {
+			return 0, false
+		}
+	}
+	return flags, true
+}
+
+func (m *mem) publish() (uintptr, error) {
+	m.context.hold()
+	m.core.OnFree(func() { drop(m.context) })
+	return publish(&mems, m)
+}
+
+func (m *mem) destroy() {
+	mems.Remove(m.handle)
+	m.core.Release()
+	if m.parent != nil {
+		drop(m.parent)
+	}
+}
+
+func setMemObjectDestructorCallback(m *mem, c callback) error {
+	if c.fn == 0 {
+		return cl.INVALID_VALUE
+	}
+	m.core.OnFree(func() { c.notify(m.handle) })
+	return nil
+}
+
+func (m *mem) size() uint64                { return uint64(m.core.Size) }
+func (m *mem) at(offset uint64) core.Place { return m.core.At(int64(offset)) }
+
+func (m *mem) addMapping(address uintptr) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.mappings = append(m.mappings, address)
+}
+
+// removeMapping reports whether there was one at that address.
+func (m *mem) removeMapping(address uintptr) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	i := slices.Index(m.mappings, address)
+	if i >= 0 {
+		m.mappings = slices.Delete(m.mappings, i, i+1)
+	}
+	return i >= 0
+}
+
+func getMemObjectInfo(m *mem, name uint32, a answer) error {
+	var host, parent, offset uintptr
+	if m.flags&cl.MEM_USE_HOST_PTR != 0 {
+		host = m.core.Addr
+	}
+	if m.parent != nil {
+		parent, offset = m.parent.handle, m.core.Addr-m.parent.core.Addr
+	}
+	switch name {
+	case cl.MEM_TYPE:
+		return a.uint32(cl.MEM_OBJECT_BUFFER)
+	case cl.MEM_FLAGS:
+		return a.uint64(m.flags)
+	case cl.MEM_PROPERTIES:
+		return list(a, m.properties)
+	case cl.MEM_SIZE:
+		return a.uint64(m.size())
+	case cl.MEM_HOST_PTR:
+		return a.address(host)
+	case cl.MEM_ASSOCIATED_MEMOBJECT:
+		return a.address(parent)
+	case cl.MEM_OFFSET:
+		return a.address(offset)
+	case cl.MEM_CONTEXT:
+		return a.address(m.context.handle)
+	case cl.MEM_REFERENCE_COUNT:
+		return a.uint32(m.count())
+	case cl.MEM_USES_SVM_POINTER, cl.MEM_USES_SVM_POINTER_ARM:
+		return a.bool(m.overShared)
+	case cl.MEM_MAP_COUNT:
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		return a.uint32(uint32(len(m.mappings)))
+	}
+	return cl.INVALID_VALUE
+}

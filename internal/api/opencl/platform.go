@@ -1,0 +1,63 @@
+// Package opencl is the OpenCL 3.0 API over the core: handles, reference counts,
+// argument checks and error codes.
+//
+// Each entry point is a row of gen/entries.txt. Its generated glue looks up the
+// handles, guards against panics, and calls the function here that has the entry
+// point's name without "cl". The platform's own queries are in the C front.
+package opencl
+
+//go:generate go run ./gen
+
+import "C"
+
+import (
+	"runtime/debug"
+	"strings"
+	"time"
+	"unsafe"
+
+	"vitro/internal/api/glue"
+	"vitro/internal/api/opencl/cl"
+	"vitro/internal/core"
+)
+
+var guard = glue.Guard{Failure: int32(cl.OUT_OF_RESOURCES)}
+
+// platform does not change once the front has attached.
+var platform struct {
+	open     func() *core.Runtime
+	handle   uintptr
+	dispatch uintptr // the front's table, with which every handle begins
+	core     *core.Runtime
+	devices  []*clDevice
+}
+
+// Serve says where the devices come from. Open is called when a program first needs one.
+func Serve(open func() *core.Runtime) { platform.open = open }
+
+// The front calls this once, before any entry point, with the platform's handle.
+//
+//export vitro_attach_opencl
+func vitro_attach_opencl(h *uintptr) { //nolint:revive // the name is a C symbol
+	var result int32
+	defer guard.Leave("clGetDeviceIDs", time.Time{}, &result, nil)
+	platform.handle, platform.dispatch = uintptr(unsafe.Pointer(h)), *h
+	platform.core = platform.open()
+	for _, d := range platform.core.Devices {
+		root := &clDevice{core: d}
+		if _, err := publish(&devices, root); err == nil {
+			platform.devices = append(platform.devices, root)
+		}
+	}
+}
+
+// driverVersion begins with a major and a minor number, which programs parse.
+// The rest tells builds apart, for programs that cache binaries by it.
+func driverVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		if version, ok := strings.CutPrefix(info.Main.Version, "v"); ok {
+			return version
+		}
+	}
+	return "0.0"
+}

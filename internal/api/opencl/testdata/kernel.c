@@ -1,0 +1,132 @@
+#include "client.h"
+
+CASE(kernel_arguments)
+{
+    cl_kernel k = build("typedef struct { char c; long l; } pair;\n"
+                        "kernel void k(global int *restrict out, constant int *in, local int *tmp, int3 v, pair p, global int *none) {\n"
+                        "    tmp[get_local_id(0)] = in[2]; barrier(CLK_LOCAL_MEM_FENCE);\n"
+                        "    *out = tmp[0] + v.z + p.c + p.l + (none == 0); }", "-cl-kernel-arg-info");
+    EQ(INFO(cl_uint, clGetKernelInfo, k, CL_KERNEL_NUM_ARGS), 6);
+    SAME(TEXT(clGetKernelArgInfo, k, 2, CL_KERNEL_ARG_NAME), "tmp");
+    SAME(TEXT(clGetKernelArgInfo, k, 3, CL_KERNEL_ARG_TYPE_NAME), "int3");
+    EQ(INFO(cl_uint, clGetKernelArgInfo, k, 1, CL_KERNEL_ARG_ADDRESS_QUALIFIER), CL_KERNEL_ARG_ADDRESS_CONSTANT);
+    EQ(INFO(cl_uint, clGetKernelArgInfo, k, 4, CL_KERNEL_ARG_ADDRESS_QUALIFIER), CL_KERNEL_ARG_ADDRESS_PRIVATE);
+    EQ(INFO(cl_ulong, clGetKernelArgInfo, k, 0, CL_KERNEL_ARG_TYPE_QUALIFIER), CL_KERNEL_ARG_TYPE_RESTRICT);
+
+    cl_mem out = counting(1);
+    cl_int3 v = {{0, 0, 10}};
+    struct { cl_char c; cl_long l; } p = {100, 1000};
+    set_buffer(k, 0, out);
+    set_buffer(k, 1, counting(3));
+    OK(clSetKernelArg(k, 2, 64, NULL));
+    OK(clSetKernelArg(k, 3, sizeof v, &v));
+    OK(clSetKernelArg(k, 4, sizeof p, &p));
+    EQ(clEnqueueTask(queue, k, UNORDERED), CL_INVALID_KERNEL_ARGS);
+    OK(clSetKernelArg(k, 5, sizeof(cl_mem), NULL));
+    EQ(clSetKernelArg(k, 6, sizeof v, &v), CL_INVALID_ARG_INDEX);
+    EQ(clSetKernelArg(k, 3, 12, &v), CL_INVALID_ARG_SIZE);
+    EQ(clSetKernelArg(k, 3, sizeof v, NULL), CL_INVALID_ARG_VALUE);
+    EQ(clSetKernelArg(k, 2, 64, &v), CL_INVALID_ARG_VALUE);
+    EQ(clSetKernelArg(k, 2, 0, NULL), CL_INVALID_ARG_SIZE);
+    EQ(clSetKernelArg(k, 0, 0, &out), CL_INVALID_ARG_SIZE);
+    TRUE(INFO(cl_ulong, clGetKernelWorkGroupInfo, k, NULL, CL_KERNEL_LOCAL_MEM_SIZE) >= 64);
+
+    /* A launch and a clone each keep the values of their moment. */
+    cl_event gate = MAKE(clCreateUserEvent(context, &status));
+    OK(clEnqueueTask(queue, k, 1, &gate, NULL));
+    cl_kernel clone = MAKE(clCloneKernel(k, &status));
+    v.z = 20;
+    OK(clSetKernelArg(k, 3, sizeof v, &v));
+    OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    EQ(int_at(out, 0), 1113);
+    launch(k, 1);
+    EQ(int_at(out, 0), 1123);
+    OK(clReleaseKernel(k));
+    launch(clone, 1);
+    EQ(int_at(out, 0), 1113);
+
+    OK(clSetKernelArg(clone, 2, (size_t)-1, NULL));
+    EQ(clEnqueueTask(queue, clone, UNORDERED), CL_OUT_OF_RESOURCES);
+}
+
+static const char shape[] = "kernel void k(global int *a) {\n"
+                            "    size_t x = get_global_id(0) - get_global_offset(0), y = get_global_id(1) - get_global_offset(1);\n"
+                            "    a[y * get_global_size(0) + x] = 10000 * get_global_id(0) + 100 * get_global_id(1) + get_local_size(0); }";
+
+CASE(ranges)
+{
+    cl_kernel k = build(shape, NULL);
+    cl_mem a = counting(64);
+    set_buffer(k, 0, a);
+    cl_event nothing;
+    OK(clEnqueueNDRangeKernel(queue, k, 2, NULL, SIZES(8, 0), NULL, 0, NULL, &nothing));
+    OK(clWaitForEvents(1, &nothing));
+    EQ(int_at(a, 1), 1);
+    OK(clEnqueueNDRangeKernel(queue, k, 2, SIZES(3, 5), SIZES(8, 6), SIZES(4, 3), UNORDERED));
+    TRUE(int_at(a, 0) == 30504 && int_at(a, 47) == 101004 && int_at(a, 48) == 48);
+    EQ(clEnqueueNDRangeKernel(queue, k, 0, NULL, SIZES(1), NULL, UNORDERED), CL_INVALID_WORK_DIMENSION);
+    EQ(clEnqueueNDRangeKernel(queue, k, 4, NULL, SIZES(1, 1, 1, 1), NULL, UNORDERED), CL_INVALID_WORK_DIMENSION);
+    EQ(clEnqueueNDRangeKernel(queue, k, 1, SIZES(-2), SIZES(8), NULL, UNORDERED), CL_INVALID_GLOBAL_OFFSET);
+    EQ(clEnqueueNDRangeKernel(queue, k, 1, NULL, SIZES(10), SIZES(4), UNORDERED), CL_INVALID_WORK_GROUP_SIZE);
+    EQ(clEnqueueNDRangeKernel(queue, k, 2, NULL, SIZES(1024, 1024), SIZES(1024, 1024), UNORDERED), CL_INVALID_WORK_GROUP_SIZE);
+
+    k = build(shape, "-cl-std=CL3.0");
+    set_buffer(k, 0, a);
+    OK(clEnqueueNDRangeKernel(queue, k, 1, NULL, SIZES(10), SIZES(4), UNORDERED));
+    TRUE(int_at(a, 7) == 70004 && int_at(a, 9) == 90002);
+}
+
+CASE(required_sizes)
+{
+    cl_kernel k = build("__attribute__((reqd_work_group_size(24, 1, 1), intel_reqd_sub_group_size(16)))\n"
+                        "kernel void k(global int *a) { a[get_global_id(0)] = sub_group_reduce_add(1); }", "-cl-std=CL3.0");
+    cl_mem a = counting(48);
+    set_buffer(k, 0, a);
+    size_t local[3], value;
+    OK(clGetKernelWorkGroupInfo(k, device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof local, local, NULL));
+    TRUE(local[0] == 24 && local[1] == 1 && local[2] == 1);
+    TRUE(strstr(TEXT(clGetKernelInfo, k, CL_KERNEL_ATTRIBUTES), "reqd_work_group_size(24,1,1)"));
+    OK(clGetKernelSubGroupInfo(k, device, CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, sizeof local, local, sizeof value, &value, NULL));
+    EQ(value, 16);
+    OK(clGetKernelSubGroupInfo(k, device, CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE, sizeof local, local, sizeof value, &value, NULL));
+    EQ(value, 2);
+    EQ(clGetKernelSubGroupInfo(k, device, CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE, 0, NULL, sizeof value, &value, NULL), CL_INVALID_VALUE);
+    EQ(clEnqueueNDRangeKernel(queue, k, 1, NULL, SIZES(48), SIZES(12), UNORDERED), CL_INVALID_WORK_GROUP_SIZE);
+    launch(k, 48);
+    TRUE(int_at(a, 15) == 16 && int_at(a, 16) == 8 && int_at(a, 24) == 16);
+}
+
+CASE(a_released_argument_is_refused)
+{
+    cl_kernel k = build(shape, NULL);
+    cl_mem a = counting(1);
+    set_buffer(k, 0, a);
+    OK(clReleaseMemObject(a));
+    EQ(clEnqueueTask(queue, k, UNORDERED), CL_INVALID_MEM_OBJECT);
+}
+
+static atomic_int reports;
+static void CL_CALLBACK note_error(const char *text, const void *detail, size_t size, void *name)
+{
+    TRUE(strstr(text, name));
+    (void)detail, (void)size, reports++;
+}
+
+NOISY(a_faulting_kernel_fails_its_event, "scribble")
+{
+    context = MAKE(clCreateContext(NULL, 1, &device, note_error, "scribble", &status));
+    queue = MAKE(clCreateCommandQueue(context, device, 0, &status));
+    cl_program p = from_source("kernel void scribble(global int *a) { a[get_global_id(0)] = 1; }");
+    OK(clBuildProgram(p, 0, NULL, NULL, NULL, NULL));
+    cl_kernel k = MAKE(clCreateKernel(p, "scribble", &status));
+    set_buffer(k, 0, NULL);
+    cl_event done;
+    OK(clEnqueueNDRangeKernel(queue, k, 1, NULL, SIZES(512), NULL, 0, NULL, &done));
+    EQ(clWaitForEvents(1, &done), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+    EQ(status_of(done), CL_OUT_OF_RESOURCES);
+    await_count(&reports, 1);
+    cl_mem a = counting(512);
+    set_buffer(k, 0, a);
+    launch(k, 512);
+    EQ(int_at(a, 511), 1);
+}
