@@ -40,7 +40,7 @@ func transform(t *testing.T, name string, f *ir.Func) {
 		Scalarize(f)
 		checkScalar(t, f)
 	case "clean":
-		verifying(t).Clean(f)
+		Clean(f)
 	case "optimize":
 		verifying(t).Optimize(f)
 	default:

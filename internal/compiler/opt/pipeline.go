@@ -139,6 +139,9 @@ func (r *runner) simplify() {
 
 // settle repeats a sequence until it changes nothing.
 func (r *runner) settle(sequence ...pass) {
-	for i := 0; i < maxRounds && r.run(sequence...); i++ {
+	for range maxRounds {
+		if !r.run(sequence...) {
+			return
+		}
 	}
 }
