@@ -19,7 +19,7 @@ func (q *Queue) help(e *Event) {
 	q.runner.eager = false
 	if !q.driven && !e.isComplete() {
 		q.drive(e)
-		q.summonRunner(false)
+		q.summonRunner(true)
 	}
 }
 

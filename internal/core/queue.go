@@ -1,7 +1,9 @@
 package core
 
 import (
+	"cmp"
 	"errors"
+	"io"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -51,7 +53,7 @@ const maxBacklog = 1 << 15
 
 // NewQueue returns a queue, which must be closed.
 func (c *Context) NewQueue(d device.Device, options QueueOptions) (*Queue, error) {
-	stream, err := d.NewStream(stdout{})
+	stream, err := d.NewStream(cmp.Or[io.Writer](c.Runtime.Stdout, stdout{}))
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@
 package core
 
 import (
+	"io"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -18,6 +19,9 @@ type Runtime struct {
 	// AnyType says that the user chose the one device, which is then to answer
 	// a request for a device of any type.
 	AnyType bool
+
+	// Stdout takes what kernels print. If it is nil, the C library's stdout does.
+	Stdout io.Writer
 
 	observing sync.Mutex
 	observers atomic.Pointer[observers] // nil while there are none

@@ -1,0 +1,119 @@
+package cpu
+
+import (
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"vitro/internal/compiler/ir"
+	"vitro/internal/compiler/printf"
+	"vitro/internal/compiler/simt"
+	"vitro/internal/compiler/x86"
+	"vitro/internal/device"
+	"vitro/internal/device/cpu/pages"
+)
+
+// maxSpecialized is how many local sizes of a kernel get code of their own. A
+// program that tries more would spend its time compiling.
+const maxSpecialized = 8
+
+// kernel is an entry point and its variants.
+type kernel struct {
+	module     *module
+	name       string
+	info       *ir.Kernel
+	traits     x86.Traits
+	localSlots []int // where the argument block has the offsets of local arguments
+
+	mu          sync.Mutex
+	variants    map[x86.Spec]*variant
+	specialized int
+}
+
+// variant is machine code that is ready to run.
+type variant struct {
+	entry        uintptr
+	scratchBytes int64 // that come before the local arguments
+	printf       *printf.Table
+
+	itemPicoseconds atomic.Int64 // that a work-item took lately; zero until known
+}
+
+func newKernel(m *module, name string) (*kernel, error) {
+	start := time.Now()
+	traits, err := x86.Inspect(m.device.compiler, m.program, name)
+	if err != nil {
+		return nil, err
+	}
+	m.compiled(name, time.Since(start))
+	f := m.program.Module.Func(name)
+	k := &kernel{module: m, name: name, info: f.Kernel, traits: traits, variants: map[x86.Spec]*variant{}}
+	slots, size := simt.ArgLayout(f)
+	if size > maxArgBytes {
+		return nil, fmt.Errorf("%w: the arguments of %s have %d bytes, and the limit is %d", device.ErrResources, name, size, maxArgBytes)
+	}
+	for i, p := range f.Params {
+		if p.Type == ir.Ptr(ir.SpaceLocal) {
+			k.localSlots = append(k.localSlots, slots[i].Offset)
+		}
+	}
+	return k, nil
+}
+
+func (k *kernel) Limits() device.Limits {
+	t := &k.traits
+	return device.Limits{
+		MaxGroupSize: simt.MaxGroupSize, GroupMultiple: t.Tile[0], SubgroupSize: t.SubgroupSize,
+		LocalBytes: t.LocalBytes, PrivateBytes: t.PrivateBytes,
+	}
+}
+
+// variant returns the code for a spec or, past the cap, for any local size.
+func (k *kernel) variant(spec x86.Spec) (*variant, error) {
+	v, took, err := k.findOrBuild(spec)
+	if took > 0 {
+		k.module.compiled(k.name, took)
+	}
+	return v, err
+}
+
+func (k *kernel) findOrBuild(spec x86.Spec) (v *variant, took time.Duration, err error) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.variants[spec] == nil && k.specialized == maxSpecialized {
+		spec.LocalSize = [3]int{}
+	}
+	if v := k.variants[spec]; v != nil {
+		return v, 0, nil
+	}
+	start := time.Now()
+	if v, err = k.build(spec); err != nil {
+		return nil, 0, err
+	}
+	k.variants[spec] = v
+	if spec.LocalSize != [3]int{} {
+		k.specialized++
+	}
+	return v, time.Since(start), nil
+}
+
+func (k *kernel) build(spec x86.Spec) (*variant, error) {
+	if k.traits.PrivateBytes > privateMemory {
+		return nil, fmt.Errorf("%w: %s needs %d bytes of private memory, and the limit is %d",
+			device.ErrResources, k.name, k.traits.PrivateBytes, privateMemory)
+	}
+	code, err := x86.Build(k.module.device.compiler, k.module.program, k.name, spec)
+	if err != nil {
+		return nil, err
+	}
+	image, err := k.module.load(code.Object)
+	if err != nil {
+		return nil, fmt.Errorf("kernel %s: %w", k.name, err)
+	}
+	entry, ok := image.Symbols[code.Symbol]
+	if !ok {
+		return nil, fmt.Errorf("kernel %s: its machine code lacks %q", k.name, code.Symbol)
+	}
+	return &variant{entry: entry, scratchBytes: pages.RoundUp(code.ScratchBytes, simt.ScratchAlign), printf: code.Printf}, nil
+}

@@ -1,0 +1,128 @@
+package cpu
+
+// #include <stdlib.h>
+import "C"
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"vitro/internal/device"
+	"vitro/internal/device/cpu/pages"
+)
+
+const (
+	hugePage = 2 << 20
+
+	// Large buffers would all start at the same offset in a page, so that a[i] and
+	// b[i] would compete for a cache set and look alike to the store buffer.
+	// Each starts a step further on than the one before.
+	staggerFrom  = 32 << 10
+	staggerStep  = pages.Size + 512
+	staggerSteps = 8
+
+	// Freed mappings are kept up to these bounds, since programs make and drop
+	// temporaries of one size, and fresh pages cost more than a kernel that fills them.
+	maxKeptBytes    = 256 << 20
+	maxKeptMappings = 8
+)
+
+var staggered atomic.Int64
+
+// allocation is memory from the C library or, if large, a mapping of its own.
+type allocation struct {
+	addr    uintptr
+	block   unsafe.Pointer
+	mapping []byte
+}
+
+// Alloc implements device.Device. All kinds of memory are the same here.
+func (*Device) Alloc(_ device.MemoryKind, size, align int64) (device.Allocation, error) {
+	align = max(align, device.MinAlign)
+	var offset, room int64
+	if size >= staggerFrom {
+		offset, room = staggered.Add(1)%staggerSteps*staggerStep&^(align-1), staggerSteps*staggerStep
+	}
+	// The rounding forgives kernels that read a whole vector at a buffer's end.
+	size = pages.RoundUp(size, device.MinAlign)
+	if size >= hugePage {
+		return mapLarge(size+room, offset, max(align, hugePage))
+	}
+	block := C.aligned_alloc(C.size_t(align), C.size_t(pages.RoundUp(size+offset, align)))
+	if block == nil {
+		return nil, fmt.Errorf("%w: allocating %d bytes", device.ErrOutOfMemory, size)
+	}
+	return &allocation{addr: uintptr(block) + uintptr(offset), block: block}, nil
+}
+
+func mapLarge(size, offset, align int64) (device.Allocation, error) {
+	length := pages.RoundUp(int(size+align), pages.Size)
+	mapping := kept.take(length)
+	if mapping == nil {
+		var err error
+		if mapping, err = pages.Map(length); err != nil {
+			return nil, err
+		}
+	}
+	start := pages.RoundUp(pages.Addr(mapping), uintptr(align))
+	_ = unix.Madvise(pages.At(start, size), unix.MADV_HUGEPAGE) // advice only
+	return &allocation{addr: start + uintptr(offset), mapping: mapping}, nil
+}
+
+func (a *allocation) Addr() uintptr { return a.addr }
+
+func (a *allocation) Free() {
+	if a.mapping != nil {
+		kept.put(a.mapping)
+	} else {
+		C.free(a.block)
+	}
+}
+
+// Wrap implements device.Device. Kernels reach the host's memory as it is.
+func (*Device) Wrap(addr uintptr, _ int64) (device.Allocation, error) {
+	return &allocation{addr: addr}, nil
+}
+
+var kept keptMappings
+
+// keptMappings is the most recently freed mappings, oldest first.
+type keptMappings struct {
+	mu       sync.Mutex
+	mappings [][]byte
+	bytes    int
+}
+
+// take returns a mapping of that length. If there is none, the program has
+// moved on to other sizes, and the rest are freed so as not to add to its peak.
+func (k *keptMappings) take(length int) []byte {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	for i, m := range slices.Backward(k.mappings) {
+		if len(m) == length {
+			k.mappings, k.bytes = slices.Delete(k.mappings, i, i+1), k.bytes-length
+			return m
+		}
+	}
+	k.shrink(0)
+	return nil
+}
+
+func (k *keptMappings) put(mapping []byte) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.mappings, k.bytes = append(k.mappings, mapping), k.bytes+len(mapping)
+	k.shrink(maxKeptMappings)
+}
+
+func (k *keptMappings) shrink(most int) {
+	for len(k.mappings) > most || k.bytes > maxKeptBytes {
+		pages.Unmap(k.mappings[0])
+		k.mappings, k.bytes = k.mappings[1:], k.bytes-len(k.mappings[0])
+	}
+}

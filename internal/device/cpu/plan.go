@@ -1,0 +1,131 @@
+package cpu
+
+import (
+	"time"
+
+	"vitro/internal/compiler/simt"
+	"vitro/internal/compiler/x86"
+	"vitro/internal/device"
+)
+
+const (
+	// A range that the kernel lets us cut freely gets this many tiles for each
+	// thread, to balance the load, but none longer than maxTileLength.
+	tilesPerThread = 64
+	maxTileLength  = 16 << 10
+
+	// A local size of our choice aims at this many groups for each thread, and
+	// stays within what kernels that were written for GPUs expect.
+	groupsPerThread = 4
+	maxChosenItems  = 256
+)
+
+// plan is a variant and the work-groups that it is to run.
+type plan struct {
+	kernel  *kernel
+	variant *variant
+	shape   simt.Launch
+	groups  uint64
+	items   float64
+	local   [3]uint64 // as the program sees it
+}
+
+func (p *plan) LocalSize() [3]uint64 { return p.local }
+
+func (k *kernel) Plan(r device.Range) (device.Plan, error) {
+	config := &k.module.device.config
+	spec := x86.Spec{ISA: config.ISA, Width: config.Width, Small: !config.Generic && isSmall(&r)}
+	local := r.Local
+	if k.traits.GroupBlind && !config.Generic {
+		local = k.tile(r.Global)
+	} else {
+		if !r.HasLocal() {
+			local = k.chooseLocal(r.Global, k.info.UnevenGroups)
+		}
+		if !config.Generic && divides(local, r.Global) {
+			spec.LocalSize = [3]int{int(local[0]), int(local[1]), int(local[2])}
+		}
+	}
+	v, err := k.variant(spec)
+	if err != nil {
+		return nil, err
+	}
+	p := &plan{kernel: k, variant: v, groups: 1, items: 1, local: r.Local}
+	if !r.HasLocal() {
+		p.local = local
+	}
+	p.shape = simt.Launch{GlobalSize: r.Global, GlobalOffset: r.Offset, LocalSize: local, WorkDim: uint64(r.Dims)}
+	for d, size := range r.Global {
+		p.shape.NumGroups[d] = ceilDiv(size, local[d])
+		p.groups *= p.shape.NumGroups[d]
+		p.items *= float64(size)
+	}
+	return p, nil
+}
+
+func isSmall(r *device.Range) bool {
+	return r.Offset == [3]uint64{} && max(r.Global[0], r.Global[1], r.Global[2]) < 1<<31
+}
+
+func divides(local, global [3]uint64) bool {
+	return global[0]%local[0] == 0 && global[1]%local[1] == 0 && global[2]%local[2] == 0
+}
+
+func ceilDiv(n, d uint64) uint64 { return (n + d - 1) / d }
+
+// tile cuts a range into long rows, which the hardware's prefetchers follow best.
+func (k *kernel) tile(global [3]uint64) [3]uint64 {
+	width, height := uint64(k.traits.Tile[0]), uint64(k.traits.Tile[1])
+	rows := ceilDiv(global[1], height) * global[2]
+	perRow := ceilDiv(uint64(k.module.device.info.ComputeUnits)*tilesPerThread, rows)
+	perRow = max(perRow, ceilDiv(global[0], maxTileLength))
+	length := ceilDiv(ceilDiv(global[0], perRow), width) * width
+	return [3]uint64{min(length, global[0]), min(height, global[1]), 1}
+}
+
+func (k *kernel) LocalSize(global [3]uint64) [3]uint64 { return k.chooseLocal(global, false) }
+
+// chooseLocal picks the largest groups that fill the vector lanes and still give each thread several.
+func (k *kernel) chooseLocal(global [3]uint64, uneven bool) (local [3]uint64) {
+	tile := k.traits.Tile
+	groups := uint64(k.module.device.info.ComputeUnits) * groupsPerThread
+	budget := max(min(global[0]*global[1]*global[2]/groups, maxChosenItems), uint64(tile[0]*tile[1]))
+	for d, size := range global {
+		most := budget
+		if d == 0 {
+			most /= min(uint64(tile[1]), global[1])
+		}
+		step := uint64(tile[d])
+		local[d] = bestDivisor(size, most, step)
+		if uneven && local[d]%step != 0 && size > most && most >= step {
+			local[d] = most / step * step
+		}
+		budget /= local[d]
+	}
+	return local
+}
+
+// bestDivisor returns the largest divisor of n, up to most, that is a multiple
+// of step or, if none is, the largest of all.
+func bestDivisor(n, most, step uint64) uint64 {
+	if n%step != 0 || step > most {
+		step = 1
+	}
+	divisor := min(n, most) / step * step
+	for n%divisor != 0 {
+		divisor -= step
+	}
+	return divisor
+}
+
+// seemsShort reports whether the variant's latest speed would end the launch within soloLimit.
+func (p *plan) seemsShort() bool {
+	each := p.variant.itemPicoseconds.Load()
+	return each != 0 && float64(each)*p.items < 1000*float64(soloLimit)
+}
+
+// note records that some of the plan's groups took that long on one thread.
+func (p *plan) note(took time.Duration, groups uint64) {
+	items := p.items * float64(groups) / float64(p.groups)
+	p.variant.itemPicoseconds.Store(int64(1000*float64(took)/items) + 1)
+}

@@ -1,0 +1,132 @@
+package cpu
+
+import (
+	"errors"
+	"io"
+	"time"
+
+	"vitro/internal/compiler/printf"
+	"vitro/internal/device"
+	"vitro/internal/device/cpu/pages"
+)
+
+// soloLimit is the time of a launch below which other threads cost more than they save.
+const soloLimit = 8 * time.Microsecond
+
+// stream does its work on the calling thread, with the pool's help if that pays.
+type stream struct {
+	device *Device
+	out    io.Writer
+	printf []byte // mapped when a kernel first needs it
+
+	job     job
+	launch  launch
+	copying copying
+	filling filling
+}
+
+// launch is the task of running a kernel. Its pieces are work-groups.
+type launch struct {
+	plan         *plan
+	args         []byte
+	localBytes   int64
+	printfBuffer uintptr
+}
+
+// NewStream implements device.Device.
+func (d *Device) NewStream(out io.Writer) (device.Stream, error) {
+	return &stream{device: d, out: out}, nil
+}
+
+func (s *stream) Close() {
+	if s.printf != nil {
+		pages.Unmap(s.printf)
+	}
+}
+
+func (s *stream) Launch(l *device.Launch) error {
+	p := l.Plan.(*plan)
+	s.launch = launch{plan: p, args: l.Args, localBytes: l.LocalBytes}
+	table := p.variant.printf
+	if table == nil {
+		return s.runGroups(p)
+	}
+	if s.printf == nil {
+		var err error
+		if s.printf, err = pages.Map(printf.BufferSize); err != nil {
+			return err
+		}
+	}
+	buffer := s.printf[:printf.BufferSize]
+	printf.Reset(buffer)
+	s.launch.printfBuffer = pages.Addr(buffer)
+	err := s.runGroups(p)
+	// What a kernel printed before a fault helps to find it. A closed stdout is not the kernel's failure.
+	if printErr := table.Write(s.out, buffer); err == nil && errors.Is(printErr, printf.ErrCorrupt) {
+		return &device.Fault{Kernel: p.kernel.name, Cause: printErr.Error()}
+	}
+	return err
+}
+
+// runGroups keeps a launch on the calling thread if the variant's last one
+// suggests that it is short, and if its first groups bear that out.
+func (s *stream) runGroups(p *plan) error {
+	threads := s.device.info.ComputeUnits
+	if p.groups == 1 || threads == 1 {
+		return s.launch.runAlone(0, p.groups)
+	}
+	var done uint64
+	if p.seemsShort() {
+		done = max(p.groups/8, 1)
+		start := time.Now()
+		if err := s.launch.runAlone(0, done); err != nil {
+			return err
+		}
+		if time.Since(start) < soloLimit/2 {
+			err := s.launch.runAlone(done, p.groups-done)
+			p.note(time.Since(start), p.groups)
+			return err
+		}
+	}
+	err := s.share(&s.launch, done, p.groups, threads)
+	if own := &s.job.seats[0]; own.claimed > 0 {
+		p.note(own.busy, own.claimed)
+	}
+	return err
+}
+
+// share does the pieces of a task from first up to end, on at most that many threads.
+func (s *stream) share(t task, first, end uint64, threads int) error {
+	s.job.reset(t, first, end, threads)
+	s.device.pool.run(&s.job)
+	return s.job.failure()
+}
+
+func (l *launch) runAlone(first, count uint64) error {
+	w, err := takeWorkspace(0)
+	if err != nil {
+		return err
+	}
+	defer w.putBack()
+	if err := w.prepare(l); err != nil {
+		return err
+	}
+	return w.runGroups(l.plan.kernel.name, first, count)
+}
+
+func (l *launch) perform(s *seat) error {
+	w, err := takeWorkspace(s.index)
+	if err != nil {
+		return err
+	}
+	defer w.putBack()
+	err = w.prepare(l)
+	for err == nil {
+		first, count := s.claim()
+		if count == 0 {
+			break
+		}
+		err = w.runGroups(l.plan.kernel.name, first, count)
+	}
+	return err
+}
