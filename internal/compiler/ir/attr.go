@@ -215,7 +215,7 @@ var queryNames = [...]string{
 func (q Query) String() string { return nameOf(queryNames[:], int(q)) }
 
 // HasDim reports whether q asks about one dimension.
-func (q Query) HasDim() bool { return q <= QueryGlobalOffset }
+func (q Query) HasDim() bool { return q <= QueryGlobalOffset || q >= QueryPart }
 
 // Type returns the type of the answer.
 func (q Query) Type() Type {
