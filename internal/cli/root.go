@@ -2,28 +2,67 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
+
+	"vitro/internal/spawn"
 )
 
-// Main runs the command with the given arguments, and returns its exit status.
+// The exit statuses of the command's own failures.
+const (
+	statusFailure = 1
+	statusUsage   = 2
+)
+
+// Main runs the command with the given arguments, and returns its exit status. If the command ran a
+// program that died of a signal, this process dies of it too.
 func Main(args []string) int {
+	var exit spawn.Exit // of the program, if one is run as a child
 	root := &cobra.Command{
-		Use:           "vitro",
-		Short:         "Vitro is a compute driver that you can see into",
+		Use:   "vitro",
+		Short: "Run OpenCL programs on the Vitro driver, and see what their kernels did",
+		Example: `  vitro devices
+  vitro profile ./solver --steps 100
+  vitro compile kernels.cl -DN=64`,
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.AddCommand(devicesCommand(), runCommand(), profileCommand(&exit), compileCommand())
+	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
 	root.SetArgs(args)
-	if err := root.Execute(); err != nil {
-		fmt.Fprintln(os.Stderr, "vitro:", err)
-		return 1
+
+	cmd, err := root.ExecuteC()
+	status := explain(cmd, err)
+	if exit.Status != 0 {
+		return exit.Imitate()
 	}
-	return 0
+	return status
+}
+
+// A usageError is a mistake in the command line.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// explain tells the user of an error, if there is one, and returns the exit status for it.
+func explain(cmd *cobra.Command, err error) int {
+	if err == nil {
+		return 0
+	}
+	fmt.Fprintln(os.Stderr, "vitro:", err)
+	if notStarted, ok := errors.AsType[*spawn.StartError](err); ok {
+		return notStarted.ExitCode()
+	}
+	if _, ok := errors.AsType[usageError](err); ok || !cmd.Runnable() {
+		fmt.Fprintf(os.Stderr, "See '%s --help'.\n", cmd.CommandPath())
+		return statusUsage
+	}
+	return statusFailure
 }
 
 func version() string {

@@ -1,6 +1,7 @@
 package layers
 
 import (
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -41,7 +42,9 @@ func layerOf(path string) (layer string, ok bool) {
 
 func TestImportsPointOneWay(t *testing.T) {
 	const prefix = "vitro/internal/"
-	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, prefix+"...").Output()
+	list := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, prefix+"...")
+	list.Stderr = os.Stderr
+	out, err := list.Output()
 	if err != nil || len(out) == 0 {
 		t.Fatalf("go list: %v", err)
 	}

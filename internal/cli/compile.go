@@ -1,0 +1,226 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"vitro/internal/compiler"
+	"vitro/internal/compiler/simt"
+	"vitro/internal/compiler/x86"
+	"vitro/internal/device"
+	"vitro/internal/filter"
+	"vitro/internal/report"
+	"vitro/internal/settings"
+)
+
+type compileFlags struct {
+	target, emit, output, kernelName, localSize string
+}
+
+func compileCommand() *cobra.Command {
+	var f compileFlags
+	cmd := &cobra.Command{
+		Use:   "compile FILE [flags] [-D... -I... -cl-...]",
+		Short: "Show the code that the kernels of an OpenCL C file become",
+		Long: `Compiles the kernels of an OpenCL C file, and writes their code one after another. On standard
+error it says how many work-items each runs side by side, and which lines became gathers,
+scatters or lane-by-lane code. It takes the options of clBuildProgram.`,
+		Example: `  vitro compile kernels.cl -DTILE=16 -I include -cl-fast-relaxed-math
+  vitro compile kernels.cl --kernel-name gemm --local-size 16x16 -o gemm.s
+  vitro compile kernels.cl --target avx512 --emit llvm`,
+		DisableFlagParsing: true, // a compiler's options do not have the form of flags
+		RunE: func(cmd *cobra.Command, args []string) error {
+			args, options := splitBuildOptions(args)
+			flags := cmd.Flags()
+			if err := flags.Parse(args); err != nil {
+				return usageError{err}
+			}
+			if flags.Changed("help") {
+				return cmd.Help()
+			}
+			if flags.NArg() != 1 {
+				return usagef("name one file to compile")
+			}
+			return f.run(flags.Arg(0), options)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&f.target, "target", "cpu", "compile for `TARGET`: cpu (this one), sse2, avx2 or avx512")
+	flags.StringVar(&f.emit, "emit", "asm", "write `FORM`: ir (Vitro's, once vectorized), llvm or asm")
+	flags.StringVarP(&f.output, "output", "o", "", "write to `FILE` instead of standard output")
+	flags.StringVar(&f.kernelName, "kernel-name", "", "only kernels in whose names `REGEX` finds a match")
+	flags.StringVar(&f.localSize, "local-size", "", "specialise for work-groups of `SIZE`, such as 64 or 16x16 (default any)")
+	return cmd
+}
+
+// splitBuildOptions takes out of args those that are for the compiler, and returns them as
+// clBuildProgram takes them.
+func splitBuildOptions(args []string) (rest []string, options string) {
+	var words []string
+	isValue := false
+	for i, arg := range args {
+		if arg == "--" {
+			rest = append(rest, args[i:]...)
+			break
+		}
+		isOption := len(arg) > 1 && arg[0] == '-' && !strings.ContainsRune("-oh", rune(arg[1]))
+		if isOption || isValue {
+			words = append(words, quote(arg))
+		} else {
+			rest = append(rest, arg)
+		}
+		isValue = !isValue && slices.Contains([]string{"-D", "-U", "-I", "-include"}, arg)
+	}
+	return rest, strings.Join(words, " ")
+}
+
+func quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
+
+var forms = map[string]x86.Form{"ir": x86.IR, "llvm": x86.LLVM, "asm": x86.Assembly}
+
+func (f *compileFlags) run(path, options string) error {
+	cpu := listDevices()[0]
+	spec, err := f.spec(cpu.Info())
+	if err != nil {
+		return err
+	}
+	form, ok := forms[f.emit]
+	if !ok {
+		return usagef("--emit %s: want ir, llvm or asm", f.emit)
+	}
+	if sameFile(path, f.output) {
+		return usagef("-o %s would overwrite the source", f.output)
+	}
+	program, kernels, err := f.build(cpu.Compiler(), path, options)
+	if err != nil {
+		return err
+	}
+
+	var code strings.Builder
+	for _, kernel := range kernels {
+		text, vectorized, err := x86.Emit(cpu.Compiler(), program, kernel, spec, form)
+		if err != nil {
+			return err
+		}
+		code.WriteString(text)
+		for _, line := range describe(kernel, spec.ISA, vectorized) {
+			fmt.Fprintln(os.Stderr, report.Printable(line))
+		}
+	}
+	write := func(w io.Writer) error {
+		_, err := io.WriteString(w, code.String())
+		return err
+	}
+	if f.output == "" || f.output == "-" {
+		return write(os.Stdout)
+	}
+	return report.WriteFile(f.output, write)
+}
+
+func (f *compileFlags) spec(cpu *device.Info) (spec x86.Spec, err error) {
+	spec = x86.Spec{Small: true, Width: settings.Width.Get()}
+	isa := f.target
+	if isa == "cpu" {
+		isa = cpu.ISA
+	}
+	if spec.ISA, err = x86.ParseISA(isa); err != nil {
+		return spec, usagef("--target %s: want cpu, sse2, avx2 or avx512", f.target)
+	}
+	if f.localSize == "" {
+		return spec, nil
+	}
+	spec.LocalSize = [3]int{1, 1, 1}
+	room := cpu.MaxGroupSize
+	for d, part := range strings.Split(strings.ReplaceAll(f.localSize, ",", "x"), "x") {
+		size, err := strconv.Atoi(part)
+		if err != nil || d >= len(spec.LocalSize) || size < 1 || size > room {
+			return spec, usagef("--local-size %s: want X, XxY or XxYxZ, of 1 to %d work-items", f.localSize, cpu.MaxGroupSize)
+		}
+		spec.LocalSize[d], room = size, room/size
+	}
+	return spec, nil
+}
+
+// build compiles the file, shows its warnings, and returns the kernels that the flags ask for.
+func (f *compileFlags) build(c *compiler.Compiler, path, options string) (program *compiler.Program, kernels []string, err error) {
+	pattern, err := kernelPattern(f.kernelName)
+	if err != nil {
+		return nil, nil, err
+	}
+	text, err := readSource(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	// As for any compiler, headers may lie beside the file.
+	program, err = c.Build(compiler.Source{Name: path, Text: text}, "-I "+quote(filepath.Dir(path))+" "+options)
+	if failed, ok := errors.AsType[*compiler.BuildError](err); ok {
+		fmt.Fprint(os.Stderr, failed.Log)
+		return nil, nil, fmt.Errorf("%s does not compile", path)
+	}
+	if _, ok := errors.AsType[*compiler.OptionError](err); ok {
+		return nil, nil, usageError{err}
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	fmt.Fprint(os.Stderr, program.Log)
+
+	wanted := filter.New(pattern, 0, 0)
+	for _, kernel := range program.Kernels() {
+		if wanted.Matches(kernel.Name) {
+			kernels = append(kernels, kernel.Name)
+		}
+	}
+	if len(kernels) == 0 {
+		return nil, nil, fmt.Errorf("%s has no kernel to show", path)
+	}
+	return program, kernels, nil
+}
+
+// readSource reads a file, but no more of it than shows that the compiler will refuse its size.
+func readSource(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	text, err := io.ReadAll(io.LimitReader(file, compiler.MaxSourceBytes+1))
+	return string(text), errors.Join(err, file.Close())
+}
+
+func sameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && infoA.Mode().IsRegular() && os.SameFile(infoA, infoB)
+}
+
+// describe returns the lines that say what the vectorizer made of a kernel.
+func describe(kernel string, isa x86.ISA, r simt.Report) []string {
+	head := fmt.Sprintf("%s: width %d on %s", filter.KernelName(kernel), r.Gang.Width(), isa)
+	if tile := r.Gang.Tile(); tile[1] > 1 {
+		head += fmt.Sprintf(", in %d rows of %d work-items", tile[1], tile[0])
+	}
+	if r.Fallback != "" {
+		head += ": " + r.Fallback
+	}
+	notes := slices.SortedFunc(slices.Values(r.Notes), func(a, b simt.Note) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Reason, b.Reason))
+	})
+	lines := []string{head}
+	for _, note := range slices.Compact(notes) {
+		place := "unknown line"
+		if note.File != "" {
+			place = fmt.Sprintf("%s:%d", note.File, note.Line)
+		}
+		lines = append(lines, fmt.Sprintf("  %s: %s: %s", place, note.Kind, note.Reason))
+	}
+	return lines
+}

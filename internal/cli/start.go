@@ -1,0 +1,130 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"vitro/internal/compiler"
+	"vitro/internal/settings"
+	"vitro/internal/spawn"
+)
+
+// startFlags are those of every command that starts a program. They reach the driver, in the program
+// and its children, as settings in the environment.
+type startFlags struct {
+	device, dump, inject, buildOptions string
+}
+
+func (f *startFlags) add(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.SetInterspersed(false) // what follows the program's name is its own
+	flags.StringVar(&f.device, "device", "cpu", "run kernels on `DEVICE`, as 'vitro devices' calls it")
+	flags.StringVar(&f.dump, "dump", "", "save each source, its options and its build log in `DIR`")
+	flags.StringVar(&f.inject, "inject", "", "compile the copies in `DIR`, from --dump, in place of the program's sources")
+	flags.StringVar(&f.buildOptions, "build-options", "", "add `OPTIONS` to each compilation")
+}
+
+// prepare checks the flags, sets the environment, and finds the program.
+func (f *startFlags) prepare(args []string) (*spawn.Program, error) {
+	if len(args) == 0 {
+		return nil, usagef("name a program to run")
+	}
+	if err := f.check(); err != nil {
+		return nil, err
+	}
+	program, err := spawn.Find(args)
+	if err != nil {
+		return nil, err
+	}
+	if f.dump != "" {
+		if err := os.MkdirAll(f.dump, 0o777); err != nil {
+			return nil, err
+		}
+	}
+	if selector := os.Getenv("ONEAPI_DEVICE_SELECTOR"); spawn.SelectorHidesVitro(selector) {
+		fmt.Fprintf(os.Stderr, "vitro: warning: ONEAPI_DEVICE_SELECTOR=%q hides Vitro from SYCL programs\n", selector)
+	}
+	return program, errors.Join(
+		spawn.ShowOnlyVitro(),
+		export(settings.Device.Row, f.device),
+		export(settings.BuildOptions.Row, f.buildOptions),
+		exportFolder(settings.Dump.Row, f.dump),
+		exportFolder(settings.Inject.Row, f.inject),
+	)
+}
+
+func (f *startFlags) check() error {
+	choice, err := settings.Device.Parse(f.device)
+	if err != nil {
+		return usagef("--device %s: %w", f.device, err)
+	}
+	if !slices.ContainsFunc(listDevices(), func(d listedDevice) bool { return d.choice == choice }) {
+		return usagef("--device %s: there is no such device among those of 'vitro devices'", f.device)
+	}
+	if err := compiler.CheckOptions(f.buildOptions); err != nil {
+		return usagef("--build-options: %w", err)
+	}
+	return nil
+}
+
+// export sets a setting, unless its flag was left out.
+func export(setting settings.Row, value string) error {
+	if value == "" {
+		return nil
+	}
+	return os.Setenv(setting.Name, value)
+}
+
+// exportFolder exports a folder by a path that holds in any working folder.
+func exportFolder(setting settings.Row, path string) error {
+	if path == "" {
+		return nil
+	}
+	if _, err := os.Stat(path + "/"); err != nil {
+		return err
+	}
+	path, err := filepath.Abs(path)
+	return errors.Join(err, export(setting, path))
+}
+
+// filterFlags confine a tool to some launches.
+type filterFlags struct {
+	kernelName  string
+	skip, count int
+}
+
+func (f *filterFlags) add(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.kernelName, "kernel-name", "", "only kernels in whose names `REGEX` finds a match")
+	flags.IntVar(&f.skip, "launch-skip", 0, "pass over the first `N` launches of those kernels, in each process")
+	flags.IntVar(&f.count, "launch-count", 0, "only `N` launches after that (default all)")
+}
+
+func (f *filterFlags) export() error {
+	if _, err := kernelPattern(f.kernelName); err != nil {
+		return err
+	}
+	if f.skip < 0 || f.count < 0 {
+		return usagef("--launch-skip and --launch-count cannot be negative")
+	}
+	return errors.Join(
+		os.Setenv(settings.KernelName.Name, f.kernelName),
+		os.Setenv(settings.LaunchSkip.Name, strconv.Itoa(f.skip)),
+		os.Setenv(settings.LaunchCount.Name, strconv.Itoa(f.count)),
+	)
+}
+
+func kernelPattern(flag string) (*regexp.Regexp, error) {
+	pattern, err := settings.KernelName.Parse(flag)
+	if err != nil {
+		return nil, usagef("--kernel-name: %w", err)
+	}
+	return pattern, nil
+}

@@ -1,0 +1,226 @@
+package e2e_test
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"vitro/internal/e2e"
+)
+
+const countingSource = `#ifndef STEP
+#define STEP 1
+#endif
+kernel void add(global int *a) { a[get_global_id(0)] += STEP; }
+kernel void twice(global int *a) { a[get_global_id(0)] *= 2; }
+`
+
+// A desk is a sandbox whose working folder has the program ./client and its kernels, src/count.cl.
+type desk struct {
+	*e2e.Sandbox
+	t     *testing.T
+	vitro string
+}
+
+func newDesk(t *testing.T) desk {
+	t.Helper()
+	d := desk{e2e.New(t), t, e2e.Built(t, "vitro")}
+	d.Setenv("OCL_ICD_VENDORS", "/etc/OpenCL/vendors") // the command has to make Vitro visible by itself
+	d.WriteFile("src/count.cl", countingSource)
+	if err := os.Symlink(e2e.CompileC(t, "testdata/commands/client.c"), d.Dir+"/client"); err != nil {
+		t.Fatal(err)
+	}
+	return d
+}
+
+// words splits a command line at blanks, and adds the further arguments as they are.
+func words(line string, more ...string) []string { return append(strings.Fields(line), more...) }
+
+func (d desk) run(line string, more ...string) e2e.Result {
+	d.t.Helper()
+	return d.Run(d.vitro, words(line, more...)...)
+}
+
+func (d desk) mustRun(line string, more ...string) e2e.Result {
+	d.t.Helper()
+	return d.MustRun(d.vitro, words(line, more...)...)
+}
+
+func wantText(t *testing.T, got string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(got, part) {
+			t.Errorf("%q is missing from:\n%s", part, got)
+		}
+	}
+}
+
+// forEachStarter runs a test for each command that starts a program.
+func forEachStarter(t *testing.T, test func(t *testing.T, d desk, command string)) {
+	for _, command := range []string{"run", "profile"} {
+		t.Run(command, func(t *testing.T) {
+			t.Parallel()
+			test(t, newDesk(t), command)
+		})
+	}
+}
+
+func TestProgramSeesOnlyVitro(t *testing.T) {
+	forEachStarter(t, func(t *testing.T, d desk, command string) {
+		d.Setenv("OCL_ICD_FILENAMES", "libother.so")
+		d.Setenv("SYCL_DEVICE_ALLOWLIST", "DeviceName:{{Other}}")
+		if out := d.mustRun(command + " clinfo -l").Stdout; strings.Count(out, "Platform #") != 1 || !strings.Contains(out, "Vitro") {
+			t.Errorf("clinfo lists:\n%s", out)
+		}
+		if out := d.mustRun(command + " -- env").Stdout; strings.Contains(out, "libother.so") || strings.Contains(out, "{{Other}}") {
+			t.Errorf("the environment still names another driver:\n%s", out)
+		}
+		if out := d.mustRun(command + " --device cpu ./client gpu").Stdout; out != "1\n" {
+			t.Errorf("a program that asks for a GPU gets %q devices", out)
+		}
+	})
+}
+
+func TestProgramKeepsItsStreamsAndStatus(t *testing.T) {
+	forEachStarter(t, func(t *testing.T, d desk, command string) {
+		d.Stdin = "input\n"
+		d.WriteFile("script", `cat; echo "$@"; echo complaint >&2; echo third >&3; exit 42`) // with no #! line
+		r := d.Run("sh", "-c", `"$@" 3>&1`, "sh", d.vitro, command, "./script", "--json", "-h", "--")
+		if r.Code != 42 || r.Stdout != "input\n--json -h --\nthird\n" || !strings.HasPrefix(r.Stderr, "complaint\n") {
+			t.Errorf("got %+v", r)
+		}
+		for _, signal := range []syscall.Signal{syscall.SIGSEGV, syscall.SIGPIPE, syscall.SIGTERM, syscall.SIGKILL} {
+			if r := d.run(command+" sh -c", fmt.Sprintf("ulimit -c 0; kill -%d $$", signal)); r.Signal != signal {
+				t.Errorf("after %v: got %+v", signal, r)
+			}
+		}
+		if r := d.MustRun("nohup", d.vitro, command, "sh", "-c", "kill -HUP $$; echo alive"); r.Stdout != "alive\n" {
+			t.Errorf("under nohup: got %+v", r)
+		}
+	})
+}
+
+func TestEachSignalArrivesOnce(t *testing.T) {
+	forEachStarter(t, func(t *testing.T, d desk, command string) {
+		for _, toGroup := range []bool{false, true} {
+			cmd := d.Command(d.vitro, command, "./client", "listen", fmt.Sprint(int(syscall.SIGINT)))
+			pipe, err := cmd.StdoutPipe()
+			if err != nil || cmd.Start() != nil {
+				t.Fatal("cannot start", cmd)
+			}
+			out, pid := bufio.NewReader(pipe), cmd.Process.Pid
+			target := pid
+			if toGroup {
+				target = -pid
+			}
+			ready, _ := out.ReadString('\n')
+			_ = syscall.Kill(target, syscall.SIGINT)
+			first, _ := out.ReadString('\n')
+			_ = syscall.Kill(pid, syscall.SIGTERM)
+			rest, _ := io.ReadAll(out)
+			if err := cmd.Wait(); err != nil || ready+first+string(rest) != "ready\nsignal\n" {
+				t.Errorf("to the group: %v; error %v, and the program printed %q", toGroup, err, ready+first+string(rest))
+			}
+		}
+	})
+}
+
+func TestMistakesStopBeforeTheProgramStarts(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	for _, c := range []struct {
+		line    string
+		code    int
+		message string
+	}{
+		{"run", 2, "name a program"},
+		{"run no-such-program", 127, "no-such-program"},
+		{"profile ./src", 126, "./src"},
+		{"run --device tpu echo", 2, "tpu"},
+		{"run --device gpu:7 echo", 2, "gpu:7"},
+		{"run --inject nowhere echo", 1, "nowhere"},
+		{"run --build-options -bogus echo", 2, "-bogus"},
+		{"profile --kernel-name ( echo", 2, "--kernel-name"},
+		{"profile --launch-skip -1 echo", 2, "--launch-skip"},
+		{"profile --json nowhere/p.json echo", 1, "nowhere/p.json"},
+		{"profile --log-file src echo", 1, "is a directory"},
+		{"profile --bogus echo", 2, "--bogus"},
+		{"profle echo", 2, "profile"},
+	} {
+		if r := d.run(c.line); r.Code != c.code || r.Stdout != "" || !strings.Contains(r.Stderr, c.message) {
+			t.Errorf("vitro %s: got %+v, want status %d and %q", c.line, r, c.code, c.message)
+		}
+	}
+}
+
+func TestSelectorThatHidesVitroGetsAWarning(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	for selector, hides := range map[string]bool{
+		"": false, "opencl:*": false, "*:cpu": false, "cuda:*;opencl:0": false, "!cuda:*": false,
+		"cuda:*": true, "opencl:fpga": true, "*:*;!opencl:*": true,
+	} {
+		d.Setenv("ONEAPI_DEVICE_SELECTOR", selector)
+		if r := d.mustRun("run true"); strings.Contains(r.Stderr, "ONEAPI_DEVICE_SELECTOR") != hides {
+			t.Errorf("%q: standard error is %q", selector, r.Stderr)
+		}
+	}
+}
+
+func TestDumpEditInject(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	const program = " ./client build src/count.cl -DA launch add 8 0 1 print"
+	if out := d.mustRun("run --dump saved --build-options -DSTEP=5" + program).Stdout; out != "5\n" {
+		t.Errorf("with added options, the result is %q", out)
+	}
+	files := d.files("saved")
+	if len(files) != 3 || !strings.HasSuffix(files[0], ".log") {
+		t.Fatalf("saved %q", files)
+	}
+	options, source := "saved/"+files[1], "saved/"+files[2]
+	if d.ReadFile(options) != "-DA -DSTEP=5\n" || d.ReadFile(source) != countingSource {
+		t.Errorf("saved %q and %q", d.ReadFile(options), d.ReadFile(source))
+	}
+
+	edited := strings.Replace(countingSource, "+= STEP", "+= 77", 1) + "#warning edited\n"
+	d.WriteFile(source, edited)
+	r := d.mustRun("profile --dump saved --inject saved --build-options -DSTEP=5" + program)
+	if r.Stdout != "77\n" || d.ReadFile(source) != edited || !slices.Equal(d.files("saved"), files) {
+		t.Errorf("with an edited copy: got %+v, and the files %q", r, d.files("saved"))
+	}
+	wantText(t, r.Stderr, source)
+	wantText(t, d.ReadFile("saved/"+files[0]), source+":6:2: warning: edited")
+}
+
+// files lists a folder under the working folder, by name.
+func (d desk) files(folder string) (names []string) {
+	d.t.Helper()
+	entries, err := os.ReadDir(d.Dir + "/" + folder)
+	if err != nil {
+		d.t.Fatal(err)
+	}
+	for _, e := range entries {
+		names = append(names, e.Name())
+	}
+	return names
+}
+
+func TestDevicesAndHelp(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	_, name, _ := strings.Cut(strings.TrimSpace(d.mustRun("run clinfo -l").Stdout), "Device #0: ")
+	if name == "" {
+		t.Fatal("clinfo lists no device")
+	}
+	wantText(t, d.mustRun("devices").Stdout, "cpu", name)
+	wantText(t, d.mustRun("--version").Stdout, "vitro version ")
+	for _, command := range []string{"", "devices", "run", "profile", "compile"} {
+		wantText(t, d.mustRun(command+" --help").Stdout, "Examples:\n  vitro "+command)
+	}
+}
