@@ -14,7 +14,7 @@ BENCH_ARGS ?= --size cpu
 
 export CGO_ENABLED = 1
 
-PRODUCTS = build/vitro build/vitro.icd
+PRODUCTS = build/vitro build/libvitro.so build/libvitro-core.so build/vitro.icd
 
 .PHONY: all demo test lint bench clean prerequisites
 .DELETE_ON_ERROR:
@@ -31,6 +31,11 @@ build/vitro: prerequisites
 
 build/libvitro-core.so: prerequisites
 	$(GO) build -buildmode=c-shared -o $@ ./cmd/libvitro
+
+# The front stays loaded once it is, as the core does, and calls none of its own exports.
+build/libvitro.so: $(wildcard internal/api/front/*.[ch]) | prerequisites
+	$(CC) $(CFLAGS) -Wall -Wextra -shared -fPIC -fvisibility=hidden -Wl,-z,nodelete,-z,defs $(LDFLAGS) \
+		-o $@ $(filter %.c,$^) -ldl -pthread
 
 # The file names the library by its absolute path, so it follows a checkout that has moved.
 build/vitro.icd: prerequisites

@@ -1,0 +1,23 @@
+// Command libvitro is built as libvitro-core.so, which libvitro.so opens when a
+// program first needs a device. It joins the APIs, the devices and the tools.
+package main
+
+import (
+	"sync"
+
+	"vitro/internal/api/opencl"
+	"vitro/internal/core"
+	"vitro/internal/platform"
+	"vitro/internal/tools"
+)
+
+func init() {
+	open := sync.OnceValue(func() *core.Runtime {
+		runtime := platform.Open()
+		tools.Attach(runtime)
+		return runtime
+	})
+	opencl.Serve(open)
+}
+
+func main() {}
