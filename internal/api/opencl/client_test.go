@@ -32,7 +32,7 @@ func TestClinfoRunsClean(t *testing.T) {
 	r := e2e.New(t).MustRun("clinfo")
 	failures := regexp.MustCompile(`(?m)^.*(<[^>]*error|size mismatch).*$`).FindAllString(r.Stdout, -1)
 	if len(failures) > 0 || r.Stderr != "" || !strings.Contains(r.Stdout, "Preferred work group size multiple (kernel)") {
-		t.Errorf("clinfo complains of %q\n%s%s", failures, r.Stderr, r.Stdout)
+		t.Errorf("clinfo complains of %q\n%s", failures, r.Stderr)
 	}
 }
 

@@ -42,6 +42,8 @@ func (d *clDevice) narrowFact(name uint32) (v uint32, ok bool) {
 		v = info.VendorID
 	case cl.DEVICE_NUMERIC_VERSION:
 		v = extension.Version(3, 0)
+	case cl.DEVICE_OPENCL_C_NUMERIC_VERSION_KHR:
+		v = extension.Version(1, 2)
 	case cl.DEVICE_REFERENCE_COUNT:
 		if v = 1; d.parent != nil {
 			v = d.count()

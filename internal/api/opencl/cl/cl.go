@@ -195,6 +195,7 @@ const (
 	DEVICE_NUMERIC_VERSION                                               = C.CL_DEVICE_NUMERIC_VERSION
 	DEVICE_OPENCL_C_ALL_VERSIONS                                         = C.CL_DEVICE_OPENCL_C_ALL_VERSIONS
 	DEVICE_OPENCL_C_FEATURES                                             = C.CL_DEVICE_OPENCL_C_FEATURES
+	DEVICE_OPENCL_C_NUMERIC_VERSION_KHR                                  = C.CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR
 	DEVICE_OPENCL_C_VERSION                                              = C.CL_DEVICE_OPENCL_C_VERSION
 	DEVICE_PARENT_DEVICE                                                 = C.CL_DEVICE_PARENT_DEVICE
 	DEVICE_PARTITION_AFFINITY_DOMAIN                                     = C.CL_DEVICE_PARTITION_AFFINITY_DOMAIN

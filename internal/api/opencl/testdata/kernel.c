@@ -1,6 +1,6 @@
 #include "client.h"
 
-CASE(kernel_arguments)
+NOISY(kernel_arguments, "^vitro: .*local memory.*\\n$")
 {
     cl_kernel k = build("typedef struct { char c; long l; } pair;\n"
                         "kernel void k(global int *restrict out, constant int *in, local int *tmp, int3 v, pair p, global int *none) {\n"
