@@ -1,6 +1,7 @@
 # make         builds the command and the driver into build/, and installs nothing
 # make demo    installs what is missing, builds, and profiles an example
 # make test    installs what is missing, builds, and runs the tests
+# make test-long  runs many more random kernels, in every variant
 # make lint    runs go vet and golangci-lint
 # make bench   compares Vitro's speed with Intel's CPU runtime and PoCL
 
@@ -16,7 +17,7 @@ export CGO_ENABLED = 1
 
 PRODUCTS = build/vitro build/libvitro.so build/libvitro-core.so build/vitro.icd
 
-.PHONY: all demo test lint bench clean prerequisites
+.PHONY: all demo test test-long lint bench clean prerequisites
 .DELETE_ON_ERROR:
 
 all: $(PRODUCTS)
@@ -56,6 +57,10 @@ test:
 	@scripts/packages install build test
 	@$(MAKE) --no-print-directory all
 	VITRO_TEST_BUILD="$$(pwd)/build" $(GO) test -count=1 -timeout 15m ./...
+
+test-long:
+	@scripts/packages install build test
+	$(GO) test -count=1 -timeout 0 ./internal/difftest -args -seeds 500 -every -reduce
 
 lint:
 	$(GO) vet ./...

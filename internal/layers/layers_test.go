@@ -28,6 +28,7 @@ var mayImport = map[string][]string{
 	"tools":              {"profile", "report", "filter", "sources", "core", "settings"},
 	"cli":                {"profile", "report", "filter", "spawn", "platform", "device", "compiler", "settings"},
 	"e2e":                {},
+	"difftest":    {},
 	"layers":             {},
 }
 

@@ -1,0 +1,133 @@
+package difftest
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"slices"
+	"testing"
+
+	"vitro/internal/compiler/kernelgen"
+	"vitro/internal/compiler/simt"
+	"vitro/internal/compiler/x86"
+)
+
+var (
+	first  = flag.Uint64("first", 1, "the first seed")
+	seeds  = flag.Uint64("seeds", 12, "how many kernels to try")
+	every  = flag.Bool("every", false, "run each kernel in every variant, not in a few")
+	reduce = flag.Bool("reduce", false, "shrink a kernel that fails")
+	peer   = flag.String("peer", "/etc/OpenCL/vendors/pocl.icd", "the .icd file of the other driver")
+)
+
+var oracle = interpreter("interpreter", nil)
+
+func TestVariantsAgree(t *testing.T) {
+	r := newRig(t)
+	r.each(t, *seeds, func(seed uint64, k *kernelgen.Kernel) []engine {
+		engines := []engine{interpreter("optimised", optimize)}
+		for _, spec := range variants(seed, k) {
+			engines = append(engines, r.machineCode(spec))
+		}
+		return engines
+	})
+}
+
+// TestAnotherDriverAgrees checks what all our engines share: the front end, the
+// built-ins and the meaning of each operation.
+func TestAnotherDriverAgrees(t *testing.T) {
+	if _, err := os.Stat(*peer); err != nil {
+		t.Skipf("no other driver: %v", err)
+	}
+	r := newRig(t)
+	r.each(t, max(*seeds/3, 1), func(_ uint64, k *kernelgen.Kernel) []engine {
+		if k.Uneven() {
+			return nil
+		}
+		return []engine{r.driver(*peer)}
+	})
+}
+
+// variants returns each width on each instruction set that this machine has, or
+// a share of them that changes with the seed. Specialisations take turns.
+func variants(seed uint64, k *kernelgen.Kernel) (specs []x86.Spec) {
+	const share = 5 // has no factor in common with the 8 widths
+	turn := seed
+	for isa := x86.SSE2; isa <= x86.HostISA(); isa++ {
+		for width := 0; width <= simt.MaxWidth; width = max(2*width, 1) {
+			turn++
+			spec := x86.Spec{ISA: isa, Width: width, Small: k.Offset == [3]uint64{} && turn%4 != 0, Streaming: turn%7 == 0}
+			if turn%3 != 0 && !k.Uneven() {
+				spec.LocalSize = [3]int{int(k.Local[0]), int(k.Local[1]), int(k.Local[2])}
+			}
+			if *every || turn%share == 0 || (width == 0 && isa == x86.HostISA()) {
+				specs = append(specs, spec)
+			}
+		}
+	}
+	return specs
+}
+
+// each compares some engines with the oracle on each of count kernels.
+func (r *rig) each(t *testing.T, count uint64, engines func(seed uint64, k *kernelgen.Kernel) []engine) {
+	t.Helper()
+	for seed := *first; seed < *first+count; seed++ {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			k := kernelgen.Generate(seed)
+			s, want, err := r.expect(k)
+			if err != nil {
+				t.Fatalf("%v\n%s", err, k.Source())
+			}
+			for _, e := range engines(seed, k) {
+				if err := check(e, s, want); err != nil {
+					if *reduce {
+						err = r.shrink(k, e, err)
+					}
+					t.Fatalf("%s: %v\n%s", e.name, err, k.Source())
+				}
+			}
+		})
+	}
+}
+
+func (r *rig) expect(k *kernelgen.Kernel) (s subject, want []byte, err error) {
+	if s, err = r.build(k); err == nil {
+		want, err = oracle.safely(s)
+	}
+	return s, want, err
+}
+
+// shrink reduces k, and returns the failure of what is left.
+func (r *rig) shrink(k *kernelgen.Kernel, e engine, failure error) error {
+	k.Reduce(func() bool {
+		s, want, err := r.expect(k)
+		if err != nil {
+			return false
+		}
+		if err = check(e, s, want); err != nil {
+			failure = err
+		}
+		return err != nil
+	})
+	return failure
+}
+
+func check(e engine, s subject, want []byte) error {
+	got, err := e.safely(s)
+	if err != nil {
+		return err
+	}
+	if len(got) != len(want) {
+		return fmt.Errorf("%d bytes came back, not %d", len(got), len(want))
+	}
+	for _, arg := range s.Args {
+		for at := 0; at < len(arg.Data); at += 8 {
+			if end := min(at+8, len(arg.Data)); !slices.Equal(got[at:end], want[at:end]) {
+				return fmt.Errorf("%s has % x at byte %d, and the interpreter has % x", arg.Name, got[at:end], at, want[at:end])
+			}
+		}
+		got, want = got[len(arg.Data):], want[len(arg.Data):]
+	}
+	return nil
+}
