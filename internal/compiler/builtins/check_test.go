@@ -175,12 +175,15 @@ var families = []struct {
 	{"comparison", comparisonChecks}, {"selection", selectionChecks}, {"atomic", atomicChecks},
 }
 
+const valueItems = 192
+
+var valueLaunch = launch{global: [3]int{valueItems, 1, 1}, local: [3]int{valueItems / 2, 1, 1}}
+
 func TestValues(t *testing.T) {
-	const items = 192
 	for _, family := range families {
 		t.Run(family.name, func(t *testing.T) {
-			b := newBatch(family.checks(), items)
-			interpret(t, build(t, b.source.String()), launch{global: [3]int{items, 1, 1}, local: [3]int{items, 1, 1}}, b.memory)
+			b := newBatch(family.checks(), valueItems)
+			interpret(t, build(t, b.source.String()), valueLaunch, b.memory)
 			b.verify(t)
 		})
 	}

@@ -17,6 +17,8 @@ type launch struct {
 	subgroup              int
 }
 
+func sizes(n [3]int) [3]uint64 { return [3]uint64{uint64(n[0]), uint64(n[1]), uint64(n[2])} }
+
 func newCompiler(tools toolchain.Toolchain) *compiler.Compiler {
 	return &compiler.Compiler{Toolchain: tools, Extensions: builtins.Extensions()}
 }
@@ -51,10 +53,7 @@ func expanded(t *testing.T, f *ir.Func) *ir.Func {
 
 func interpret(t *testing.T, p *compiler.Program, l launch, m memory) {
 	t.Helper()
-	r := interp.Range{Dims: 3, SubgroupSize: l.subgroup}
-	for dim := range 3 {
-		r.Global[dim], r.Local[dim], r.Offset[dim] = uint64(l.global[dim]), uint64(l.local[dim]), uint64(l.offset[dim])
-	}
+	r := interp.Range{Dims: 3, Global: sizes(l.global), Local: sizes(l.local), Offset: sizes(l.offset), SubgroupSize: l.subgroup}
 	if err := interp.New().Run(expanded(t, p.Module.Func("k")), r, interp.Arg{Data: m}); err != nil {
 		t.Fatal(err)
 	}
