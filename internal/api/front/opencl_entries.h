@@ -357,15 +357,6 @@ static cl_program core_clCreateProgramWithBinary(cl_context a0, cl_uint a1, cons
     return f ? f(a0, a1, a2, a3, a4, a5, report) : NULL;
 }
 
-static cl_program core_clCreateProgramWithBuiltInKernels(cl_context a0, cl_uint a1, const cl_device_id* a2, const char* a3, cl_int* report)
-{
-    static vitro_slot slot;
-    __typeof__(core_clCreateProgramWithBuiltInKernels) *f = vitro_entry(&api, &slot, "vitro_clCreateProgramWithBuiltInKernels");
-    if (!f && report)
-        *report = CL_OUT_OF_RESOURCES;
-    return f ? f(a0, a1, a2, a3, report) : NULL;
-}
-
 static cl_program core_clCreateProgramWithIL(cl_context a0, const void* a1, size_t a2, cl_int* report)
 {
     static vitro_slot slot;
@@ -782,6 +773,15 @@ static cl_int core_clGetSamplerInfo(cl_sampler a0, cl_uint a1, size_t a2, void* 
     return f ? f(a0, a1, a2, a3, a4) : CL_OUT_OF_RESOURCES;
 }
 
+static cl_program core_clCreateProgramWithBuiltInKernels(cl_context a0, cl_uint a1, const cl_device_id* a2, const char* a3, cl_int* report)
+{
+    static vitro_slot slot;
+    __typeof__(core_clCreateProgramWithBuiltInKernels) *f = vitro_entry(&api, &slot, "vitro_clCreateProgramWithBuiltInKernels");
+    if (!f && report)
+        *report = CL_OUT_OF_RESOURCES;
+    return f ? f(a0, a1, a2, a3, report) : NULL;
+}
+
 static cl_mem core_clCreatePipe(cl_context a0, cl_bitfield a1, cl_uint a2, cl_uint a3, const intptr_t* a4, cl_int* report)
 {
     static vitro_slot slot;
@@ -1173,7 +1173,6 @@ static cl_int core_clEnqueueMemAdviseINTEL(cl_command_queue a0, const void* a1, 
     X(clEnqueueSVMMigrateMem, core_clEnqueueSVMMigrateMem) \
     X(clCreateProgramWithSource, core_clCreateProgramWithSource) \
     X(clCreateProgramWithBinary, core_clCreateProgramWithBinary) \
-    X(clCreateProgramWithBuiltInKernels, core_clCreateProgramWithBuiltInKernels) \
     X(clCreateProgramWithIL, core_clCreateProgramWithIL) \
     X(clSetProgramSpecializationConstant, core_clSetProgramSpecializationConstant) \
     X(clRetainProgram, core_clRetainProgram) \
@@ -1230,6 +1229,7 @@ static cl_int core_clEnqueueMemAdviseINTEL(cl_command_queue a0, const void* a1, 
     X(clRetainSampler, core_clRetainSampler) \
     X(clReleaseSampler, core_clReleaseSampler) \
     X(clGetSamplerInfo, core_clGetSamplerInfo) \
+    X(clCreateProgramWithBuiltInKernels, core_clCreateProgramWithBuiltInKernels) \
     X(clCreatePipe, core_clCreatePipe) \
     X(clGetPipeInfo, core_clGetPipeInfo) \
     X(clSetDefaultDeviceCommandQueue, core_clSetDefaultDeviceCommandQueue) \

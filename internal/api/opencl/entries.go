@@ -622,20 +622,6 @@ func vitro_clCreateProgramWithBinary(a0 uintptr, a1 uint32, a2 *uintptr, a3 *uin
 	return
 }
 
-//export vitro_clCreateProgramWithBuiltInKernels
-func vitro_clCreateProgramWithBuiltInKernels(a0 uintptr, a1 uint32, a2 *uintptr, a3 *byte, report *int32) (value uintptr) {
-	var result int32
-	defer guard.Leave("clCreateProgramWithBuiltInKernels", glue.Enter(), &result, report)
-	o0 := contexts.Lookup(a0)
-	if o0 == nil {
-		result = int32(cl.INVALID_CONTEXT)
-		return
-	}
-	value, err := createProgramWithBuiltInKernels(o0, handleList{a1, a2}, a3)
-	result = codeOf(err)
-	return
-}
-
 //export vitro_clCreateProgramWithIL
 func vitro_clCreateProgramWithIL(a0 uintptr, a1 unsafe.Pointer, a2 uint64, report *int32) (value uintptr) {
 	var result int32
@@ -1279,6 +1265,19 @@ func vitro_clReleaseSampler(a0 uintptr) (result int32) {
 func vitro_clGetSamplerInfo(a0 uintptr, a1 uint32, a2 uint64, a3 unsafe.Pointer, a4 *uint64) (result int32) {
 	defer guard.Leave("clGetSamplerInfo", glue.Enter(), &result, nil)
 	result = int32(cl.INVALID_SAMPLER)
+	return
+}
+
+//export vitro_clCreateProgramWithBuiltInKernels
+func vitro_clCreateProgramWithBuiltInKernels(a0 uintptr, a1 uint32, a2 *uintptr, a3 *byte, report *int32) (value uintptr) {
+	var result int32
+	defer guard.Leave("clCreateProgramWithBuiltInKernels", glue.Enter(), &result, report)
+	o0 := contexts.Lookup(a0)
+	if o0 == nil {
+		result = int32(cl.INVALID_CONTEXT)
+		return
+	}
+	result = int32(cl.INVALID_VALUE)
 	return
 }
 

@@ -38,7 +38,7 @@ func Serve(open func() *core.Runtime) { platform.open = open }
 // The front calls this once, before any entry point, with the platform's handle.
 //
 //export vitro_attach_opencl
-func vitro_attach_opencl(h *uintptr) { //nolint:revive // the name is a C symbol
+func vitro_attach_opencl(h *uintptr) {
 	var result int32
 	defer guard.Leave("clGetDeviceIDs", time.Time{}, &result, nil)
 	platform.handle, platform.dispatch = uintptr(unsafe.Pointer(h)), *h

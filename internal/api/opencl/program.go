@@ -125,14 +125,6 @@ func createProgramWithBinary(c *context, list handleList, lengths *uint64, binar
 	return publish(&programs, newProgram(c, chosen, code))
 }
 
-// createProgramWithBuiltInKernels knows no name, since no device has such kernels.
-func createProgramWithBuiltInKernels(c *context, list handleList, _ *byte) (uintptr, error) {
-	if _, err := devicesAmong(c.devices, list); err != nil {
-		return 0, err
-	}
-	return 0, cl.INVALID_VALUE
-}
-
 func getProgramInfo(p *program, name uint32, a answer) error {
 	switch name {
 	case cl.PROGRAM_REFERENCE_COUNT:
