@@ -67,7 +67,7 @@ func (f *profileFlags) outputs(self report.Process) ([]output, error) {
 	return outputs, nil
 }
 
-func (f *profileFlags) run(args []string, exit *spawn.Exit) (err error) {
+func (f *profileFlags) run(args []string, exit *spawn.Exit) error {
 	self := report.CurrentProcess(os.Getenv)
 	outputs, err := f.outputs(self)
 	if err != nil {
@@ -80,20 +80,10 @@ func (f *profileFlags) run(args []string, exit *spawn.Exit) (err error) {
 	if err != nil {
 		return err
 	}
-	folder, err := os.MkdirTemp("", "vitro-profile-")
-	if err != nil {
+	records, err := record(program, exit)
+	if exit.PID == 0 {
 		return err
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(folder)) }()
-	if err := exportFolder(settings.ProfileDir.Row, folder); err != nil {
-		return err
-	}
-
-	if *exit, err = program.Run(); err != nil {
-		return err
-	}
-
-	records, err := profile.Collect(folder)
 	if len(records) == 0 {
 		self.PID = exit.PID
 		records = []profile.Record{{Process: self}}
@@ -105,6 +95,22 @@ func (f *profileFlags) run(args []string, exit *spawn.Exit) (err error) {
 		err = errors.Join(err, o.save(args, records))
 	}
 	return err
+}
+
+// record runs the program, sets exit if it started, and returns what its processes left.
+func record(program *spawn.Program, exit *spawn.Exit) (records []profile.Record, err error) {
+	folder, err := os.MkdirTemp("", "vitro-profile-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(folder)) }()
+	if err := exportFolder(settings.ProfileDir.Row, folder); err != nil {
+		return nil, err
+	}
+	if *exit, err = program.Run(); err != nil {
+		return nil, err
+	}
+	return profile.Collect(folder)
 }
 
 // save writes, to each file that the pattern gives, the profile of the processes that share it. A
