@@ -1,6 +1,7 @@
 package simt
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -18,6 +19,9 @@ const (
 	// MaxLocalBytes is the most local memory that a kernel may declare.
 	MaxLocalBytes = 1 << 30
 )
+
+// ErrTooLarge says that a kernel passes one of those limits.
+var ErrTooLarge = errors.New("too large")
 
 // SubgroupSize returns the size of a kernel's sub-groups.
 func SubgroupSize(f *ir.Func) int {
@@ -80,9 +84,9 @@ func (u *Usage) noteQuery(v *ir.Value) {
 func (u *Usage) check() error {
 	switch {
 	case u.PrivateBytes > MaxPrivateBytes:
-		return fmt.Errorf("it needs more than the limit of %d MiB of private memory for each work-item", MaxPrivateBytes>>20)
+		return fmt.Errorf("%w: it needs more than the limit of %d MiB of private memory for each work-item", ErrTooLarge, MaxPrivateBytes>>20)
 	case u.LocalBytes > MaxLocalBytes:
-		return fmt.Errorf("it declares more than the limit of %d MiB of local memory", MaxLocalBytes>>20)
+		return fmt.Errorf("%w: it declares more than the limit of %d MiB of local memory", ErrTooLarge, MaxLocalBytes>>20)
 	}
 	return nil
 }

@@ -33,12 +33,8 @@ type Device struct {
 	pool     *pool
 }
 
-// The limits of one work-group and one work-item. Both kinds of memory are
-// ordinary memory, so the limits serve to refuse mistakes.
-const (
-	localMemory   = 1 << 20
-	privateMemory = 16 << 20
-)
+// localMemory is the limit for one work-group. It is ordinary memory, so the limit serves only to refuse mistakes.
+const localMemory = 1 << 20
 
 // New returns the device. It starts no thread and no process.
 func New(config Config) *Device {
@@ -57,10 +53,10 @@ func New(config Config) *Device {
 
 			MaxGroupSize:  simt.MaxGroupSize,
 			MaxGroupSizes: [3]int{simt.MaxGroupSize, simt.MaxGroupSize, simt.MaxGroupSize},
-			SubgroupSizes: []int{4, 8, 16, 32, 64},
+			SubgroupSizes: []int{8, 16, 32},
 
 			GlobalMemory: facts.Memory, MaxAllocation: facts.Memory / 2,
-			LocalMemory: localMemory, PrivateMemory: privateMemory, ConstantMemory: min(facts.Memory/2, 128<<20),
+			LocalMemory: localMemory, PrivateMemory: simt.MaxPrivateBytes, ConstantMemory: min(facts.Memory/2, 128<<20),
 			MaxArgBytes: maxArgBytes, PrintfBytes: printf.Capacity,
 			CacheBytes: facts.CacheBytes, CacheLine: facts.CacheLine, HostMemory: true,
 		},

@@ -121,6 +121,18 @@ func TestEveryISAFindsItsLibraryFunctions(t *testing.T) {
 	}
 }
 
+func TestAdvertisedSubgroupSizes(t *testing.T) {
+	for _, size := range cputest.NewContext(t, native).Devices[0].Info().SubgroupSizes {
+		p := cputest.Build(t, native, `__attribute__((intel_reqd_sub_group_size(N)))
+			kernel void k(global int *out) { out[get_global_id(0)] = sub_group_reduce_add(1); }`, fmt.Sprint("-cl-std=CL3.0 -DN=", size))
+		out := make([]int32, 128)
+		p.Run("k", cputest.Range1D(len(out), 64), cputest.Buffer(out))
+		if int(slices.Min(out)) != size || int(slices.Max(out)) != size {
+			t.Errorf("sub-groups of %d counted %v", size, out)
+		}
+	}
+}
+
 func TestPrintf(t *testing.T) {
 	p := cputest.Build(t, native, `kernel void k(int n) { if (get_global_id(0) == 77) printf("n=%d\n", n); }`, "")
 	for n := range int32(2) {

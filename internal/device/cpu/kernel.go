@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -43,7 +44,9 @@ type variant struct {
 func newKernel(m *module, name string) (*kernel, error) {
 	start := time.Now()
 	traits, err := x86.Inspect(m.device.compiler, m.program, name)
-	if err != nil {
+	if errors.Is(err, simt.ErrTooLarge) {
+		return nil, fmt.Errorf("%w: %w", device.ErrResources, err)
+	} else if err != nil {
 		return nil, err
 	}
 	m.compiled(name, time.Since(start))
@@ -99,10 +102,6 @@ func (k *kernel) findOrBuild(spec x86.Spec) (v *variant, took time.Duration, err
 }
 
 func (k *kernel) build(spec x86.Spec) (*variant, error) {
-	if k.traits.PrivateBytes > privateMemory {
-		return nil, fmt.Errorf("%w: %s needs %d bytes of private memory, and the limit is %d",
-			device.ErrResources, k.name, k.traits.PrivateBytes, privateMemory)
-	}
 	code, err := x86.Build(k.module.device.compiler, k.module.program, k.name, spec)
 	if err != nil {
 		return nil, err

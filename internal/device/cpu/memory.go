@@ -50,7 +50,7 @@ func (*Device) Alloc(_ device.MemoryKind, size, align int64) (device.Allocation,
 	}
 	// The rounding forgives kernels that read a whole vector at a buffer's end.
 	size = pages.RoundUp(size, device.MinAlign)
-	if size >= hugePage {
+	if max(size, align) >= hugePage {
 		return mapLarge(size+room, offset, max(align, hugePage))
 	}
 	block := C.aligned_alloc(C.size_t(align), C.size_t(pages.RoundUp(size+offset, align)))

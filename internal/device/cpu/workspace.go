@@ -27,6 +27,9 @@ const (
 	// guardBytes of inaccessible addresses lie on both sides of a stack and of scratch memory.
 	guardBytes = 1 << 20
 
+	// maxKeptScratch bounds the scratch memory that a thread keeps between launches.
+	maxKeptScratch = 64 << 20
+
 	// maxArgBytes bounds the argument block.
 	maxArgBytes = 64 << 10
 
@@ -84,6 +87,10 @@ func takeWorkspace(seat int) (*workspace, error) {
 }
 
 func (w *workspace) putBack() {
+	if w.scratch != nil && len(w.scratch.Bytes) > maxKeptScratch {
+		w.scratch.Unmap()
+		w.scratch = nil
+	}
 	w.shelf.mu.Lock()
 	defer w.shelf.mu.Unlock()
 	w.shelf.idle = append(w.shelf.idle, w)
