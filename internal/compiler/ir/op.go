@@ -106,6 +106,7 @@ const (
 	OpLaneShuffle // value, i32 lane: the value in that lane
 	OpLaneReduce  // value; Imm is the Op that combines two
 	OpLaneScan    // value; Imm likewise; inclusive unless FlagExclusive
+	OpCount       // literal i32 slot, boolean, then the operands of the Count in Imm; Align
 
 	// Calls.
 
@@ -227,6 +228,7 @@ var opTable = [NumOps]struct {
 	OpLaneShuffle: {"laneshuffle", convergent},
 	OpLaneReduce:  {"lanereduce", convergent},
 	OpLaneScan:    {"lanescan", convergent},
+	OpCount:       {"count", convergent},
 
 	OpCall:      {"call", reads | writes | convergent},
 	OpBuiltin:   {"builtin", reads | writes | convergent},

@@ -37,6 +37,8 @@ func (op Op) modeRange() (first, end int64) {
 		return 0, int64(len(atomicTable))
 	case OpQuery:
 		return 0, int64(len(queryNames))
+	case OpCount:
+		return 0, int64(len(countTable))
 	case OpInSpace:
 		return 0, int64(len(spaceNames))
 	case OpLaneReduce, OpLaneScan:
@@ -61,6 +63,8 @@ func (op Op) modeName(imm int64) string {
 		return AtomicOp(imm).String()
 	case op == OpQuery:
 		return Query(imm).String()
+	case op == OpCount:
+		return Count(imm).String()
 	case op == OpInSpace:
 		return Space(imm).String()
 	}
@@ -95,6 +99,8 @@ func literalType(v *Value, i int, known []Type) Type {
 		return pick(Void, v.Type, v.Type)
 	case OpPhi, OpLaneReduce, OpLaneScan:
 		return v.Type
+	case OpCount:
+		return pick(I32, Bool, I64, I64)
 	case OpLaneShuffle:
 		return pick(v.Type, I32)
 	case OpReturn:

@@ -67,6 +67,8 @@ func arity(v *Value) int {
 		return 2
 	case OpBuild:
 		return v.Type.Len()
+	case OpCount:
+		return 2 + countTable[v.Count()].operands
 	case OpCall:
 		return len(v.Callee.Params)
 	case OpReturn:
@@ -118,7 +120,7 @@ func checkTypes(v *Value) error {
 		return s.checkPure(v)
 	case v.Op <= OpBarrier:
 		return s.checkMemory(v)
-	case v.Op <= OpLaneScan:
+	case v.Op <= OpCount:
 		return s.checkWorkItem(v)
 	}
 	return s.checkControl(v)
@@ -220,6 +222,10 @@ func (s signature) checkWorkItem(v *Value) error {
 		return require(t == v.Query().Type() && (v.Dim == 0 || v.Query().HasDim()), "the type or the dimension does not suit the query")
 	case OpInSpace:
 		return require(s.x.Elem() == Ptr(SpaceGeneric) && t == s.x.With(Bool), "want a generic pointer, and a boolean as the result")
+	case OpCount:
+		slot, literal := v.args[0].ConstInt()
+		operandsFit := len(v.args) == 2 || v.args[len(v.args)-1].Type == I64 && (len(v.args) == 3 || v.args[2].Type.isScalarPtr())
+		return require(literal && slot >= 0 && s.x == I32 && s.y == Bool && operandsFit && t == Void, "want a slot, a boolean, the count's operands and no result")
 	case OpLaneBallot:
 		return require(s.x == Bool && t == I32, "want a boolean, and an i32 as the result")
 	case OpLaneShuffle:

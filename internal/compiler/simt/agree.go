@@ -71,7 +71,7 @@ func (w *widener) agreeOnOrder(cond *ir.Value, want bool) (all *ir.Value) {
 	}
 	s, across := w.shape(rising), w.shape(cond).across
 	span := w.span(s)
-	if step, ok := w.columnStep(rising, maxStepDepth); ok && step >= 0 && step <= maxStride && w.shape(bound).across&axisX == 0 {
+	if step, ok := w.step(rising, axisX, maxStepDepth); ok && step >= 0 && step <= maxStride && w.shape(bound).across&axisX == 0 {
 		span, across = span+step*int64(w.gang.Columns-1), across&^axisX
 	}
 	if span > 1<<30 {
@@ -99,28 +99,36 @@ func (w *widener) agreeOnOrder(cond *ir.Value, want bool) (all *ir.Value) {
 	return all
 }
 
-// columnStep returns how much a strided value grows from one register of a row
-// to the next, if that is a constant.
-func (w *widener) columnStep(v *ir.Value, depth int) (step int64, ok bool) {
+// step returns how much a strided value grows from one register to the next
+// along an axis, if that is a constant.
+func (w *widener) step(v *ir.Value, axis axes, depth int) (step int64, ok bool) {
 	switch {
-	case w.shape(v).across&axisX == 0:
+	case w.shape(v).across&axis == 0:
 		return 0, true
 	case v.Op == ir.OpQuery:
 		return 1, true
 	case depth == 0 || v.Type.Bits < 64 && !v.Flags.Has(ir.FlagNoSignedWrap):
 		return 0, false
 	}
+	times := func(i int, factor int64) (int64, bool) {
+		x, ok := w.step(v.Arg(i), axis, depth-1)
+		return x * factor, ok && max(x, factor) <= maxStride && min(x, factor) >= -maxStride
+	}
 	switch v.Op {
-	case ir.OpTrunc, ir.OpSExt:
-		return w.columnStep(v.Arg(0), depth-1)
-	case ir.OpAdd:
-		x, okX := w.columnStep(v.Arg(0), depth-1)
-		y, okY := w.columnStep(v.Arg(1), depth-1)
+	case ir.OpTrunc, ir.OpSExt, ir.OpSpaceCast:
+		return times(0, 1)
+	case ir.OpAdd, ir.OpIndex:
+		scale := int64(1)
+		if v.Op == ir.OpIndex {
+			scale = v.Imm
+		}
+		x, okX := times(0, 1)
+		y, okY := times(1, scale)
 		return x + y, okX && okY
 	case ir.OpMul, ir.OpShl:
-		x, okX := w.columnStep(v.Arg(0), depth-1)
-		factor, okFactor := constantFactor(v)
-		return x * factor, okX && okFactor && x <= maxStride && x >= -maxStride
+		if factor, ok := constantFactor(v); ok {
+			return times(0, factor)
+		}
 	}
 	return 0, false
 }

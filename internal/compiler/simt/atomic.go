@@ -105,7 +105,7 @@ func (w *widener) laneByLane(v *ir.Value) {
 	if len(v.Uses()) > 0 {
 		results = newArray(v.Type)
 	}
-	w.eachActiveLane(func(lane *ir.Value) {
+	eachBit(b, w.packBits(w.active), nil, func(_ []*ir.Value, lane *ir.Value) []*ir.Value {
 		args := make([]*ir.Value, len(arrays))
 		for i, arg := range v.Args() {
 			if size := arg.Type.Size(); arrays[i] != nil {
@@ -117,6 +117,7 @@ func (w *widener) laneByLane(v *ir.Value) {
 		if x := b.Emit(v.Op, v.Type, v.Attrs, args...); results != nil {
 			b.Store(b.Index(results, lane, int64(v.Type.Size())), x, v.Type.Size())
 		}
+		return nil
 	})
 	if results != nil {
 		w.define(v, func(part int) piece {
@@ -125,25 +126,13 @@ func (w *widener) laneByLane(v *ir.Value) {
 	}
 }
 
-// eachActiveLane emits a loop that gives body each active lane's index in the gang.
-func (w *widener) eachActiveLane(body func(lane *ir.Value)) {
-	b := w.b
-	b.While([]*ir.Value{w.activeBits(0, w.gang.parts())},
-		func(left []*ir.Value) *ir.Value { return b.Cmp(ir.NE, left[0], b.Int(ir.I64, 0)) },
-		func(left []*ir.Value) []*ir.Value {
-			body(b.Op(ir.OpCtz, left[0]))
-			return []*ir.Value{b.Op(ir.OpAnd, left[0], b.Op(ir.OpAdd, left[0], b.Int(ir.I64, -1)))}
-		})
-}
-
-// activeBits packs the masks of n registers into an i64.
-func (w *widener) activeBits(first, n int) *ir.Value { return w.packBits(w.active[first : first+n]) }
-
-func (w *widener) packBits(m mask) *ir.Value {
-	var all *ir.Value
-	for i, lanes := range m {
-		bits := w.b.Convert(ir.OpZExt, w.laneBits(lanes), ir.I64)
-		all = w.or(all, w.b.Op(ir.OpShl, bits, w.b.Int(ir.I64, int64(i*w.gang.Lanes))))
-	}
-	return all
+// eachBit emits a loop over the set bits of an integer, from the lowest. Body
+// gets some state and a bit's index, and returns the next state.
+func eachBit(b *ir.Builder, bits *ir.Value, state []*ir.Value, body func(state []*ir.Value, index *ir.Value) []*ir.Value) []*ir.Value {
+	return b.While(append([]*ir.Value{bits}, state...),
+		func(s []*ir.Value) *ir.Value { return b.Cmp(ir.NE, s[0], b.Int(bits.Type, 0)) },
+		func(s []*ir.Value) []*ir.Value {
+			left := b.Op(ir.OpAnd, s[0], b.Op(ir.OpAdd, s[0], b.Int(bits.Type, -1)))
+			return append([]*ir.Value{left}, body(s[1:], b.Op(ir.OpCtz, s[0]))...)
+		})[1:]
 }

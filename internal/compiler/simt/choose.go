@@ -20,6 +20,8 @@ const (
 func (k *kernel) chooseGang() (gang Gang, fallback string) {
 	width := k.Width
 	switch {
+	case k.CountSlots > 0:
+		width = ir.WarpSize
 	case k.UsesLanes && width != 0:
 		width = max(width, k.subgroup)
 	case k.UsesLanes:
@@ -49,35 +51,43 @@ func (k *kernel) chooseGang() (gang Gang, fallback string) {
 	return gang, ""
 }
 
-// lanesFor returns the work-items in a register, and whether gangs must be flat.
-func (k *kernel) lanesFor(width int) (lanes int, flat bool) {
-	lanes = k.Machine.Lanes
-	if width != 0 {
-		lanes = min(lanes, width)
-	}
-	row := k.LocalSize[0]
+// lockstep returns how many work-items, consecutive in linear order, must be in one gang.
+func (k *kernel) lockstep() int {
 	switch {
+	case k.CountSlots > 0:
+		return ir.WarpSize
 	case k.UsesLanes:
-		return min(lanes, k.subgroup), row == 0 || row%max(width, k.subgroup) != 0
-	case !k.isSpecialised():
-		// What a gang keeps across a barrier needs a bound on the number of gangs.
-		return lanes, k.UsesBarriers
-	case width != 0:
-		return lanes, row%lanes != 0 || k.groupSize()%width != 0
-	case row%lanes != 0 && lanes > 4 && row%(lanes/2) == 0:
-		return lanes / 2, false
+		return k.subgroup
 	}
-	return lanes, row%lanes != 0
+	return 1
 }
 
 // candidates lists the gangs that suit the kernel, of the given width unless
 // that is zero. There is at least one, and they differ only in their registers.
-func (k *kernel) candidates(width int) (list []Gang) {
-	lanes, flat := k.lanesFor(width)
-	fewest, most := 1, min(maxParts, MaxWidth/lanes, max(maxWidened/k.size(), 1))
-	if k.UsesLanes {
-		fewest = k.subgroup / lanes
+func (k *kernel) candidates(width int) []Gang {
+	lanes := k.Machine.Lanes
+	if width != 0 {
+		lanes = min(lanes, width)
 	}
+	if k.UsesLanes {
+		lanes = min(lanes, k.subgroup)
+	}
+	if list := k.arrange(width, lanes, false); list != nil {
+		return list
+	}
+	// Half a register within a row beats a whole one across rows.
+	if list := k.arrange(width, lanes/2, false); list != nil && lanes > 4 {
+		return list
+	}
+	return k.arrange(width, lanes, true)
+}
+
+// arrange lists the ways to lay out registers of so many lanes.
+func (k *kernel) arrange(width, lanes int, flat bool) (list []Gang) {
+	if lanes == 0 {
+		return nil
+	}
+	fewest, most := max(k.lockstep()/lanes, 1), min(maxParts, MaxWidth/lanes, maxWidened/k.size())
 	if width != 0 {
 		fewest, most = width/lanes, 0
 	}
@@ -88,17 +98,21 @@ func (k *kernel) candidates(width int) (list []Gang) {
 			}
 		}
 	}
-	if list == nil {
-		list = []Gang{{lanes, fewest, 1, true}}
-	}
 	return list
 }
 
 func (k *kernel) suits(g Gang) bool {
-	if g.Rows > 1 && (g.Flat || k.UsesLanes || !k.UsesRows) {
+	row := g.Tile()[0]
+	switch {
+	case g.Flat:
+		return g.Rows == 1
+	case k.lockstep() > 1 && (!k.isSpecialised() || g.Rows > 1 && row != k.LocalSize[0]):
 		return false
+	case !k.isSpecialised():
+		// What gangs keep across a barrier needs a bound on their number.
+		return !k.UsesBarriers && (g.Rows == 1 || k.UsesRows)
 	}
-	return g.Flat || k.LocalSize[0]%g.Tile()[0] == 0 && k.LocalSize[1]%g.Rows == 0
+	return k.LocalSize[0]%row == 0 && k.LocalSize[1]%g.Rows == 0
 }
 
 func (k *kernel) size() (n int) {

@@ -31,7 +31,7 @@ func (p *copyPlan) measure(d *divergence, n *node) subtree {
 		t.size++
 		t.hasBarrier = t.hasBarrier || isGroupBarrier(v)
 		isAccess := v.Op == ir.OpLoad || v.Op == ir.OpStore || v.Op == ir.OpAtomic
-		t.gains = t.gains || isAccess && !d.shape(v.Arg(0)).isUniform()
+		t.gains = t.gains || v.Op == ir.OpCount && v.Count() >= ir.CountSectors || isAccess && !d.shape(v.Arg(0)).isUniform()
 	}
 	if n.loop != nil {
 		p.body[n.pos] = t.copySize()

@@ -92,6 +92,19 @@ func (w *widener) laneBits(lanes *ir.Value) *ir.Value {
 	return w.b.Resize(ir.OpZExt, packed, ir.Int(max(n, 32)))
 }
 
+// packBits packs the booleans of several registers into an i64.
+func (w *widener) packBits(m mask) *ir.Value {
+	if m.isFull() {
+		return w.b.Int(ir.I64, 1<<(len(m)*w.gang.Lanes)-1)
+	}
+	var all *ir.Value
+	for i, lanes := range m {
+		bits := w.b.Convert(ir.OpZExt, w.laneBits(lanes), ir.I64)
+		all = w.or(all, w.b.Op(ir.OpShl, bits, w.b.Int(ir.I64, int64(i*w.gang.Lanes))))
+	}
+	return all
+}
+
 func (w *widener) anyLane(m mask) *ir.Value {
 	var lanes *ir.Value
 	for _, part := range m {

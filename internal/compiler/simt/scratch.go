@@ -34,8 +34,10 @@ func slack(align int) int64 { return int64(max(align-ScratchAlign, 0)) }
 // access of a whole register straddles a cache line.
 const registerBytes = 64
 
-// lowerMemory moves local variables, then private ones, into scratch memory.
+// lowerMemory lays out scratch memory: the slots of counts, then local
+// variables, then private ones.
 func (k *kernel) lowerMemory() {
+	k.reserve(8*int64(k.CountSlots), 8)
 	locals := map[*ir.Global]*ir.Value{}
 	for v := range k.Values() {
 		for i, arg := range v.Args() {

@@ -4,6 +4,7 @@
 package simt
 
 import (
+	"errors"
 	"slices"
 
 	"vitro/internal/compiler/ir"
@@ -40,6 +41,7 @@ const MaxWidth = 64
 type Result struct {
 	Func         *ir.Func // has the signature that Launch describes
 	ScratchBytes int64
+	CountSlots   int // 64-bit totals at the start of scratch memory, which the code adds to
 	Report       Report
 }
 
@@ -87,7 +89,7 @@ func Vectorize(f *ir.Func, config Config) (*Result, error) {
 	opt.Tidy(gang)
 	k.dump("finish", gang)
 
-	result.Func, result.ScratchBytes = gang, k.reserved
+	result.Func, result.ScratchBytes, result.CountSlots = gang, k.reserved, k.CountSlots
 	return result, nil
 }
 
@@ -111,7 +113,7 @@ func prepare(f *ir.Func, config Config) (*kernel, error) {
 	k.specialise()
 	opt.Optimize(f)
 	k.lowerByValue()
-	if expandCopies(f) {
+	if loopCopies(f) {
 		opt.Optimize(f)
 	}
 	f.Kernel = nil // its parameters are about to differ from the arguments
@@ -122,7 +124,10 @@ func prepare(f *ir.Func, config Config) (*kernel, error) {
 	if err := k.Usage.check(); err != nil {
 		return nil, err
 	}
-	if k.Width != 1 || k.UsesLanes {
+	if k.CountSlots > 0 && waitsForOthers(f) {
+		return nil, errors.New("it cannot be counted in warps, because a loop waits for another work-item")
+	}
+	if k.Width != 1 || k.lockstep() > 1 {
 		mergeAccesses(f)
 		opt.Scalarize(f)
 	}

@@ -36,6 +36,7 @@ type Usage struct {
 	SeesGroups   bool // it can tell how the range is cut into work-groups
 	UsesBarriers bool
 	UsesLanes    bool // it has sub-group operations
+	CountSlots   int  // that its ir.OpCount instructions need
 	UsesRows     bool // it asks for an id in y
 	LocalBytes   int64
 	PrivateBytes int64
@@ -51,6 +52,8 @@ func usageOf(f *ir.Func) Usage {
 			u.UsesBarriers = true
 		case v.Op == ir.OpBarrier || v.Op.IsLaneOp():
 			u.UsesLanes = true
+		case v.Op == ir.OpCount:
+			u.CountSlots = max(u.CountSlots, int(v.Arg(0).Imm)+2)
 		case v.Op == ir.OpAlloca:
 			u.PrivateBytes += min(v.Imm, MaxPrivateBytes+1)
 		case v.Op == ir.OpQuery:
@@ -67,7 +70,7 @@ func usageOf(f *ir.Func) Usage {
 		u.OutputBytes += int64(accessType(store).Size())
 	}
 	hasLocalArg := slices.ContainsFunc(f.Params, func(p *ir.Value) bool { return p.Type == ir.Ptr(ir.SpaceLocal) })
-	u.SeesGroups = u.SeesGroups || u.UsesBarriers || u.UsesLanes || len(locals) > 0 || hasLocalArg
+	u.SeesGroups = u.SeesGroups || u.UsesBarriers || u.UsesLanes || u.CountSlots > 0 || len(locals) > 0 || hasLocalArg
 	return u
 }
 

@@ -19,13 +19,14 @@ type piece struct {
 // widener emits the instructions of one work-item for a whole gang.
 type widener struct {
 	*divergence
-	b        *ir.Builder
-	machine  Machine
-	gang     Gang
-	subgroup int
-	scratch  *ir.Value
-	report   *Report
-	streams  map[*ir.Value]int // stores that bypass the caches, if aligned to so many bytes
+	b          *ir.Builder
+	machine    Machine
+	gang       Gang
+	subgroup   int
+	scratch    *ir.Value
+	report     *Report
+	footprints footprints
+	streams    map[*ir.Value]int // stores that bypass the caches, if aligned to so many bytes
 
 	active mask
 	pieces [][]piece // by value ID, then by element * parts + part
@@ -43,6 +44,7 @@ func widen(k *kernel, entry *ir.Value, report *Report) *ir.Func {
 		gang:       k.gang,
 		subgroup:   k.subgroup,
 		report:     report,
+		footprints: footprints{map[string]*ir.Global{}, map[ir.Count]*ir.Func{}},
 		pieces:     make([][]piece, k.NumValues()),
 	}
 	w.findLazy(k.Func)
@@ -70,7 +72,7 @@ func widen(k *kernel, entry *ir.Value, report *Report) *ir.Func {
 func (w *widener) findLazy(f *ir.Func) {
 	w.lazy = make([]bool, f.NumValues())
 	needsLanes := func(use ir.Use) bool {
-		isAddress := (use.User.Op == ir.OpLoad || use.User.Op == ir.OpStore) && use.Index == 0
+		isAddress := (use.User.Op == ir.OpLoad || use.User.Op == ir.OpStore) && use.Index == 0 || use.User.Op == ir.OpCount
 		return !isAddress && !w.lazy[use.User.ID]
 	}
 	for _, n := range slices.Backward(w.nodes) {
@@ -103,6 +105,8 @@ func (w *widener) widenValue(v *ir.Value) {
 		w.atomic(v)
 	case v.Op == ir.OpCopy || v.Op == ir.OpFill:
 		w.laneByLane(v)
+	case v.Op == ir.OpCount:
+		w.count(v)
 	case v.Op.IsLaneOp():
 		w.laneOp(v)
 	case v.Op == ir.OpBarrier || v.Op == ir.OpFence:

@@ -8,6 +8,7 @@ import (
 
 	"vitro/internal/compiler"
 	"vitro/internal/compiler/builtins"
+	"vitro/internal/compiler/counters"
 	"vitro/internal/compiler/ir"
 	"vitro/internal/compiler/llvmtext"
 	"vitro/internal/compiler/opt"
@@ -18,11 +19,12 @@ import (
 
 // unit is one kernel and all that it reaches, on the way to one variant.
 type unit struct {
-	spec   Spec
-	module *ir.Module
-	kernel *ir.Func
-	printf *printf.Table
-	result *simt.Result
+	spec     Spec
+	module   *ir.Module
+	kernel   *ir.Func
+	printf   *printf.Table
+	counters *counters.Table
+	result   *simt.Result
 }
 
 // newUnit copies a kernel out of its program and leaves it no call or built-in.
@@ -40,6 +42,9 @@ func newUnit(p *compiler.Program, kernel string, spec Spec) (*unit, error) {
 		return nil, err
 	}
 	opt.Clean(u.kernel)
+	if spec.Counted {
+		u.counters = counters.Instrument(u.kernel)
+	}
 	var err error
 	if u.printf, err = printf.Lower(u.kernel); err != nil {
 		return nil, err

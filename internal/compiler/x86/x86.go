@@ -7,6 +7,7 @@ import (
 
 	"vitro/internal/compiler"
 	"vitro/internal/compiler/cache"
+	"vitro/internal/compiler/counters"
 	"vitro/internal/compiler/printf"
 	"vitro/internal/compiler/simt"
 )
@@ -16,6 +17,7 @@ type Spec struct {
 	ISA       ISA
 	LocalSize [3]int // of every work-group; zero for any, uneven groups too
 	Small     bool   // the global offset is zero and each global size is below 2^31
+	Counted   bool   // keep the exact counters
 	Streaming bool   // Traits.OutputBytes for all work-items is more than the caches hold
 	Width     int    // work-items in a gang, a power of two up to simt.MaxWidth; 0 to choose
 }
@@ -41,7 +43,9 @@ type Code struct {
 	Object       []byte
 	Symbol       string // of the function that simt.Launch describes
 	ScratchBytes int64
-	Printf       *printf.Table // nil if the kernel prints nothing
+	Printf       *printf.Table   // nil if the kernel prints nothing
+	Counters     *counters.Table // nil unless Spec.Counted
+	CountSlots   int             // 64-bit totals at the start of scratch memory, to be cleared before a thread runs the code
 	Report       simt.Report
 }
 
@@ -74,7 +78,7 @@ func Build(c *compiler.Compiler, p *compiler.Program, kernel string, spec Spec) 
 			return nil, err
 		}
 		object, err := u.generate(c.Toolchain, false)
-		return &Code{object, u.result.Func.Name, u.result.ScratchBytes, u.printf, u.result.Report}, err
+		return &Code{object, u.result.Func.Name, u.result.ScratchBytes, u.printf, u.counters, u.result.CountSlots, u.result.Report}, err
 	})
 }
 

@@ -175,7 +175,7 @@ func (m *Machine) runFrame(it *item) error {
 			f.pc = m.follow(&in.edges[0], regs)
 		case op == ir.OpBranch:
 			f.pc = m.follow(&in.edges[1-regs[in.args[0].first]], regs)
-		case op == ir.OpCall || op == ir.OpReturn || op == ir.OpBarrier || op.IsLaneOp():
+		case op == ir.OpCall || op == ir.OpReturn || op == ir.OpBarrier || op == ir.OpCount || op.IsLaneOp():
 			return nil
 		default:
 			if err := m.execute(it, in, regs); err != nil {

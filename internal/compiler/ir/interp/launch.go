@@ -12,8 +12,9 @@ type Range struct {
 	Dims          int // if zero, up to the last global size that is given
 	Global, Local [3]uint64
 	Offset        [3]uint64
-	SubgroupSize  int    // at most 32
-	Printf        []byte // what ir.QueryPrintfBuffer points to
+	SubgroupSize  int      // at most 32
+	Printf        []byte   // what ir.QueryPrintfBuffer points to
+	Counts        []uint64 // the slots of ir.OpCount
 }
 
 // Arg is an argument of a kernel.
@@ -44,6 +45,14 @@ func newLaunch(r Range) launch {
 	}
 	r.SubgroupSize = max(r.SubgroupSize, 1)
 	return launch{Range: r, groupSize: r.Local}
+}
+
+// lockstep returns how many work-items must wait for each other at lane operations.
+func (l *launch) lockstep() int {
+	if l.Counts != nil {
+		return ir.WarpSize
+	}
+	return l.SubgroupSize
 }
 
 func (l *launch) numGroups(d int) uint64 { return (l.Global[d]-1)/l.Local[d] + 1 }
@@ -148,7 +157,7 @@ func (m *Machine) runGroup(fn *function, args []uint64) error {
 		}
 	}()
 	// Starting one sub-group at a time lets a kernel without barriers reuse its items.
-	for ids := range slices.Chunk(slices.Collect(points(m.launch.groupSize)), m.launch.SubgroupSize) {
+	for ids := range slices.Chunk(slices.Collect(points(m.launch.groupSize)), m.launch.lockstep()) {
 		first := len(waiting)
 		for _, id := range ids {
 			it, err := m.start(fn, args, id)
@@ -177,7 +186,7 @@ func (m *Machine) runPastBarriers(items []*item) error {
 		if err := m.openBarrier(items); err != nil {
 			return err
 		}
-		for lanes := range slices.Chunk(items, m.launch.SubgroupSize) {
+		for lanes := range slices.Chunk(items, m.launch.lockstep()) {
 			if err := m.runSubgroup(lanes); err != nil {
 				return err
 			}

@@ -74,12 +74,16 @@ func (m *Machine) meet(lanes []*item) {
 			inputs[i] = slices.Clone(m.gather(in.args, regs))
 		}
 	}
+	if in.value.Op == ir.OpCount {
+		count(in.value, inputs, m.launch.Counts)
+	}
+	size := m.launch.SubgroupSize
 	for i, it := range lanes {
 		if it == nil {
 			continue
 		}
 		if _, regs := it.current(); in.value.Op.IsLaneOp() {
-			regs[in.result.first] = laneResult(in.value, inputs, i)
+			regs[in.result.first] = laneResult(in.value, inputs[i/size*size:min(i/size*size+size, len(inputs))], i%size)
 		}
 		it.top().pc++
 	}

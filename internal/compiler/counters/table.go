@@ -1,0 +1,51 @@
+package counters
+
+import "vitro/internal/compiler/ir"
+
+// Table says what the slots of one instrumented kernel mean. It is plain data.
+type Table struct {
+	Slots    int
+	Lines    []Line
+	Terms    []Term
+	Accesses []Access
+}
+
+// Line is a line of the user's source. It is zero for code without a position.
+type Line struct {
+	File   string
+	Number int
+}
+
+// Term says that each unit in a slot adds Factor to a counter of a line.
+type Term struct {
+	Slot    int
+	Line    int // an index into Table.Lines
+	Counter Counter
+	Factor  uint64
+}
+
+// Access describes the loads or stores that one instruction makes in one
+// address space, for metrics that want more detail than the counters have.
+type Access struct {
+	Slot  int // holds the work-items that made it; the next, the warps
+	Space ir.Space
+	Store bool
+	Bytes int64 // of each; 0 if that is known only at run time
+}
+
+// ByLine returns the counters of each of t.Lines, given the sums of the slots.
+func (t *Table) ByLine(slots []uint64) []Values {
+	lines := make([]Values, len(t.Lines))
+	for _, term := range t.Terms {
+		lines[term.Line][term.Counter] += term.Factor * slots[term.Slot]
+	}
+	return lines
+}
+
+// Total returns the counters of the whole kernel, given the sums of the slots.
+func (t *Table) Total(slots []uint64) (total Values) {
+	for _, term := range t.Terms {
+		total[term.Counter] += term.Factor * slots[term.Slot]
+	}
+	return total
+}
