@@ -77,3 +77,18 @@ func TestPrintfNatively(t *testing.T) {
 		}
 	})
 }
+
+// An element that is out of range may give any value, but must not change those beside it.
+func TestConversionOutOfRangeSparesNeighbours(t *testing.T) {
+	var checks []check
+	for _, from := range []ctype{float, double} {
+		for _, to := range []ctype{char, uchar, short, ushort, cint, cuint} {
+			checks = append(checks, conversionCheck(from.of(4), to.of(4), "", ""), conversionCheck(from.of(2), to.of(2), "", "_rtp"))
+		}
+	}
+	eachTarget(t, func(t *testing.T, target cputest.Target, _ int) {
+		b := newBatch(checks, valueItems)
+		runNatively(t, target, b.source.String(), valueLaunch, b.memory)
+		b.verify(t)
+	})
+}

@@ -103,6 +103,12 @@ func (w *writer) spell(v *ir.Value) string {
 }
 
 func (w *writer) conversion(v *ir.Value) string {
+	if (v.Op == ir.OpFPToSI || v.Op == ir.OpFPToUI) && v.Type.Bits < 32 {
+		// LLVM takes a narrow result to be in range, and packs it without a mask:
+		// one that is not would spoil its neighbours.
+		words := w.typ(v.Type.With(ir.I32))
+		return "trunc " + words + " " + w.step(v, "wide", "fptosi "+w.typed(v.Arg(0))+" to "+words) + " to " + w.typ(v.Type)
+	}
 	name := v.Op.String()
 	if v.Op == ir.OpSpaceCast {
 		if name = "addrspacecast"; w.typ(v.Type) == w.typ(v.Arg(0).Type) {
