@@ -41,7 +41,7 @@ func TestAnotherDriverAgrees(t *testing.T) {
 	}
 	r := newRig(t)
 	r.each(t, max(*seeds/3, 1), func(_ uint64, k *kernelgen.Kernel) []engine {
-		if k.Uneven() {
+		if !k.Portable() {
 			return nil
 		}
 		return []engine{r.driver(*peer)}

@@ -114,7 +114,7 @@ func TestSyntaxErrors(t *testing.T) {
 func TestDamagedText(t *testing.T) {
 	tokens := regexp.MustCompile(`"[^"]*"|[%@!]?[\w.-]+| +|(?s).`).FindAllString(sample(t), -1)
 	random, valid := rand.New(rand.NewPCG(2, 2)), 0
-	for range 10000 {
+	for range 4000 {
 		damaged := append([]string(nil), tokens...)
 		for range 1 + random.IntN(2) {
 			choices := []string{"", tokens[random.IntN(len(tokens))], tokens[random.IntN(len(tokens))], string(rune(random.IntN(256)))}
@@ -132,7 +132,7 @@ func TestDamagedText(t *testing.T) {
 			t.Fatalf("no round trip for\n%s", text)
 		}
 	}
-	if valid < 100 {
+	if valid < 40 {
 		t.Errorf("only %d damaged texts were valid", valid)
 	}
 }

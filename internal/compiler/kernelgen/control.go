@@ -49,7 +49,7 @@ func statementKinds() []statementKind {
 		{6, (*generator).assign}, {6, (*generator).observe}, {2, (*generator).assignUniform},
 		{2, (*generator).assignVector}, {3, (*generator).storePrivate}, {2, (*generator).movePointer},
 		{4, (*generator).storeGlobal}, {3, (*generator).guardedLoad}, {1, (*generator).atomic},
-		{4, (*generator).exchange}, {2, (*generator).call},
+		{4, (*generator).exchange}, {6, (*generator).subgroup}, {2, (*generator).call},
 		{6, (*generator).conditional}, {6, (*generator).loop}, {1, (*generator).irreducibleLoop},
 		{2, (*generator).switchOn}, {6, (*generator).jumpOut},
 	}

@@ -111,3 +111,19 @@ func (g *generator) exchange(c context) *stmt {
 	s.head = strings.NewReplacer("@", pick(g, "tile", "shared"), "#", "barrier(CLK_LOCAL_MEM_FENCE);").Replace(s.head)
 	return s
 }
+
+// subgroup has whole sub-groups take part, though not always all in a work-group.
+func (g *generator) subgroup(c context) *stmt {
+	if !c.uniform || !g.kernel.Subgroups {
+		return nil
+	}
+	return g.values(c).statement(
+		"v_uint = sub_group_reduce_add(X);", "v_long = sub_group_reduce_min((long)(int)X);", "h += sub_group_scan_exclusive_add(X);",
+		"v_int = sub_group_scan_exclusive_min((int)X);", "h += sub_group_scan_inclusive_max(X);", "h += sub_group_broadcast(X, 0);",
+		"h += sub_group_broadcast(X, get_sub_group_size() - 1);", "h += get_sub_group_local_id() + 64 * get_num_sub_groups();",
+		"if (sub_group_any(C)) h += sub_group_reduce_max(X);", "if (sub_group_all(C)) h++;",
+		"if (get_sub_group_id() & 1) h += sub_group_reduce_add(X);",
+		"for (uint d = 0; d < (get_sub_group_id() + 1) % 3; d++) v_uint += sub_group_scan_inclusive_add(v_uint);",
+		"u0 += work_group_reduce_add(X);", "h += work_group_scan_inclusive_add(X);", "u1 ^= work_group_any(C) != 0;",
+	)
+}

@@ -20,6 +20,7 @@ type Kernel struct {
 	Dims                  int
 	Global, Local, Offset [3]uint64 // unused dimensions have size 1
 	Args                  []Arg
+	Subgroups             bool // its results depend on the size of a sub-group
 
 	root *stmt
 }
@@ -50,8 +51,11 @@ func Generate(seed uint64) *Kernel {
 	return &g.kernel
 }
 
-// Uneven reports whether the last group of some dimension is smaller, which not
-// every driver allows.
+// Portable reports whether every driver of OpenCL 1.2 with doubles can run k, and
+// must give the same results.
+func (k *Kernel) Portable() bool { return !k.Uneven() && !k.Subgroups }
+
+// Uneven reports whether the last group of some dimension is smaller.
 func (k *Kernel) Uneven() bool {
 	return k.Global[0]%k.Local[0]+k.Global[1]%k.Local[1]+k.Global[2]%k.Local[2] != 0
 }

@@ -43,7 +43,8 @@ func (g *generator) chooseLaunch() {
 	}
 	g.items, g.usesGroups = int(k.Global[0]*k.Global[1]*k.Global[2]), !g.oneIn(4)
 	k.Options = "-cl-fp32-correctly-rounded-divide-sqrt"
-	if k.Uneven() {
+	k.Subgroups = g.usesGroups && g.oneIn(4)
+	if !k.Portable() {
 		k.Options += " -cl-std=CL3.0"
 	}
 }
