@@ -127,7 +127,7 @@ func (r *rig) machineCode(spec x86.Spec) engine {
 		if err != nil {
 			return nil, err
 		}
-		defer os.RemoveAll(dir)
+		defer func() { _ = os.RemoveAll(dir) }() // or else with r.dir
 		object, library := filepath.Join(dir, "kernel.o"), filepath.Join(dir, "kernel.so")
 		if err := os.WriteFile(object, code.Object, 0o600); err != nil {
 			return nil, err

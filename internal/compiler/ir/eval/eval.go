@@ -11,7 +11,7 @@ import (
 	"vitro/internal/compiler/ir"
 )
 
-// Unspecified, cut to the width of its type, is the result of an operation
+// Unspecified is the result, cut to the width of its type, of an operation
 // outside its domain. It is conspicuous so that code which relies on it fails
 // its tests.
 const Unspecified uint64 = 0x5a5a5a5a5a5a5a5a
