@@ -97,6 +97,8 @@ func (q *Queue) finish(t *task, finished *taskList) {
 		q.mu.Unlock()
 	}
 	if t.signal != nil {
+		q.signalling.Lock()
+		defer q.signalling.Unlock()
 		t.signal.queue.CompareAndSwap(q, nil)
 		t.signal.complete(t.err, t.times, true)
 	}

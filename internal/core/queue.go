@@ -38,6 +38,10 @@ type Queue struct {
 	backlog atomic.Int64 // commands that have not finished
 	waits   atomic.Int64 // how often a caller has come to help
 
+	// signalling makes one step of a command's leaving the backlog and its event's
+	// completion, so that neither is ever seen without the other. It is taken before mu.
+	signalling sync.Mutex
+
 	mu       sync.Mutex
 	schedule schedule
 	spare    taskList
@@ -109,8 +113,9 @@ func (q *Queue) add(model *task, waits []*Event) {
 	if t == nil {
 		t = new(task)
 	}
-	model.waits = append(t.waits, waits...)
+	model.waits = t.waits
 	*t = *model
+	t.waits = append(t.waits, waits...)
 	needs := t.command.needs()
 	t.follows = needs.follows && len(waits) == 0
 	t.blocks = needs.blocks || !q.OutOfOrder
@@ -146,6 +151,8 @@ func (q *Queue) Finish(timeout time.Duration) error {
 
 // drainEvent returns an event that completes after every command so far, or nil if all have.
 func (q *Queue) drainEvent() *Event {
+	q.signalling.Lock()
+	defer q.signalling.Unlock()
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.backlog.Load() == 0 {

@@ -156,6 +156,7 @@ func TestListIsReplayedWithResetEvents(t *testing.T) {
 		expect(t, "the list before its gate opens", done.Wait(time.Millisecond), core.ErrTimeout)
 		gate.Signal(nil)
 		must(t, done.Wait(core.Forever))
+		must(t, q.Finish(0))
 		now := done.Times()
 		if now.Queued <= before.End || now.Submitted < now.Queued || now.Start < now.Submitted || now.End < now.Start {
 			t.Errorf("times %+v after %+v", now, before)

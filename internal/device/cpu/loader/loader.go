@@ -113,7 +113,7 @@ func (l *linker) link(im *Image) error {
 		}
 	}
 	for _, s := range l.file.Sections {
-		if _, ok := l.offsets[elf.SectionIndex(s.Info)]; ok && s.Type == elf.SHT_RELA {
+		if _, ok := l.offsets[elf.SectionIndex(s.Info)]; ok && s.Type == elf.SHT_RELA { //nolint:misspell // ELF's name
 			if err := l.relocateSection(s); err != nil {
 				return err
 			}
