@@ -29,7 +29,11 @@ func (c *Compiler) makeIL(kind Kind, il IL, options string) (*Program, error) {
 		return nil, err
 	}
 	p := &Program{Kind: kind, IL: il.Code, Options: o, Compiler: "SPIR-V", Log: o.warnings}
-	if p.Module, err = spirv.Read(il.Code, il.Constants); err != nil {
+	read := spirv.Read
+	if kind == Executable {
+		read = spirv.ReadKernels
+	}
+	if p.Module, err = read(il.Code, il.Constants); err != nil {
 		return nil, failure(p.Log, err)
 	}
 	if err := p.resolve(); err != nil {

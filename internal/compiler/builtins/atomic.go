@@ -150,14 +150,7 @@ func (t table) update(name string, types class, op ir.AtomicOp) {
 }
 
 func (e *emitter) atomic(op ir.AtomicOp, o ordering, t ir.Type, args ...*ir.Value) *ir.Value {
-	// A load cannot release, nor a store acquire, and LLVM refuses one that would.
-	switch {
-	case op == ir.AtomicLoad && (o.order == ir.Release || o.order == ir.AcquireRelease):
-		o.order = ir.Acquire
-	case op == ir.AtomicStore && (o.order == ir.Acquire || o.order == ir.AcquireRelease):
-		o.order = ir.Release
-	}
-	return e.Emit(ir.OpAtomic, t, ir.Attrs{Imm: int64(op), Order: o.order, Scope: o.scope}, args...)
+	return e.Emit(ir.OpAtomic, t, ir.Attrs{Imm: int64(op), Order: op.Allowed(o.order), Scope: o.scope}, args...)
 }
 
 // compareExchange compares bits, so that a NaN can equal itself. The order on

@@ -139,6 +139,18 @@ func (a AtomicOp) String() string { return atomicTable[a].name }
 // the operand, or OpInvalid for loads, stores and exchanges.
 func (a AtomicOp) Combine() Op { return atomicTable[a].combine }
 
+// Allowed returns the nearest order to o that a can have. A load cannot release,
+// nor a store acquire, and LLVM refuses one that would.
+func (a AtomicOp) Allowed(o Order) Order {
+	switch {
+	case a == AtomicLoad && (o == Release || o == AcquireRelease):
+		return Acquire
+	case a == AtomicStore && (o == Acquire || o == AcquireRelease):
+		return Release
+	}
+	return o
+}
+
 // Order is a C11 memory order.
 type Order uint8
 

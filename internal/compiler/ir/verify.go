@@ -279,14 +279,11 @@ func (c *verifier) checkValue(v *Value) error {
 			return fmt.Errorf("argument %d %w", i, err)
 		}
 	}
-	if err := checkAttrs(v); err != nil {
+	if err := VerifyTypes(v); err != nil {
 		return err
 	}
 	if v.Op == OpCall && !c.members.hasFunc(v.Callee) {
 		return errors.New("the callee is not in the module")
-	}
-	if err := checkTypes(v); err != nil {
-		return err
 	}
 	return c.checkUses(v)
 }

@@ -33,6 +33,15 @@ func require(holds bool, rule string) error {
 	return errors.New(rule)
 }
 
+// VerifyTypes is the part of Verify that concerns one instruction alone: its
+// attributes, and the types of its arguments and result.
+func VerifyTypes(v *Value) error {
+	if err := checkAttrs(v); err != nil {
+		return err
+	}
+	return checkTypes(v)
+}
+
 func checkAttrs(v *Value) error {
 	isLibrary := v.Op == OpBuiltin || v.Op == OpIntrinsic
 	switch {

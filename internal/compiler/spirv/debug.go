@@ -1,0 +1,250 @@
+package spirv
+
+import (
+	"cmp"
+	"math"
+
+	"vitro/internal/compiler/ir"
+)
+
+// Debug information never fails a build: translators disagree on its details,
+// so whatever is missing or of the wrong kind counts as unknown.
+
+// The debug instructions that the reader heeds, which every set numbers alike.
+const (
+	debugTypeBasic          = 2
+	debugTypePointer        = 3
+	debugTypeQualifier      = 4
+	debugTypeArray          = 5
+	debugTypeVector         = 6
+	debugTypedef            = 7
+	debugTypeEnum           = 9
+	debugTypeComposite      = 10
+	debugTypeMember         = 11
+	debugTypeTemplate       = 14
+	debugGlobalVariable     = 18
+	debugFunction           = 20
+	debugLexicalBlock       = 21
+	debugBlockDiscriminator = 22
+	debugScope              = 23
+	debugNoScope            = 24
+	debugInlinedAt          = 25
+	debugLocalVariable      = 26
+	debugDeclare            = 28
+	debugLine               = 103
+	debugNoLine             = 104
+	debugTypeSubrange       = 110
+)
+
+// node is a debug instruction, from after its number.
+type node struct {
+	set      instructionSet
+	number   uint32
+	operands []uint32
+}
+
+func (n node) operand(i int) uint32 {
+	if i < len(n.operands) {
+		return n.operands[i]
+	}
+	return 0
+}
+
+// debugInfo holds what has been made of the nodes.
+type debugInfo struct {
+	scopes         map[id]*ir.Scope
+	fileScopes     map[fileScope]*ir.Scope
+	callSites      map[id]*ir.Pos
+	locals         map[id]*ir.Variable
+	sourceTypes    map[id]*ir.SourceType
+	globalVariable map[id]node // by OpVariable
+}
+
+// fileScope is the code of one file within a scope, or with no scope within a function.
+type fileScope struct {
+	file     string
+	parent   *ir.Scope
+	function *ir.Func
+}
+
+func newDebugInfo() debugInfo {
+	return debugInfo{
+		map[id]*ir.Scope{}, map[fileScope]*ir.Scope{}, map[id]*ir.Pos{},
+		map[id]*ir.Variable{}, map[id]*ir.SourceType{}, map[id]node{},
+	}
+}
+
+// location is where the instructions that follow came from.
+type location struct {
+	file         string
+	line, column int32
+	scope        *ir.Scope
+	inlinedAt    *ir.Pos
+}
+
+func (r *reader) scanDebug(n node) {
+	r.define(1)
+	if n.number == debugGlobalVariable {
+		r.globalVariable[n.operand(7)] = n
+	}
+}
+
+func (r *reader) node(target id) node {
+	if at, ok := r.definitions[target]; ok {
+		if in := r.words.instruction(at); in.name == "ExtInst" || in.name == "ExtInstWithForwardRefsKHR" {
+			return node{r.sets[in.operands[2]], in.operands[3], in.operands[4:]}
+		}
+	}
+	return node{}
+}
+
+// quantity returns the value of a constant integer, or else zero.
+func (r *reader) quantity(target id) int64 {
+	at, ok := r.definitions[target]
+	if !ok || r.words.instruction(at).name != "Constant" {
+		return 0
+	}
+	c := cursor{rest: r.words.instruction(at).operands[2:]}
+	return int64(c.optional()) | int64(c.optional())<<32
+}
+
+// field returns an operand that one set gives as a literal and another as a constant.
+func (r *reader) field(n node, i int) uint32 {
+	if n.set == setDebug {
+		return n.operand(i)
+	}
+	return uint32(r.quantity(n.operand(i)))
+}
+
+func lineNumber(n uint32) int32 { return int32(min(n, math.MaxInt32)) }
+
+func (r *reader) fileOf(source id) string { return r.texts[r.node(source).operand(0)] }
+
+func (r *reader) debugInstruction(n node) {
+	switch n.number {
+	case debugScope:
+		r.scope, r.inlinedAt = r.scopeOf(n.operand(0)), r.callSite(n.operand(1))
+		r.locate()
+	case debugNoScope:
+		r.scope, r.inlinedAt = nil, nil
+		r.locate()
+	case debugLine:
+		r.setLine(r.fileOf(n.operand(0)), r.field(n, 1), r.field(n, 3))
+	case debugNoLine:
+		r.setLine("", 0, 0)
+	case debugDeclare:
+		home, variable := r.values[n.operand(1)], r.localVariable(n.operand(0))
+		if home.Value != nil && home.typ.IsPtr() && variable != nil && home.isStorage() {
+			r.Emit(ir.OpDeclare, ir.Void, ir.Attrs{Var: variable}, home.Value)
+		}
+	}
+}
+
+// isStorage reports whether x is an address that is known throughout its function.
+func (x value) isStorage() bool { return x.Op == ir.OpAlloca || x.Op == ir.OpParam }
+
+func (r *reader) setLine(file string, line, column uint32) {
+	r.file, r.line, r.column = file, lineNumber(line), lineNumber(column)
+	r.locate()
+}
+
+// locate gives the location to the instructions that follow, and the first to the function.
+func (r *reader) locate() {
+	r.pos = nil
+	if r.line != 0 {
+		r.pos = &ir.Pos{Line: r.line, Column: r.column, Scope: r.scopeInFile(), InlinedAt: r.inlinedAt}
+	}
+	if r.Pos = r.pos; r.pos == nil || r.Func.Scope != nil {
+		return
+	}
+	outermost := r.pos
+	for outermost.InlinedAt != nil {
+		outermost = outermost.InlinedAt
+	}
+	for s := outermost.Scope; s != nil; s = s.Parent {
+		r.Func.Scope = s
+	}
+}
+
+func (r *reader) scopeInFile() *ir.Scope {
+	if r.scope != nil && (r.scope.File == r.file || r.file == "") {
+		return r.scope
+	}
+	key := fileScope{r.file, r.scope, r.Func}
+	if r.fileScopes[key] == nil {
+		s := &ir.Scope{File: r.file, Line: r.line, Parent: r.scope}
+		if r.scope == nil {
+			s.Name = r.fn.sourceName
+		}
+		r.fileScopes[key] = s
+	}
+	return r.fileScopes[key]
+}
+
+// memo makes something of a node once. A cycle or too deep a nest gives nil.
+func memo[T any](r *reader, made map[id]*T, target id, build func(n node) *T) *T {
+	if v, ok := made[target]; ok || r.depth >= maxDepth {
+		return v
+	}
+	made[target] = nil
+	r.depth++
+	made[target] = build(r.node(target))
+	r.depth--
+	return made[target]
+}
+
+func (r *reader) scopeOf(target id) *ir.Scope {
+	return memo(r, r.scopes, target, func(n node) *ir.Scope {
+		switch n.number {
+		case debugFunction:
+			return &ir.Scope{Name: r.texts[n.operand(0)], File: r.fileOf(n.operand(2)), Line: lineNumber(r.field(n, 3))}
+		case debugLexicalBlock:
+			if parent := r.scopeOf(n.operand(3)); parent != nil {
+				return &ir.Scope{File: cmp.Or(r.fileOf(n.operand(0)), parent.File), Line: lineNumber(r.field(n, 1)), Parent: parent}
+			}
+		case debugBlockDiscriminator:
+			return r.scopeOf(n.operand(2))
+		case debugTypeTemplate:
+			return r.scopeOf(n.operand(0))
+		}
+		return nil
+	})
+}
+
+func (r *reader) callSite(target id) *ir.Pos {
+	return memo(r, r.callSites, target, func(n node) *ir.Pos {
+		if n.number != debugInlinedAt {
+			return nil
+		}
+		pos, next := &ir.Pos{Line: lineNumber(r.field(n, 0))}, 1
+		if n.set == setShaderDebug200 {
+			pos.Column, next = lineNumber(r.field(n, 1)), 2
+		}
+		if pos.Scope, pos.InlinedAt = r.scopeOf(n.operand(next)), r.callSite(n.operand(next+1)); pos.Scope == nil {
+			return pos.InlinedAt
+		}
+		return pos
+	})
+}
+
+// sourceVariable reads the operands that local and global variables share.
+func (r *reader) sourceVariable(n node) *ir.Variable {
+	name := r.texts[n.operand(0)]
+	if name == "" {
+		return nil
+	}
+	return &ir.Variable{Name: name, Type: r.sourceType(n.operand(1)), Line: lineNumber(r.field(n, 3)), Scope: r.scopeOf(n.operand(5))}
+}
+
+func (r *reader) localVariable(target id) *ir.Variable {
+	return memo(r, r.locals, target, func(n node) *ir.Variable {
+		if n.number != debugLocalVariable {
+			return nil
+		}
+		v := r.sourceVariable(n)
+		if v != nil {
+			v.Arg = lineNumber(r.field(n, 7))
+		}
+		return v
+	})
+}
