@@ -6,10 +6,19 @@ import "vitro/internal/compiler/ir"
 // work-items speak for all. This file asks them, in scalar code, whether the
 // whole gang agrees; masks are then needed only by the gang that does not.
 
-// vote is the outcome of a branch that sends lanes to a block.
+// vote is one of the branches that lead from a full gang to some block.
 type vote struct {
-	cond *ir.Value // nil if the lanes did not come from a full gang by one branch
-	want bool
+	cond   *ir.Value
+	want   bool
+	before *vote // nil if the whole gang came to this branch
+}
+
+// unanimous returns a scalar that is true only if all lanes passed every branch.
+func (w *widener) unanimous(v *vote) (all *ir.Value) {
+	for ; v != nil; v = v.before {
+		all = w.and(w.agree(v.cond, v.want), all)
+	}
+	return all
 }
 
 const (

@@ -25,7 +25,7 @@ type parcel struct {
 	mask     mask
 	phis     []*ir.Value // what the block's phis will be; see widener.carry
 	nonEmpty bool
-	vote     vote
+	vote     *vote // how the mask came about, if that was by branches that agree can test
 }
 
 // parcels are ordered by their blocks' positions, and never changed in place.
@@ -76,14 +76,14 @@ func (l *linearizer) tree(n *node, parent mask) {
 	owed := l.merge(arrivals)
 	own, rest := owed[0], owed[1:]
 	if n.gathersAll {
-		own.mask, own.vote = parent, vote{}
+		own.mask, own.vote = parent, nil
 	}
 	if len(rest) == 0 {
-		own.mask, own.vote = l.fullMask(), vote{} // the lanes can be nowhere else
+		own.mask, own.vote = l.fullMask(), nil // the lanes can be nowhere else
 	}
 	own.nonEmpty = own.nonEmpty || n.gathersAll || len(rest) == 0
 
-	if v := own.vote; v.cond != nil && !own.nonEmpty {
+	if v := own.vote; v != nil && v.before == nil && !own.nonEmpty {
 		l.fork(l.agree(v.cond, !v.want), 0, func() { l.depart(rest) }, nil)
 	}
 	l.fullOrNot(own, rest, l.copies.tree[n.pos], func(m mask, rest parcels) {
@@ -94,7 +94,7 @@ func (l *linearizer) tree(n *node, parent mask) {
 			l.loop(n, parcel{to: n, mask: m, phis: own.phis}, rest)
 			return
 		}
-		l.block(n, m, own.phis, rest)
+		l.block(parcel{to: n, mask: m, phis: own.phis, vote: own.vote}, rest)
 		l.trees(n.children, m)
 	})
 }
@@ -123,8 +123,8 @@ func (l *linearizer) fullOrNot(own parcel, rest parcels, size int, emit func(mas
 		return
 	}
 	full := func() { emit(l.fullMask(), nil) }
-	if v := own.vote; v.cond != nil {
-		l.fork(l.agree(v.cond, v.want), ir.FlagLikely, full, nil)
+	if own.vote != nil {
+		l.fork(l.unanimous(own.vote), ir.FlagLikely, full, nil)
 	} else {
 		l.fork(l.allLanes(own.mask), 0, full, nil)
 	}
@@ -230,7 +230,7 @@ func (l *linearizer) loop(n *node, entry parcel, rest parcels) {
 	open.carried = open.carried.with(own)
 
 	l.fullOrNot(own, rest, l.copies.body[n.pos], func(m mask, rest parcels) {
-		l.block(n, m, own.phis, rest)
+		l.block(parcel{to: n, mask: m, phis: own.phis}, rest)
 		l.trees(n.children[:n.inside], m)
 	})
 	l.trees(n.children[n.inside:], entry.mask)
@@ -263,10 +263,13 @@ func (l *linearizer) repeat(owed parcels) {
 	}
 }
 
-// block emits one block for the lanes in m, and sends them on.
-func (l *linearizer) block(n *node, m mask, phis []*ir.Value, rest parcels) {
-	b := n.block
-	l.widenBlock(b, m, phis)
+// block emits one block for the lanes of own, and sends them on.
+func (l *linearizer) block(own parcel, rest parcels) {
+	n, b, m := own.to, own.to.block, own.mask
+	if m.isFull() {
+		own.vote = nil
+	}
+	l.widenBlock(b, m, own.phis)
 	end := b.Last()
 	l.b.Pos = end.Pos
 	follow := func(succ *ir.Block) func() {
@@ -290,8 +293,8 @@ func (l *linearizer) block(n *node, m mask, phis []*ir.Value, rest parcels) {
 		cond := end.Arg(0)
 		taken, notTaken := parcel{to: l.of(b.Succs[0]), nonEmpty: end == l.entry}, parcel{to: l.of(b.Succs[1])}
 		taken.mask, notTaken.mask = l.split(m, cond)
-		if m.isFull() && l.canAgree(cond, 0) {
-			taken.vote, notTaken.vote = vote{cond, true}, vote{cond, false}
+		if (m.isFull() || own.vote != nil) && l.canAgree(cond, 0) {
+			taken.vote, notTaken.vote = &vote{cond, true, own.vote}, &vote{cond, false, own.vote}
 		}
 		l.depart(l.park(l.park(rest, b, taken), b, notTaken))
 	}
@@ -307,7 +310,7 @@ func (l *linearizer) park(owed parcels, from *ir.Block, p parcel) parcels {
 		return owed.with(p)
 	}
 	waiting := owed[i]
-	p.mask, p.nonEmpty, p.vote = l.union(waiting.mask, p.mask), p.nonEmpty || waiting.nonEmpty, vote{}
+	p.mask, p.nonEmpty, p.vote = l.union(waiting.mask, p.mask), p.nonEmpty || waiting.nonEmpty, nil
 	for j, v := range p.phis {
 		// No lane of this block is waiting yet, so the block's mask will do in
 		// place of the edge's. It is ready sooner, and is often full.

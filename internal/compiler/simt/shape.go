@@ -121,7 +121,7 @@ func (r laneRules) source(v *ir.Value, args []shape) (shape, bool) {
 		return r.divergent(), true
 	case v.Op.IsLaneOp() && r.gang.Width() > r.subgroup:
 		return shape{form: strided, exact: true, across: r.gang.axes()}, true
-	case v.Op.IsLaneOp():
+	case v.Op.IsLaneOp(), v.Sym == gangAll:
 		return uniform, true
 	}
 	return shape{}, false

@@ -147,6 +147,7 @@ func (k *kernel) lower() (entry *ir.Value) {
 	opt.Tidy(k.Func)
 	entry = k.guardEntry()
 	opt.Normalize(k.Func)
+	k.readAheadInLoops()
 	return entry
 }
 

@@ -105,6 +105,8 @@ func (w *widener) widenValue(v *ir.Value) {
 		w.atomic(v)
 	case v.Op == ir.OpCopy || v.Op == ir.OpFill:
 		w.laneByLane(v)
+	case v.Sym == gangAll:
+		w.allActive(v)
 	case v.Op == ir.OpCount:
 		w.count(v)
 	case v.Op.IsLaneOp():

@@ -35,6 +35,7 @@ func (p *plan) LocalSize() [3]uint64 { return p.local }
 func (k *kernel) Plan(r device.Range) (device.Plan, error) {
 	config := &k.module.device.config
 	spec := x86.Spec{ISA: config.ISA, Width: config.Width, Small: !config.Generic && isSmall(&r)}
+	spec.Streaming = k.outgrowsCache(&r)
 	local := r.Local
 	if k.traits.GroupBlind && !config.Generic {
 		local = k.tile(r.Global)
@@ -61,6 +62,12 @@ func (k *kernel) Plan(r device.Range) (device.Plan, error) {
 		p.items *= float64(size)
 	}
 	return p, nil
+}
+
+// outgrowsCache reports whether a launch writes more than the last cache holds.
+func (k *kernel) outgrowsCache(r *device.Range) bool {
+	items := float64(r.Global[0]) * float64(r.Global[1]) * float64(r.Global[2])
+	return items*float64(k.traits.OutputBytes) > float64(k.module.device.info.CacheBytes)
 }
 
 func isSmall(r *device.Range) bool {
