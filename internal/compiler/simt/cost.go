@@ -78,10 +78,10 @@ func (m *costModel) measure(body *loopBody) {
 			case ok && j <= i:
 				body.recurrence = max(body.recurrence, carried[i])
 				j = len(body.values) - 1
-			case !ok && (body.loop == nil || body.loop.Contains(use.User.Block)):
-				j = i // an inner loop can read it from memory
+			case !ok && m.divergentLoop[body.loop] && !body.loop.Contains(use.User.Block):
+				j = len(body.values) - 1 // the lanes that have left keep theirs
 			case !ok:
-				j = len(body.values) - 1
+				j = i // an inner loop can read it from memory
 			}
 			body.lastUse[i] = max(body.lastUse[i], j)
 		}

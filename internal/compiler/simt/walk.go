@@ -181,8 +181,7 @@ func (w *walk) rewrite() {
 }
 
 func (w *walk) canReadAhead(b *ir.Builder) *ir.Value {
-	address := b.Convert(ir.OpTrunc, b.Convert(ir.OpPtrToInt, w.load.Arg(0), ir.I64), ir.I32)
-	inPage := b.Op(ir.OpAnd, address, b.Int(ir.I32, pageBytes-1))
+	inPage := b.Op(ir.OpAnd, lowBits(b, w.load.Arg(0)), b.Int(ir.I32, pageBytes-1))
 	ok := b.Cmp(ir.SLE, inPage, b.Int(ir.I32, int64(pageBytes-readAhead*w.load.Type.Size())))
 	for _, e := range w.extended {
 		pred, highest := ir.ULE, e.operand.Type.Mask()
@@ -192,6 +191,18 @@ func (w *walk) canReadAhead(b *ir.Builder) *ir.Value {
 		ok = b.Op(ir.OpAnd, ok, b.Cmp(pred, e.operand, b.Func.Const(e.operand.Type, highest-readAhead)))
 	}
 	return ok
+}
+
+// lowBits returns the low 32 bits of an address, computed in 32 bits.
+func lowBits(b *ir.Builder, ptr *ir.Value) *ir.Value {
+	if ptr.Op != ir.OpIndex {
+		return b.Convert(ir.OpTrunc, b.Convert(ir.OpPtrToInt, ptr, ir.I64), ir.I32)
+	}
+	index := ptr.Arg(1)
+	if index.Op == ir.OpSExt {
+		index = index.Arg(0)
+	}
+	return b.Op(ir.OpAdd, lowBits(b, ptr.Arg(0)), b.Op(ir.OpMul, b.Resize(ir.OpSExt, index, ir.I32), b.Int(ir.I32, ptr.Imm)))
 }
 
 // allActive emits the intrinsic gangAll.
