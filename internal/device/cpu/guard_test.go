@@ -28,6 +28,10 @@ define void @divide(ptr %args) {
 	store volatile i32 %quotient, ptr %args
 	ret void
 }
+define void @stray() {
+	store volatile i8 0, ptr inttoptr (i64 1152921504606846976 to ptr)
+	ret void
+}
 declare void @llvm.trap()`
 
 func TestGuardNamesEachFault(t *testing.T) {
@@ -41,7 +45,9 @@ func TestGuardNamesEachFault(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer m.Unload()
-	for name, want := range map[string]string{"recurse": "overflowed its stack", "trap": "illegal instruction", "divide": "arithmetic"} {
+	for name, want := range map[string]string{
+		"recurse": "overflowed its stack", "trap": "illegal instruction", "divide": "arithmetic", "stray": "outside the address space",
+	} {
 		for _, groups := range []uint64{1, 100} {
 			p := &plan{
 				kernel: &kernel{module: m, name: name}, variant: &variant{entry: image.Symbols[name]},

@@ -87,7 +87,7 @@ static void on_fault(int number, siginfo_t *info, void *context)
 		return;
 	}
 	call->signal = number;
-	call->fault_address = (uintptr_t)info->si_addr;
+	call->fault_address = info->si_code == SI_KERNEL ? UINTPTR_MAX : (uintptr_t)info->si_addr;
 	greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
 	registers[REG_RSP] = (greg_t)call->host_sp;
 	registers[REG_RIP] = (greg_t)vitro_landing;

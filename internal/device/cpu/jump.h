@@ -8,7 +8,7 @@ typedef struct {
 	uint64_t groups_x, groups_y;
 	uint32_t mxcsr;
 	int signal; // that stopped the kernel, or zero
-	uintptr_t fault_address;
+	uintptr_t fault_address; // UINTPTR_MAX if the processor gave none
 } vitro_call;
 
 void vitro_install_guard(void);

@@ -153,6 +153,8 @@ func (w *workspace) explain(signal unix.Signal, addr uintptr) string {
 		return "arithmetic fault"
 	case signal == unix.SIGILL:
 		return "it reached a trap or an illegal instruction"
+	case addr == C.UINTPTR_MAX:
+		return "invalid memory access, misaligned or outside the address space"
 	case pages.Addr(w.stack.Bytes)-addr <= guardBytes:
 		return fmt.Sprintf("it overflowed its stack of %d MiB", stackBytes>>20)
 	}
