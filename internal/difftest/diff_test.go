@@ -10,6 +10,7 @@ import (
 	"vitro/internal/compiler/kernelgen"
 	"vitro/internal/compiler/simt"
 	"vitro/internal/compiler/x86"
+	"vitro/internal/e2e"
 )
 
 var (
@@ -31,6 +32,12 @@ func TestVariantsAgree(t *testing.T) {
 		}
 		return engines
 	})
+}
+
+// TestOwnDriverAgrees leaves the variant, the tiling and the threads to the device.
+func TestOwnDriverAgrees(t *testing.T) {
+	r, icd := newRig(t), e2e.Built(t, "vitro.icd")
+	r.each(t, *seeds, func(uint64, *kernelgen.Kernel) []engine { return []engine{r.driver(icd)} })
 }
 
 // TestAnotherDriverAgrees checks what all our engines share: the front end, the
