@@ -145,6 +145,9 @@ func (d *clDevice) readPartition(first *uint64) (partition []uint64, counts []in
 			return nil, nil, cl.INVALID_VALUE
 		}
 		if each > units {
+			return nil, nil, cl.INVALID_DEVICE_PARTITION_COUNT
+		}
+		if each == units { // one part is no partition
 			return nil, nil, cl.DEVICE_PARTITION_FAILED
 		}
 		return []uint64{*first, each, 0}, slices.Repeat([]int{int(each)}, int(units/each)), nil

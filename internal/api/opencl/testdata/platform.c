@@ -70,6 +70,8 @@ CASE(partitions)
     cl_device_partition_property equally[] = {CL_DEVICE_PARTITION_EQUALLY, 1, 0};
     OK(clCreateSubDevices(device, equally, 0, NULL, &count));
     EQ(count, units);
+    equally[1] = units;
+    EQ(clCreateSubDevices(device, equally, 0, NULL, &count), CL_DEVICE_PARTITION_FAILED);
     cl_device_id parts[2];
     cl_device_partition_property counts[] = {CL_DEVICE_PARTITION_BY_COUNTS, 1, units, 0, 0}, kept[5];
     EQ(clCreateSubDevices(device, counts, 2, parts, NULL), CL_INVALID_DEVICE_PARTITION_COUNT);
