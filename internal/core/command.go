@@ -12,11 +12,12 @@ type Command interface {
 
 // traits is what a queue must know of a command.
 type traits struct {
-	uses    []resource
-	root    device.Device // the only one that can run it, if not nil
-	onHost  bool          // it must not start before the device has done all that it was handed
-	follows bool          // without a list of events, it waits for all earlier commands
-	blocks  bool          // later commands wait for it
+	uses     []resource
+	root     device.Device // the only one that can run it, if not nil
+	onHost   bool          // it must not start before the device has done all that it was handed
+	follows  bool          // without a list of events, it waits for all earlier commands
+	blocks   bool          // later commands wait for it
+	measured bool          // it is timed and recorded even if no tool is on
 }
 
 func (t *traits) needs() *traits { return t }

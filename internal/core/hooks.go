@@ -21,6 +21,10 @@ type Hooks struct {
 	// Compiled tells of machine code that was made, or fetched from the cache, for a launch.
 	Compiled func(m *Module, kernel string, took time.Duration)
 
+	// Select says what the tool wants of a launch, before anyone's Enqueued. It
+	// gets their record, whose LocalSize may yet change.
+	Select func(l *LaunchRecord) Interest
+
 	// Enqueued and Launched get the same record, before and after the launch runs.
 	// A tool that begins to observe between the two gets neither.
 	Enqueued func(l *LaunchRecord)
@@ -37,6 +41,12 @@ type LaunchRecord struct {
 	LocalSize [3]uint64    // as given or chosen
 	Times     Times        // they never include compilation
 	Err       error
+
+	// Counts is not nil if the launch is counted, which makes it slower. It is
+	// complete once the launch has run without an error.
+	Counts *device.Counts
+	// Uncounted says why a launch that was to be counted runs plain.
+	Uncounted error
 }
 
 // Program returns the program, with its sources and options, that the kernel belongs to.
@@ -75,9 +85,7 @@ type observers []*Hooks
 func (r *Runtime) Observe(h *Hooks) (stop func()) {
 	r.changeObservers(func(o observers) observers { return append(o, h) })
 	return func() {
-		r.changeObservers(func(o observers) observers {
-			return slices.DeleteFunc(o, func(other *Hooks) bool { return other == h })
-		})
+		r.changeObservers(func(o observers) observers { return *o.without(h) })
 	}
 }
 
@@ -96,6 +104,11 @@ func (o *observers) list() observers {
 		return nil
 	}
 	return *o
+}
+
+func (o *observers) without(h *Hooks) *observers {
+	rest := slices.DeleteFunc(slices.Clone(*o), func(other *Hooks) bool { return other == h })
+	return &rest
 }
 
 // tell calls one hook of each tool.

@@ -17,6 +17,10 @@ type launch struct {
 	kernel  *Kernel
 	shape   device.Range // as given
 	version uint64       // of the kernel's arguments
+
+	// Measured sets these.
+	interest Interest
+	done     func(*LaunchRecord)
 }
 
 func (l *launch) submit(s device.Stream) error {

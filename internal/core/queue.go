@@ -76,11 +76,12 @@ func (q *Queue) Enqueue(c Command, waits []*Event, signal *Event) error {
 		return ErrDevice
 	}
 	t := task{queue: q, command: c, signal: signal, observers: q.Context.Runtime.observers.Load()}
-	uses := c.needs().uses
+	needs := c.needs()
+	uses := needs.uses
 	if !holdAll(uses) {
 		return ErrReleased
 	}
-	if t.timed = t.observers != nil || q.Timed && signal != nil; t.timed {
+	if t.timed = t.observers != nil || needs.measured || q.Timed && signal != nil; t.timed {
 		t.announce()
 	}
 	q.mu.Lock()

@@ -58,8 +58,8 @@ func (l *taskList) pop() *task {
 func (t *task) announce() {
 	defer contain(&t.err)
 	t.times.Queued = device.Now()
-	if l, ok := t.command.(*launch); ok && t.observers != nil && l.Plan != nil {
-		t.record = &LaunchRecord{Queue: t.queue, Kernel: l.kernel, Range: l.shape, LocalSize: l.Plan.LocalSize(), Times: t.times}
+	if l, ok := t.command.(*launch); ok && (t.observers != nil || l.measured) && l.Plan != nil {
+		t.open(l)
 		tell(t.observers, func(h *Hooks) func(*LaunchRecord) { return h.Enqueued }, t.record)
 	}
 }
@@ -128,12 +128,15 @@ func (t *task) conclude() {
 			fmt.Fprintf(os.Stderr, "vitro: %v\n", fault)
 		}
 	}
-	if t.observers == nil {
+	if t.observers == nil && t.record == nil {
 		return
 	}
 	if t.record != nil {
 		t.record.Times, t.record.Err = t.times, t.err
 		tell(t.observers, func(h *Hooks) func(*LaunchRecord) { return h.Launched }, t.record)
+		if l := t.command.(*launch); l.measured {
+			l.done(t.record)
+		}
 	} else if c, ok := t.command.(*transfer); ok {
 		record := &TransferRecord{Queue: t.queue, Direction: c.direction, Bytes: c.bytes, Times: t.times, Err: t.err}
 		tell(t.observers, func(h *Hooks) func(*TransferRecord) { return h.Transferred }, record)

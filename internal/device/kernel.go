@@ -22,6 +22,10 @@ type Kernel interface {
 	// Plan compiles whatever a launch of a valid range needs. If the range has
 	// no local size, the device chooses one.
 	Plan(r Range) (Plan, error)
+
+	// PlanCounted does the same for a launch that keeps the exact counters. The
+	// range has a local size. An error says why the kernel cannot be counted.
+	PlanCounted(r Range) (CountedPlan, error)
 }
 
 // Limits is what one kernel needs of a device, and allows.

@@ -35,6 +35,8 @@ type Launch struct {
 	// its offset within the LocalBytes that all local arguments take together.
 	Args       []byte
 	LocalBytes int64
+
+	Counts *Counts // for the stream to fill in; nil unless the plan is a CountedPlan
 }
 
 // Box is the place of a block of rows in memory.

@@ -20,7 +20,7 @@ var mayImport = map[string][]string{
 	"platform":           {"core", "device", "device/cpu", "compiler", "settings"},
 	"core":               {"device", "compiler", "compiler/ir", "settings"},
 	"api":                {"core", "device", "compiler", "compiler/ir", "settings"},
-	"report":             {},
+	"report":             {"compiler"},
 	"spawn":              {},
 	"filter":             {},
 	"sources":            {"compiler"},
@@ -28,7 +28,7 @@ var mayImport = map[string][]string{
 	"tools":              {"profile", "report", "filter", "sources", "core", "settings"},
 	"cli":                {"profile", "report", "filter", "spawn", "platform", "device", "compiler", "settings"},
 	"e2e":                {},
-	"difftest":    {},
+	"difftest":           {},
 	"layers":             {},
 }
 

@@ -7,6 +7,8 @@ import (
 	"io"
 	"os"
 	"time"
+
+	"vitro/internal/compiler/counters"
 )
 
 // ProfileVersion is the format version of the profiles written now. Adding a field does not change it.
@@ -15,14 +17,19 @@ const ProfileVersion = 1
 // A Profile says where the devices' time went, in one or more processes. Its lists are in order of
 // falling time.
 type Profile struct {
-	Version   int        `json:"version"`
-	Command   []string   `json:"command"`
-	Compiler  string     `json:"compiler,omitempty"` // the version of what built the kernels
+	Version  int      `json:"version"`
+	Command  []string `json:"command"`
+	Compiler string   `json:"compiler,omitempty"` // the version of what built the kernels
+	// Counted says that kernels ran with counters, so that their times are longer than a plain run's.
+	Counted   bool       `json:"counted,omitempty"`
 	Devices   []string   `json:"devices"`
 	Processes []Process  `json:"processes"`
 	Kernels   []Kernel   `json:"kernels"`
 	Builds    []Build    `json:"builds"`
 	Transfers []Transfer `json:"transfers"`
+	Calls     []Call     `json:"calls,omitempty"`
+	Waits     Waits      `json:"waits,omitzero"`
+	Sources   []Source   `json:"sources,omitempty"` // of the kernels' lines, by program and file
 	// Unrecorded counts the events that came after a process had run out of room for new entries.
 	Unrecorded uint64 `json:"unrecorded,omitempty"`
 }
@@ -79,6 +86,12 @@ type Kernel struct {
 	Program
 	Timing
 	Shapes []Shape `json:"shapes"`
+
+	// Counters is the sum of the lines', over all launches. It is nil unless they were counted.
+	Counters *counters.Values `json:"counters,omitempty"`
+	Lines    []Line           `json:"lines,omitempty"` // that ran, by file and number
+	// Uncounted says why launches that were to be counted ran plain.
+	Uncounted string `json:"uncounted,omitempty"`
 }
 
 // A Shape has the totals of a kernel's launches of one size.
@@ -86,6 +99,7 @@ type Shape struct {
 	Global []uint64 `json:"global,omitempty"` // nil in the entry that sums up the shapes past the limit
 	Local  []uint64 `json:"local,omitempty"`  // nil if the program left it to the driver
 	Timing
+	Counters *counters.Values `json:"counters,omitempty"`
 }
 
 // A Build has the time spent on compiling one program, and on generating its kernels' machine code.
@@ -101,6 +115,20 @@ type Transfer struct {
 	Kind  string        `json:"kind"`
 	Count uint64        `json:"count"`
 	Bytes uint64        `json:"bytes"`
+	Time  time.Duration `json:"time_ns"`
+}
+
+// A Call has the time that the host spent in one function of an API, waiting included.
+type Call struct {
+	Name  string        `json:"name"`
+	Count uint64        `json:"count"`
+	Time  time.Duration `json:"time_ns"`
+	Max   time.Duration `json:"max_ns"`
+}
+
+// Waits sums up the times that the host blocked on commands that had not finished.
+type Waits struct {
+	Count uint64        `json:"count"`
 	Time  time.Duration `json:"time_ns"`
 }
 

@@ -26,20 +26,38 @@ const (
 	Barriers
 	Branches
 	DivergentBranches
+	Warps
+	WarpInstructions
 
 	// NumCounters is one more than the last counter.
 	NumCounters
 )
 
-var names = [NumCounters]string{
-	"work_items", "instructions", "flops",
-	"global_load_bytes", "global_store_bytes", "local_load_bytes", "local_store_bytes",
-	"global_requests", "global_sectors", "local_requests", "bank_conflicts",
-	"atomics", "barriers", "branches", "divergent_branches",
+var about = [NumCounters]struct{ name, description string }{
+	WorkItems:         {"work_items", "Work-items that ran"},
+	Instructions:      {"instructions", "IR instructions, once for each active work-item"},
+	Flops:             {"flops", "Floating-point operations"},
+	GlobalLoadBytes:   {"global_load_bytes", "Bytes loaded from global memory"},
+	GlobalStoreBytes:  {"global_store_bytes", "Bytes stored to global memory"},
+	LocalLoadBytes:    {"local_load_bytes", "Bytes loaded from local memory"},
+	LocalStoreBytes:   {"local_store_bytes", "Bytes stored to local memory"},
+	GlobalRequests:    {"global_requests", "Loads and stores of global memory, once for each warp"},
+	GlobalSectors:     {"global_sectors", "Distinct 32-byte sectors in each global request, summed"},
+	LocalRequests:     {"local_requests", "Loads and stores of local memory, once for each warp"},
+	BankConflicts:     {"bank_conflicts", "Passes over 32 banks of 4 bytes beyond the fewest possible"},
+	Atomics:           {"atomics", "Atomic operations, once for each work-item"},
+	Barriers:          {"barriers", "Barriers, once for each work-group"},
+	Branches:          {"branches", "Conditional branches, once for each warp"},
+	DivergentBranches: {"divergent_branches", "Branches on which a warp's active lanes disagree"},
+	Warps:             {"warps", "Warps that ran"},
+	WarpInstructions:  {"warp_instructions", "IR instructions, once for each warp"},
 }
 
 // String returns the counter's name in a profile.
-func (c Counter) String() string { return names[c] }
+func (c Counter) String() string { return about[c].name }
+
+// Description says in a phrase what the counter counts.
+func (c Counter) Description() string { return about[c].description }
 
 // Values holds a number for each counter.
 type Values [NumCounters]uint64

@@ -27,6 +27,7 @@ func Instrument(f *ir.Func) *Table {
 		in.setLine(start)
 		if block == f.Entry() {
 			in.add(runs, WorkItems, 1)
+			in.add(runs+1, Warps, 1)
 		}
 		for v := first; v != nil; v = v.Next() {
 			if v.Op == ir.OpAlloca || v.Op == ir.OpDeclare {
@@ -102,6 +103,7 @@ func (in *instrumenter) add(slot int, c Counter, factor uint64) {
 // instruction accounts for v, whose block's work-items are in the slot runs.
 func (in *instrumenter) instruction(v *ir.Value, runs int) {
 	in.add(runs, Instructions, 1)
+	in.add(runs+1, WarpInstructions, 1)
 	in.add(runs, Flops, flopsOf(v))
 	b := ir.Before(v)
 	size := func(t ir.Type) *ir.Value { return b.Int(ir.I64, int64(t.Size())) }
@@ -154,7 +156,7 @@ func (in *instrumenter) access(v *ir.Value, runs int, ptr, size *ir.Value, store
 		bytes = 0
 	}
 	if ptr.Type.Space == ir.SpaceConstant {
-		in.table.Accesses = append(in.table.Accesses, Access{runs, ir.SpaceConstant, store, bytes})
+		in.table.Accesses = append(in.table.Accesses, Access{Slot: runs, Line: in.line, Space: ir.SpaceConstant, Store: store, Bytes: bytes})
 	}
 	for _, s := range spaces {
 		if ptr.Type.Space != s.space && ptr.Type.Space != ir.SpaceGeneric {
@@ -174,14 +176,17 @@ func (in *instrumenter) access(v *ir.Value, runs int, ptr, size *ir.Value, store
 		if store {
 			moved = s.stores
 		}
-		if fixed {
+		a := Access{Slot: slot, Line: in.line, Space: s.space, Store: store, Bytes: bytes}
+		if bytes != 0 {
 			in.add(slot, moved, uint64(bytes))
 		} else {
-			in.add(in.count(b, ir.CountSum, takesPart, size), moved, 1)
+			a.BytesSlot = in.count(b, ir.CountSum, takesPart, size)
+			in.add(a.BytesSlot, moved, 1)
 		}
-		in.add(slot+1, s.requests, 1)
-		in.add(in.count(b, s.count, takesPart, ptr, size), s.pattern, 1)
+		a.CostSlot = in.count(b, s.count, takesPart, ptr, size)
 		v.Prev().Align = v.Align
-		in.table.Accesses = append(in.table.Accesses, Access{slot, s.space, store, bytes})
+		in.add(slot+1, s.requests, 1)
+		in.add(a.CostSlot, s.pattern, 1)
+		in.table.Accesses = append(in.table.Accesses, a)
 	}
 }

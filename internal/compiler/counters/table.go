@@ -28,9 +28,28 @@ type Term struct {
 // address space, for metrics that want more detail than the counters have.
 type Access struct {
 	Slot  int // holds the work-items that made it; the next, the warps
+	Line  int // an index into Table.Lines
 	Space ir.Space
 	Store bool
 	Bytes int64 // of each; 0 if that is known only at run time
+
+	// These are not kept for constant memory.
+	BytesSlot int // holds the sum of the sizes, if Bytes is 0
+	CostSlot  int // holds the sectors, or the bank conflicts
+}
+
+// Excess returns the part of a global or local access's cost that it would not
+// have if each request's bytes lay side by side.
+func (a *Access) Excess(slots []uint64) uint64 {
+	cost := slots[a.CostSlot]
+	if a.Space == ir.SpaceLocal {
+		return cost
+	}
+	bytes := uint64(a.Bytes) * slots[a.Slot]
+	if a.Bytes == 0 {
+		bytes = slots[a.BytesSlot]
+	}
+	return cost - min(cost, max(slots[a.Slot+1], (bytes+ir.SectorBytes-1)/ir.SectorBytes))
 }
 
 // ByLine returns the counters of each of t.Lines, given the sums of the slots.

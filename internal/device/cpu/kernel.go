@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"vitro/internal/compiler/counters"
 	"vitro/internal/compiler/ir"
 	"vitro/internal/compiler/printf"
 	"vitro/internal/compiler/simt"
@@ -30,6 +31,8 @@ type kernel struct {
 	mu          sync.Mutex
 	variants    map[x86.Spec]*variant
 	specialized int
+
+	uncountable atomic.Pointer[error] // why a counted build failed, which spares the next launch from trying
 }
 
 // variant is machine code that is ready to run.
@@ -37,6 +40,8 @@ type variant struct {
 	entry        uintptr
 	scratchBytes int64 // that come before the local arguments
 	printf       *printf.Table
+	counters     *counters.Table
+	countSlots   int
 
 	itemPicoseconds atomic.Int64 // that a work-item took lately; zero until known
 }
@@ -114,5 +119,8 @@ func (k *kernel) build(spec x86.Spec) (*variant, error) {
 	if !ok {
 		return nil, fmt.Errorf("kernel %s: its machine code lacks %q", k.name, code.Symbol)
 	}
-	return &variant{entry: entry, scratchBytes: pages.RoundUp(code.ScratchBytes, simt.ScratchAlign), printf: code.Printf}, nil
+	return &variant{
+		entry: entry, scratchBytes: pages.RoundUp(code.ScratchBytes, simt.ScratchAlign),
+		printf: code.Printf, counters: code.Counters, countSlots: code.CountSlots,
+	}, nil
 }

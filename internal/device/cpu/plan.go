@@ -43,10 +43,25 @@ func (k *kernel) Plan(r device.Range) (device.Plan, error) {
 		if !r.HasLocal() {
 			local = k.chooseLocal(r.Global, k.info.UnevenGroups)
 		}
-		if !config.Generic && divides(local, r.Global) {
-			spec.LocalSize = [3]int{int(local[0]), int(local[1]), int(local[2])}
-		}
+		spec = k.specialize(spec, local, r.Global)
 	}
+	p, err := k.newPlan(r, local, spec)
+	if err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// specialize gives a spec the local size, if all groups have it.
+func (k *kernel) specialize(spec x86.Spec, local, global [3]uint64) x86.Spec {
+	if !k.module.device.config.Generic && divides(local, global) {
+		spec.LocalSize = [3]int{int(local[0]), int(local[1]), int(local[2])}
+	}
+	return spec
+}
+
+// newPlan returns the plan that cuts a range into groups of the size local.
+func (k *kernel) newPlan(r device.Range, local [3]uint64, spec x86.Spec) (*plan, error) {
 	v, err := k.variant(spec)
 	if err != nil {
 		return nil, err

@@ -31,6 +31,7 @@ type launch struct {
 	args         []byte
 	localBytes   int64
 	printfBuffer uintptr
+	sums         *sums // nil unless it is counted
 }
 
 // NewStream implements device.Device.
@@ -49,7 +50,7 @@ func (s *stream) Launch(l *device.Launch) error {
 	s.launch = launch{plan: p, args: l.Args, localBytes: l.LocalBytes}
 	table := p.variant.printf
 	if table == nil {
-		return s.runGroups(p)
+		return s.runParts(p, l.Counts)
 	}
 	if s.printf == nil {
 		var err error
@@ -60,7 +61,7 @@ func (s *stream) Launch(l *device.Launch) error {
 	buffer := s.printf[:printf.BufferSize]
 	printf.Reset(buffer)
 	s.launch.printfBuffer = pages.Addr(buffer)
-	err := s.runGroups(p)
+	err := s.runParts(p, l.Counts)
 	// What a kernel printed before a fault helps to find it. A closed stdout is not the kernel's failure.
 	if printErr := table.Write(s.out, buffer); err == nil && errors.Is(printErr, printf.ErrCorrupt) {
 		return &device.Fault{Kernel: p.kernel.name, Cause: printErr.Error()}
@@ -70,25 +71,25 @@ func (s *stream) Launch(l *device.Launch) error {
 
 // runGroups keeps a launch on the calling thread if the variant's last one
 // suggests that it is short, and if its first groups bear that out.
-func (s *stream) runGroups(p *plan) error {
-	threads := s.device.info.ComputeUnits
-	if p.groups == 1 || threads == 1 {
-		return s.launch.runAlone(0, p.groups)
+func (s *stream) runGroups(p *plan, first, end uint64) error {
+	threads, groups := s.device.info.ComputeUnits, end-first
+	if groups == 1 || threads == 1 {
+		return s.launch.runAlone(first, groups)
 	}
 	var done uint64
 	if p.seemsShort() {
-		done = max(p.groups/8, 1)
+		done = max(groups/8, 1)
 		start := time.Now()
-		if err := s.launch.runAlone(0, done); err != nil {
+		if err := s.launch.runAlone(first, done); err != nil {
 			return err
 		}
 		if time.Since(start) < soloLimit/2 {
-			err := s.launch.runAlone(done, p.groups-done)
-			p.note(time.Since(start), p.groups)
+			err := s.launch.runAlone(first+done, groups-done)
+			p.note(time.Since(start), groups)
 			return err
 		}
 	}
-	err := s.share(&s.launch, done, p.groups, threads)
+	err := s.share(&s.launch, first+done, end, threads)
 	if own := &s.job.seats[0]; own.claimed > 0 {
 		p.note(own.busy, own.claimed)
 	}
@@ -111,7 +112,9 @@ func (l *launch) runAlone(first, count uint64) error {
 	if err := w.prepare(l); err != nil {
 		return err
 	}
-	return w.runGroups(l.plan.kernel.name, first, count)
+	err = w.runGroups(l.plan.kernel.name, first, count)
+	l.collect(w)
+	return err
 }
 
 func (l *launch) perform(s *seat) error {
@@ -120,7 +123,9 @@ func (l *launch) perform(s *seat) error {
 		return err
 	}
 	defer w.putBack()
-	err = w.prepare(l)
+	if err := w.prepare(l); err != nil {
+		return err
+	}
 	for err == nil {
 		first, count := s.claim()
 		if count == 0 {
@@ -128,5 +133,6 @@ func (l *launch) perform(s *seat) error {
 		}
 		err = w.runGroups(l.plan.kernel.name, first, count)
 	}
+	l.collect(w)
 	return err
 }

@@ -103,6 +103,7 @@ func (w *workspace) prepare(l *launch) error {
 	if err := w.reserveScratch(int(scratchBytes) + 2*simt.ScratchMargin); err != nil {
 		return err
 	}
+	clear(w.slots(v))
 	f := w.frame
 	copy(f.args[:], l.args)
 	for _, offset := range l.plan.kernel.localSlots {
