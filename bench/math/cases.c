@@ -20,7 +20,7 @@ static float *arguments(Job *job, size_t n)
 
 static void sum(Job *job, bool is_double, double (*f)(double x, double y))
 {
-    size_t n = by_size(job, 1 << 10, 1 << 18, 1 << 24);
+    size_t n = by_size(job, 1 << 10, 1 << 15, 1 << 24);
     float *a = arguments(job, n);
     float *b = arguments(job, n);
     void *out = arg_output(job, n * (is_double ? sizeof(double) : sizeof(float)));

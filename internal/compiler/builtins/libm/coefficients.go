@@ -54,11 +54,11 @@ var expm1Poly = table{
 		0x1.fffffep-02, 0x1.5554bp-03, 0x1.555718p-05, 0x1.12279ep-07,
 		0x1.6b7122p-10,
 	},
-	// From -0.3467 to 0.3467, with a relative error of 2^-61.5.
+	// From -0.3467 to 0.3467, with a relative error of 2^-55.5.
 	double: []lit{
-		0x1p-01, 0x1.5555555555559p-03, 0x1.555555555554dp-05, 0x1.111111110f654p-07,
-		0x1.6c16c16c1ab06p-10, 0x1.a01a01b003fe7p-13, 0x1.a01a018e0abbbp-16, 0x1.71ddf80de6629p-19,
-		0x1.27e51345d44a2p-22, 0x1.af5f2f46b02f1p-26, 0x1.1f1a206675cc2p-29,
+		0x1.0000000000005p-01, 0x1.555555555553fp-03, 0x1.5555555552109p-05, 0x1.11111111177e8p-07,
+		0x1.6c16c17f30f9ap-10, 0x1.a01a017d83d4p-13, 0x1.a019a698bed01p-16, 0x1.71de74819e11ep-19,
+		0x1.28a29a8472ec5p-22, 0x1.ae8b6d7d177afp-26,
 	},
 }
 
@@ -172,34 +172,21 @@ var atanPoly = table{
 	},
 }
 
-// erfPoly is P in erf(x) = x P(x^2).
+// erfPoly is P in log(erfc(x)) = x P(x).
 var erfPoly = table{
-	// From 0 to 1, with a relative error of 2^-24.2.
+	// From 0 to 4, with a relative error of 2^-24.2.
 	single: []lit{
-		0x1.20dd74p+00, -0x1.81266p-02, 0x1.ce077ap-04, -0x1.b5934cp-06,
-		0x1.42075cp-08, -0x1.2688ep-11,
+		-0x1.20dd76p+00, -0x1.45f28ap-01, -0x1.a523c2p-04, 0x1.3cb244p-06,
+		-0x1.c5a31cp-13, -0x1.4637aap-10, 0x1.8ce5aep-12, -0x1.52bc44p-15,
 	},
-	// From 0 to 1, with a relative error of 2^-56.1.
+	// From 0 to 6, with a relative error of 2^-51.8.
 	double: []lit{
-		0x1.20dd750429b6dp+00, -0x1.812746b0379b2p-02, 0x1.ce2f21a0408cfp-04, -0x1.b82ce311edfd3p-06,
-		0x1.565bccf7e097cp-08, -0x1.c02db0144c8fap-11, 0x1.f9a2b74d42c13p-14, -0x1.f4ca1fcfc80cbp-17,
-		0x1.b97e3f4f3b112p-20, -0x1.5bfe588c30358p-23, 0x1.d6e311fddd4a5p-27, -0x1.ab136a26c0e89p-31,
-	},
-}
-
-// erfTailPoly is P in erf(1+u) = 1 - exp2(P(u)).
-var erfTailPoly = table{
-	// From 0 to 3, with a relative error of 2^-22.3.
-	single: []lit{
-		-0x1.558ebap+01, -0x1.e74f5ep+01, -0x1.37b53ep+00, -0x1.c7a01cp-05,
-		0x1.1dc5d2p-07,
-	},
-	// From 0 to 5, with a relative error of 2^-52.9.
-	double: []lit{
-		-0x1.558eada6637f5p+01, -0x1.e75328fe7899fp+01, -0x1.37627e9b6e4ap+00, -0x1.eb31365be3cffp-05,
-		0x1.da575d5b0cdbp-07, -0x1.760338ce4d586p-09, 0x1.66ee62cdbfc32p-12, 0x1.3fcd9e5979aedp-15,
-		-0x1.4bfdce740b4cp-15, 0x1.e2ccf317a792ap-17, -0x1.d3a078b1e70b6p-19, 0x1.340205bb30163p-21,
-		-0x1.cb6a2cb3ea55fp-25, 0x1.92eb7bbc63ffep-36, 0x1.41a4f0401a2ep-31, -0x1.93ec6bf0d2becp-35,
+		-0x1.20dd750429b6cp+00, -0x1.45f306dc9cbe4p-01, -0x1.a4f4e2a14f733p-04, 0x1.3966857051cf8p-06,
+		0x1.b6b7617aae652p-13, -0x1.bca73e0e4f71cp-10, 0x1.356c9da62eed7p-11, -0x1.b540f8d20aa6dp-16,
+		-0x1.0c98f35dc6d7ap-14, 0x1.e4930ac657763p-16, -0x1.28311bcf4c761p-19, -0x1.181c59726bd7ep-18,
+		0x1.883532abd71dap-19, -0x1.3914d20a3e6f8p-20, 0x1.629f9b23546c4p-22, -0x1.2b0182b588b15p-24,
+		0x1.77ca86e14cd61p-27, -0x1.56f992f7e0b51p-30, 0x1.adbce2a18ff6bp-34, -0x1.4a1acb0306e19p-38,
+		0x1.d39b9e19b8018p-44,
 	},
 }
 

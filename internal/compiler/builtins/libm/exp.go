@@ -83,11 +83,17 @@ func sinh(x num) num {
 	return x.abs().lt(lit(1)).pick(x.oddPoly(sinhPoly), h.sub(h.into(lit(0.25))).withSign(x))
 }
 
+// moderateExpm1 is expm1 for an x whose exponential is a normal number. It may
+// lose the sign of a zero.
+func moderateExpm1(x num) num {
+	q, biased := expParts(x, x.bias)
+	s := powerOfTwo(biased)
+	return s.mad(q, s.sub(lit(1)))
+}
+
 // tanh is t/(t+2) for t = expm1(2x).
 func tanh(x num) num {
 	a := x.abs().atMost(x.either(10, 20))
-	q, biased := expParts(a.add(a), x.bias)
-	s := powerOfTwo(biased)
-	t := s.mad(q, s.sub(lit(1)))
+	t := moderateExpm1(a.add(a))
 	return t.div(t.add(lit(2))).withSign(x)
 }

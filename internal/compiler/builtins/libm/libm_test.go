@@ -166,8 +166,8 @@ func TestCommonPaths(t *testing.T) {
 		name           string
 		single, double int
 	}{
-		{"atan2", 28, 41}, {"cbrt", 29, 37}, {"cos", 24, 31}, {"erf", 29, 55}, {"erfc", 38, 59}, {"exp", 19, 26}, {"exp2", 18, 25},
-		{"hypot", 6, 6}, {"log", 19, 24}, {"log2", 19, 24}, {"pow", 63, 91}, {"sin", 23, 30}, {"tan", 23, 30}, {"tanh", 20, 27},
+		{"atan2", 28, 41}, {"cbrt", 29, 37}, {"cos", 24, 31}, {"erf", 25, 45}, {"erfc", 38, 59}, {"exp", 19, 26}, {"exp2", 18, 25},
+		{"hypot", 6, 6}, {"log", 19, 24}, {"log2", 19, 24}, {"pow", 63, 91}, {"sin", 23, 30}, {"tan", 23, 30}, {"tanh", 20, 26},
 	}
 	for _, budget := range budgets {
 		for typ, most := range map[ir.Type]int{ir.F32: budget.single, ir.F64: budget.double} {

@@ -6,12 +6,10 @@ import (
 	"vitro/internal/compiler/ir"
 )
 
+// erf is -expm1(log(erfc(x))), which needs only one polynomial for all sizes of x.
 func erf(x num) num {
-	a := x.abs()
-	logErfc := a.atMost(x.either(4, 6)).sub(lit(1)).poly(erfTailPoly)
-	k, biased := nearest(logErfc, 1, x.bias)
-	tail := onePlus(logErfc.sub(k), exp2Poly).neg().mad(powerOfTwo(biased), lit(1))
-	return a.lt(lit(1)).pick(x.mul(x.square().poly(erfPoly)), tail.withSign(x))
+	a := x.abs().atMost(x.either(4, 6))
+	return moderateExpm1(a.mul(a.poly(erfPoly))).withSign(x)
 }
 
 // erfc is exp(-x^2) times a smooth function. The square is never rounded on its

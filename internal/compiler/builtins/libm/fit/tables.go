@@ -32,7 +32,7 @@ var polynomials = []polynomial{
 	both("expPoly", "exp(r) = 1 + r P(r)", afterOne(exp), -halfLn2, halfLn2, 5, 11),
 	both("exp2Poly", "exp2(r) = 1 + r P(r)", afterOne(expOf(ln2)), -0.5001, 0.5001, 5, 11),
 	both("exp10Poly", "exp10(r) = 1 + r P(r)", afterOne(expOf(ln10)), -0.1506, 0.1506, 6, 11),
-	both("expm1Poly", "expm1(r) = r + r^2 P(r)", afterOne(expm1Over), -halfLn2, halfLn2, 5, 11),
+	both("expm1Poly", "expm1(r) = r + r^2 P(r)", afterOne(expm1Over), -halfLn2, halfLn2, 5, 10),
 	both("sinhPoly", "sinh(x) = x + x^3 P(x^2)", afterOne(sinhOver), 0, 1, 3, 7),
 	both("log1pPoly", "log1p(f) = f + f^2 P(f)", afterOne(log1pOver), -0.293, 0.4143, 8, 0),
 	both("atanhPoly", "atanh(s) = s + s^3 P(s^2)", afterOne(atanhOver), 0, atanhSquared, 3, 7),
@@ -42,22 +42,13 @@ var polynomials = []polynomial{
 	both("wideSinPoly", "sin(r) = r + r^3 P(r^2)", afterOne(sinOver), 0, quarterTurn*quarterTurn, 4, 0),
 	both("asinPoly", "asin(s) = s + s^3 P(s^2)", afterOne(asinOver), 0, 0.25, 5, 12),
 	both("atanPoly", "atan(t) = t + t^3 P(t^2)", afterOne(atanOver), 0, 1, 8, 20),
-	both("erfPoly", "erf(x) = x P(x^2)", whole(erfOver), 0, 1, 6, 12),
-	{"erfTailPoly", "erf(1+u) = 1 - exp2(P(u))", span{erfTail(1e-6), 0, 3, 5}, span{erfTail(1e-14), 0, 5, 16}},
+	{"erfPoly", "log(erfc(x)) = x P(x)", span{erfCurve(1e-6), 0, 4, 8}, span{erfCurve(1e-14), 0, 6, 21}},
 	{
 		"erfcPoly", "erfc(x) = exp(-x^2) (K + q P(q - 1/2)) / (x+K), for q = x/(x+K) and K = 2 or 3",
 		span{erfcCurve(2), -0.5, 10.1/12.1 - 0.5, 8},
 		span{erfcCurve(3), -0.5, 27.3/30.3 - 0.5, 21},
 	},
 	both("gammaPoly", "1/gamma(1+f) = 1 + f P(f)", afterOne(inverseGamma), -0.5, 0.5, 8, 15),
-}
-
-// whole fits f itself.
-func whole(f func(number) number) curve {
-	return func(x number) (number, float64) {
-		y := f(x)
-		return y, 1 / y.float()
-	}
 }
 
 // afterOne fits P in f(x) = 1 + x P(x), which keeps f exact at zero.
@@ -82,12 +73,11 @@ func atanhTail(z number) (number, float64) {
 	return y.sub(of(1).div(of(3))).div(z), weight * z.float()
 }
 
-// erfTail keeps the weight above a floor, so that erf does reach 1 at the end.
-func erfTail(floor float64) curve {
-	return func(u number) (number, float64) {
-		x := u.add(of(1))
-		logErfc := log(scaledErfc(x)).sub(x.mul(x))
-		return logErfc.div(ln2), max(math.Ln2*math.Erfc(x.float())/math.Erf(x.float()), floor)
+// erfCurve keeps the weight above a floor, so that erf does reach 1 at the end.
+func erfCurve(floor float64) curve {
+	return func(x number) (number, float64) {
+		logErfc, f := log(scaledErfc(x)).sub(x.mul(x)), x.float()
+		return logErfc.div(x), max(f*math.Erfc(f)/math.Erf(f), floor)
 	}
 }
 
