@@ -91,8 +91,12 @@ func log10(x num) num {
 	return e.mad(unit[0], f.mad(lit(math.Log10E), small))
 }
 
+// log1p takes ln(2) in two parts, because its bound is tighter than log's.
 func log1p(x num) num {
-	return x.eq(lit(0)).pick(x, logOfParts(splitOnePlus(x)))
+	f, e := splitOnePlus(x)
+	a, b := log1pTail(f)
+	ln2 := x.row(ln2Parts)
+	return x.eq(lit(0)).pick(x, e.mad(ln2[0], a.mad(b, e.mul(ln2[1])).add(f)))
 }
 
 // splitOnePlus splits 1+x as (1+f) * 2^e. It finds f from x itself, since 1+x
