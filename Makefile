@@ -4,6 +4,7 @@
 # make test-long  runs many more random kernels, in every variant
 # make lint    runs go vet and golangci-lint
 # make bench   compares Vitro's speed with Intel's CPU runtime and PoCL
+# make bench-more  does the same on a second set of kernels
 
 GO ?= go
 GOLANGCI_LINT ?= golangci-lint
@@ -17,7 +18,7 @@ export CGO_ENABLED = 1
 
 PRODUCTS = build/vitro build/libvitro.so build/libvitro-core.so build/vitro.icd
 
-.PHONY: all demo test test-long lint bench clean prerequisites
+.PHONY: all demo test test-long lint bench bench-more clean prerequisites
 .DELETE_ON_ERROR:
 
 all: $(PRODUCTS)
@@ -48,6 +49,9 @@ build/transpose: examples/transpose.c | prerequisites
 build/clbench: $(wildcard bench/*.c bench/*.h) | prerequisites
 	$(CC) $(CFLAGS) -o $@ bench/*.c -lOpenCL -lm
 
+build/clbench-more: $(wildcard bench/clbench*) bench/more/cases.c | prerequisites
+	$(CC) $(CFLAGS) -o $@ $(filter %.c,$^) -lOpenCL -lm
+
 demo:
 	@scripts/packages install build
 	@$(MAKE) --no-print-directory all build/transpose
@@ -66,12 +70,14 @@ lint:
 	$(GO) vet ./...
 	$(GOLANGCI_LINT) run ./...
 
-bench: all build/clbench
+bench: KERNELS = bench/kernels
+bench-more: KERNELS = bench/more/kernels
+bench bench-more: %: all build/cl%
 	@scripts/packages check bench
 	@scripts/peers "$(PEERS)"
-	bench/compare build/clbench vitro=build/vitro.icd \
+	bench/compare build/cl$@ vitro=build/vitro.icd \
 		intel="$(PEERS)/intel/etc/OpenCL/vendors" pocl="$(PEERS)/pocl/etc/OpenCL/vendors" \
-		-- --kernels bench/kernels $(BENCH_ARGS)
+		-- --kernels $(KERNELS) $(BENCH_ARGS)
 
 clean:
 	rm -rf build

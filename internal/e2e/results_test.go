@@ -21,13 +21,15 @@ func glob(t *testing.T, pattern string) []string {
 
 func TestBenchmarkCasesAreRight(t *testing.T) {
 	t.Parallel()
-	clbench := e2e.CompileC(t, glob(t, "bench/*.c")...)
-	for name := range strings.FieldsSeq(e2e.New(t).MustRun(clbench, "--list").Stdout) {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			r := e2e.New(t).MustRun(clbench, "--size", "tiny", "--only", name, "--kernels", e2e.Source(t, "bench/kernels"))
-			wantText(t, r.Stdout, name+"\t", "\tok\n")
-		})
+	for _, set := range []string{"bench", "bench/more"} {
+		clbench := e2e.CompileC(t, append(glob(t, "bench/clbench*.c"), e2e.Source(t, set+"/cases.c"))...)
+		for name := range strings.FieldsSeq(e2e.New(t).MustRun(clbench, "--list").Stdout) {
+			t.Run(name, func(t *testing.T) {
+				t.Parallel()
+				r := e2e.New(t).MustRun(clbench, "--size", "tiny", "--only", name, "--kernels", e2e.Source(t, set+"/kernels"))
+				wantText(t, r.Stdout, name+"\t", "\tok\n")
+			})
+		}
 	}
 }
 

@@ -27,18 +27,18 @@ const (
 )
 
 // canAgree reports whether agree needs no vector for cond.
-func (w *widener) canAgree(cond *ir.Value, depth int) bool {
+func (d *divergence) canAgree(cond *ir.Value, depth int) bool {
 	switch {
-	case w.shape(cond).isScalar():
+	case d.shape(cond).isScalar():
 		return true
 	case depth == maxVoteDepth:
 		return false
 	case cond.Op == ir.OpAnd || cond.Op == ir.OpOr || cond.Op == ir.OpXor && cond.Arg(1).IsAllOnes():
-		return w.canAgree(cond.Arg(0), depth+1) && w.canAgree(cond.Arg(1), depth+1)
+		return d.canAgree(cond.Arg(0), depth+1) && d.canAgree(cond.Arg(1), depth+1)
 	case cond.Op != ir.OpICmp || !cond.Arg(0).Type.IsInt():
 		return false
 	}
-	x, y := w.shape(cond.Arg(0)), w.shape(cond.Arg(1))
+	x, y := d.shape(cond.Arg(0)), d.shape(cond.Arg(1))
 	return x.form == strided && y.form == strided && min(x.stride, y.stride) == 0 && cond.Arg(0).Type.Bits >= 32
 }
 

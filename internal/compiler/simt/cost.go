@@ -12,9 +12,10 @@ import (
 const (
 	tripCount  = 16.0 // assumed for every loop
 	window     = 96.0 // instructions that a core overlaps
-	spillCost  = 1.0  // for each register too many, in each iteration
+	spillCost  = 0.6  // for each register too many, in each iteration
 	lateLanes  = 0.12 // more iterations of a divergent loop, for each doubling
 	largerCode = 0.03 // for each doubling
+	maskBranch = 8.0  // to test a mask that depends on data, and at times mispredict it
 	farAccess  = 12.0 // to reach a new stretch of global memory
 )
 
@@ -29,6 +30,7 @@ type loopBody struct {
 	loop       *ir.Loop
 	values     []*ir.Value
 	lastUse    []int   // for each value, the index of the last that needs it
+	stalls     float64 // at branches on masks
 	critical   float64 // the longest chain of dependent instructions
 	recurrence float64 // the longest chain from one iteration to the next
 }
@@ -71,6 +73,9 @@ func (m *costModel) measure(body *loopBody) {
 		latency, _ := m.timing(v)
 		ready[i], carried[i] = ready[i]+latency, carried[i]+latency
 		body.critical = max(body.critical, ready[i])
+		if v.Op == ir.OpBranch && m.diverges(v.Block) && !m.canAgree(v.Arg(0), 0) {
+			body.stalls += maskBranch
+		}
 
 		for _, use := range v.Uses() {
 			j, ok := place[use.User]
@@ -161,5 +166,5 @@ func (m *costModel) iteration(body *loopBody, g Gang) float64 {
 		}
 	}
 	busy += spillCost * float64(max(peak+2-m.machine.Registers, 0))
-	return 1 + max(busy, body.recurrence, body.critical*min(1, count/window))
+	return 1 + body.stalls + max(busy, body.recurrence, body.critical*min(1, count/window))
 }

@@ -12,21 +12,29 @@ import (
 // has a stride and must skip the others' elements; together they are dense.
 func mergeAccesses(f *ir.Func) {
 	for _, b := range f.Blocks {
-		var run []*ir.Value // loads only or stores only, with no other access between
-		for v := range b.Values() {
-			if !v.ReadsMemory() && !v.WritesMemory() {
-				continue
-			}
-			plain := (v.Op == ir.OpLoad || v.Op == ir.OpStore) && !v.Flags.Has(ir.FlagVolatile)
-			if len(run) > 0 && (!plain || v.Op != run[0].Op || v.Op == ir.OpStore && !sameRecord(v, run[0])) {
+		// A run is loads only or stores only, with no other access to their address space between.
+		var runs [ir.SpaceGeneric][]*ir.Value
+		endAll := func() {
+			for space, run := range runs {
 				mergeRun(run)
-				run = nil
-			}
-			if plain {
-				run = append(run, v)
+				runs[space] = nil
 			}
 		}
-		mergeRun(run)
+		for v := range b.Values() {
+			switch {
+			case !v.ReadsMemory() && !v.WritesMemory():
+			case v.Op != ir.OpLoad && v.Op != ir.OpStore, v.Flags.Has(ir.FlagVolatile), v.Arg(0).Type.Space == ir.SpaceGeneric:
+				endAll()
+			default:
+				run := &runs[v.Arg(0).Type.Space]
+				if len(*run) > 0 && !continues(v, (*run)[0]) {
+					mergeRun(*run)
+					*run = nil
+				}
+				*run = append(*run, v)
+			}
+		}
+		endAll()
 	}
 }
 
@@ -75,10 +83,12 @@ func recordOf(v *ir.Value) (r record, offset int64) {
 	}
 }
 
-func sameRecord(v, w *ir.Value) bool {
+// continues reports whether v may join the run that starts with first. Stores
+// move past each other, so they must be to one record, where overlap can be seen.
+func continues(v, first *ir.Value) bool {
 	a, _ := recordOf(v)
-	b, _ := recordOf(w)
-	return a == b
+	b, _ := recordOf(first)
+	return v.Op == first.Op && (v.Op == ir.OpLoad || a == b)
 }
 
 func mergeRun(run []*ir.Value) {
@@ -95,7 +105,7 @@ func mergeRun(run []*ir.Value) {
 	for _, r := range records {
 		list := members[r]
 		slices.SortStableFunc(list, func(a, b member) int { return cmp.Compare(a.offset, b.offset) })
-		if list[0].Op == ir.OpStore && overlap(list) {
+		if list[0].Op == ir.OpStore && (len(list) < len(run) || overlap(list)) {
 			continue
 		}
 		for len(list) > 0 {

@@ -45,6 +45,7 @@ func newUnit(p *compiler.Program, kernel string, spec Spec) (*unit, error) {
 	if spec.Counted {
 		u.counters = counters.Instrument(u.kernel)
 	}
+	opt.Hoist(u.kernel) // a built-in is one instruction now, and may have branches once expanded
 	var err error
 	if u.printf, err = printf.Lower(u.kernel); err != nil {
 		return nil, err
