@@ -954,6 +954,15 @@ static cl_int core_clEnqueueReleaseEGLObjectsKHR(cl_command_queue a0, cl_uint a1
     return f ? f(a0, a1, a2, a3, a4, a5) : CL_OUT_OF_RESOURCES;
 }
 
+static cl_program core_clCreateProgramWithILKHR(cl_context a0, const void* a1, size_t a2, cl_int* report)
+{
+    static vitro_slot slot;
+    __typeof__(core_clCreateProgramWithILKHR) *f = vitro_entry(&api, &slot, "vitro_clCreateProgramWithILKHR");
+    if (!f && report)
+        *report = CL_OUT_OF_RESOURCES;
+    return f ? f(a0, a1, a2, report) : NULL;
+}
+
 static cl_command_queue core_clCreateCommandQueueWithPropertiesKHR(cl_context a0, cl_device_id a1, const cl_properties* a2, cl_int* report)
 {
     static vitro_slot slot;
@@ -1256,6 +1265,7 @@ static cl_int core_clEnqueueMemAdviseINTEL(cl_command_queue a0, const void* a1, 
 #define EXTENSIONS(X) \
     X(clIcdGetPlatformIDsKHR, get_platform_ids) \
     X(clGetKernelSubGroupInfoKHR, core_clGetKernelSubGroupInfoKHR) \
+    X(clCreateProgramWithILKHR, core_clCreateProgramWithILKHR) \
     X(clCreateCommandQueueWithPropertiesKHR, core_clCreateCommandQueueWithPropertiesKHR) \
     X(clSVMAllocARM, core_clSVMAllocARM) \
     X(clSVMFreeARM, core_clSVMFreeARM) \
@@ -1285,6 +1295,7 @@ static cl_int core_clEnqueueMemAdviseINTEL(cl_command_queue a0, const void* a1, 
     X("cl_khr_icd", 0x400000) \
     X("cl_khr_extended_versioning", 0x400000) \
     X("cl_khr_create_command_queue", 0x400000) \
+    X("cl_khr_il_program", 0x400000) \
     X("cl_arm_shared_virtual_memory", 0x400000) \
     X("cl_intel_unified_shared_memory", 0x400000) \
     X("cl_intel_required_subgroup_size", 0x400000) \

@@ -24,12 +24,15 @@ func buildProgram(p *program, list handleList, options *byte, done callback) err
 	if err := checkBuildArguments(p.devices, list, done); err != nil {
 		return err
 	}
-	if !p.hasSource && p.binary == nil {
+	if !p.hasSource && p.il.code == nil && p.binary == nil {
 		return cl.INVALID_OPERATION
 	}
 	return p.run(options, done, step{cl.INVALID_BUILD_OPTIONS, cl.BUILD_PROGRAM_FAILURE, func(options string) (*compiler.Program, error) {
 		if p.binary != nil {
 			return platform.core.Finish(p.devices[0].core, p.binary, options)
+		}
+		if p.il.code != nil {
+			return platform.core.BuildIL(p.devices[0].core, p.specialized(), options)
 		}
 		return platform.core.Build(p.devices[0].core, compiler.Source{Text: p.source}, options)
 	}})
@@ -43,10 +46,13 @@ func compileProgram(p *program, list handleList, options *byte, headers handleLi
 	if err != nil {
 		return err
 	}
-	if !p.hasSource {
+	if !p.hasSource && p.il.code == nil {
 		return cl.INVALID_OPERATION
 	}
 	return p.run(options, done, step{cl.INVALID_COMPILER_OPTIONS, cl.COMPILE_PROGRAM_FAILURE, func(options string) (*compiler.Program, error) {
+		if p.il.code != nil {
+			return platform.core.CompileIL(p.devices[0].core, p.specialized(), options)
+		}
 		return platform.core.Compile(p.devices[0].core, compiler.Source{Text: p.source, Headers: given}, options)
 	}})
 }

@@ -1,6 +1,7 @@
 package opencl
 
 import (
+	"strconv"
 	"strings"
 
 	"vitro/internal/api/opencl/cl"
@@ -203,7 +204,13 @@ func (d *clDevice) textFact(name uint32) (s string, ok bool) {
 			names = append(names, e.Name)
 		}
 		s = strings.Join(names, " ")
-	case cl.DEVICE_BUILT_IN_KERNELS, cl.DEVICE_IL_VERSION:
+	case cl.DEVICE_IL_VERSION:
+		var names []string
+		for minor, il := range ilVersions() {
+			names = append(names, il.Name+"_1."+strconv.Itoa(minor))
+		}
+		s = strings.Join(names, " ")
+	case cl.DEVICE_BUILT_IN_KERNELS:
 	default:
 		return "", false
 	}
@@ -235,7 +242,9 @@ func (d *clDevice) answerList(name uint32, a answer) error {
 			languages = append(languages, extension.Named{Name: "OpenCL C", Version: extension.Version(v[0], v[1])})
 		}
 		return a.named(languages)
-	case cl.DEVICE_ILS_WITH_VERSION, cl.DEVICE_BUILT_IN_KERNELS_WITH_VERSION:
+	case cl.DEVICE_ILS_WITH_VERSION:
+		return a.named(ilVersions())
+	case cl.DEVICE_BUILT_IN_KERNELS_WITH_VERSION:
 		return a.named(nil)
 	case cl.DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR,
 		cl.DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR:

@@ -631,7 +631,8 @@ func vitro_clCreateProgramWithIL(a0 uintptr, a1 unsafe.Pointer, a2 uint64, repor
 		result = int32(cl.INVALID_CONTEXT)
 		return
 	}
-	result = int32(cl.INVALID_OPERATION)
+	value, err := createProgramWithIL(o0, a1, a2)
+	result = codeOf(err)
 	return
 }
 
@@ -643,8 +644,7 @@ func vitro_clSetProgramSpecializationConstant(a0 uintptr, a1 uint32, a2 uint64, 
 		result = int32(cl.INVALID_PROGRAM)
 		return
 	}
-	result = int32(cl.INVALID_OPERATION)
-	return
+	return codeOf(setProgramSpecializationConstant(o0, a1, a2, a3))
 }
 
 //export vitro_clRetainProgram
@@ -1514,6 +1514,20 @@ func vitro_clEnqueueReleaseEGLObjectsKHR(a0 uintptr, a1 uint32, a2 *uintptr, a3 
 		return
 	}
 	result = int32(cl.INVALID_OPERATION)
+	return
+}
+
+//export vitro_clCreateProgramWithILKHR
+func vitro_clCreateProgramWithILKHR(a0 uintptr, a1 unsafe.Pointer, a2 uint64, report *int32) (value uintptr) {
+	var result int32
+	defer guard.Leave("clCreateProgramWithILKHR", glue.Enter(), &result, report)
+	o0 := contexts.Lookup(a0)
+	if o0 == nil {
+		result = int32(cl.INVALID_CONTEXT)
+		return
+	}
+	value, err := createProgramWithIL(o0, a1, a2)
+	result = codeOf(err)
 	return
 }
 

@@ -6,6 +6,7 @@ import (
 	"vitro/internal/api/handle"
 	"vitro/internal/api/opencl/cl"
 	"vitro/internal/compiler"
+	"vitro/internal/compiler/spirv"
 	"vitro/internal/core"
 	"vitro/internal/device"
 )
@@ -36,6 +37,7 @@ var codes = []struct {
 	{device.ErrOutOfMemory, cl.MEM_OBJECT_ALLOCATION_FAILURE},
 	{device.ErrUnsupported, cl.INVALID_OPERATION},
 	{compiler.ErrBinary, cl.INVALID_BINARY},
+	{spirv.ErrInvalid, cl.INVALID_VALUE},
 	{handle.ErrExhausted, cl.OUT_OF_HOST_MEMORY},
 }
 

@@ -21,7 +21,8 @@ type program struct {
 	devices   []*clDevice
 	hasSource bool
 	source    string
-	binary    *compiler.Program // what it was made from, if not source or a link
+	il        ilModule
+	binary    *compiler.Program // nil unless it was made from one
 
 	mu       sync.Mutex
 	latest   build
@@ -138,7 +139,7 @@ func getProgramInfo(p *program, name uint32, a answer) error {
 	case cl.PROGRAM_SOURCE:
 		return a.text(p.source)
 	case cl.PROGRAM_IL:
-		return list[byte](a, nil)
+		return list(a, p.il.code)
 	case cl.PROGRAM_BINARY_SIZES, cl.PROGRAM_BINARIES:
 		return p.answerBinaries(name, a)
 	case cl.PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT, cl.PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT:

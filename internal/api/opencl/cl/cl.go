@@ -52,6 +52,7 @@ const (
 	INVALID_PROPERTY                          Error = C.CL_INVALID_PROPERTY
 	INVALID_QUEUE_PROPERTIES                  Error = C.CL_INVALID_QUEUE_PROPERTIES
 	INVALID_SAMPLER                           Error = C.CL_INVALID_SAMPLER
+	INVALID_SPEC_ID                           Error = C.CL_INVALID_SPEC_ID
 	INVALID_VALUE                             Error = C.CL_INVALID_VALUE
 	INVALID_WORK_DIMENSION                    Error = C.CL_INVALID_WORK_DIMENSION
 	INVALID_WORK_GROUP_SIZE                   Error = C.CL_INVALID_WORK_GROUP_SIZE

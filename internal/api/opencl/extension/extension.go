@@ -16,9 +16,9 @@ type Named struct {
 // Version packs a version as cl_version does.
 func Version(major, minor uint32) uint32 { return major<<22 | minor<<12 }
 
-// ofAPI are the extensions that need nothing of the compiler.
+// ofAPI are the extensions that leave OpenCL C as it is.
 var ofAPI = []string{
-	"cl_khr_icd", "cl_khr_extended_versioning", "cl_khr_create_command_queue",
+	"cl_khr_icd", "cl_khr_extended_versioning", "cl_khr_create_command_queue", "cl_khr_il_program",
 	"cl_arm_shared_virtual_memory", "cl_intel_unified_shared_memory", "cl_intel_required_subgroup_size",
 }
 

@@ -61,5 +61,6 @@ cl_mem counting(size_t n);                                /* n ints: 0, 1, 2… 
 void set_buffer(cl_kernel kernel, cl_uint index, cl_mem buffer);
 void launch(cl_kernel kernel, size_t items);
 cl_int int_at(cl_mem buffer, size_t index);
+cl_int step_of(cl_program program);             /* what its kernel k leaves in an int that was 0 */
 cl_int status_of(cl_event event);
 void await_count(atomic_int *count, int want); /* for callbacks, which may come late */

@@ -2,7 +2,7 @@
 
 static const char increment[] = "kernel void k(global int *a) { a[get_global_id(0)] += STEP; }";
 
-static cl_int step_of(cl_program program)
+cl_int step_of(cl_program program)
 {
     cl_kernel k = MAKE(clCreateKernel(program, "k", &status));
     cl_mem a = counting(1);
