@@ -15,7 +15,7 @@ on_device = cla.to_device(queue, x)
 np.testing.assert_allclose((2 * on_device + clmath.sin(on_device)).get(), 2 * x + np.sin(x), rtol=1e-6)
 
 counts = cla.empty(queue, x.shape, np.int32)
-ElementwiseKernel(context, "int *n, float *x", "n[i] = x[i] * 100")(counts, on_device)
+ElementwiseKernel(context, "int *c, float *x", "c[i] = x[i] * 100")(counts, on_device)
 want = (x * 100).astype(np.int32)
 np.testing.assert_array_equal(counts.get(), want)
 
