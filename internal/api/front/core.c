@@ -63,6 +63,11 @@ static void open_core(void)
         complain("libvitro-core.so must be installed beside libvitro.so", dlerror());
 }
 
+bool vitro_core_is_dormant(void)
+{
+    return vitro_state == VITRO_UNUSED && access(core_path, R_OK) == 0;
+}
+
 static void *find(const char *name)
 {
     void *function = dlsym(core, name);

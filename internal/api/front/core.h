@@ -33,6 +33,9 @@ enum vitro_state {
 
 extern __attribute__((visibility("hidden"))) _Atomic enum vitro_state vitro_state;
 
+/* Reports whether the core is there to be opened, and has not been yet. */
+bool vitro_core_is_dormant(void);
+
 void *vitro_resolve(struct vitro_api *api, vitro_slot *slot, const char *name);
 
 /* Returns the core's function of that name, opening the core if need be. If the

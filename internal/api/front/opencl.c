@@ -74,12 +74,13 @@ static cl_int get_platform_info(cl_platform_id id, cl_platform_info name, size_t
 }
 
 /* The ocl-icd loader ranks drivers by counting their CPUs, GPUs and devices. Those
- * three questions are answered here, unless a setting chooses the device. */
+ * three questions are answered here: there is the CPU device, or else the one that
+ * a setting chooses, which answers to any type. */
 static cl_int get_device_ids(cl_platform_id id, cl_device_type type, cl_uint room, cl_device_id *ids, cl_uint *count)
 {
     bool census = is_ours(id) && !ids && count &&
                   (type == CL_DEVICE_TYPE_CPU || type == CL_DEVICE_TYPE_GPU || type == CL_DEVICE_TYPE_ALL);
-    if (!census || vitro_state != VITRO_UNUSED)
+    if (!census || !vitro_core_is_dormant())
         return core_clGetDeviceIDs(id, type, room, ids, count);
     const char *chosen = getenv(DEVICE_SETTING);
     *count = type != CL_DEVICE_TYPE_GPU || (chosen && *chosen);

@@ -75,6 +75,9 @@ func (m *mem) allocate(size int64, host uintptr) (err error) {
 		m.core, err = c.Alloc(nil, device.DeviceMemory, size, 0)
 	default:
 		if shared, ok := m.context.sharedAt(host); ok {
+			if !shared.Contains(host + uintptr(size) - 1) {
+				return cl.INVALID_BUFFER_SIZE
+			}
 			m.overShared = true
 			m.core, err = shared.Part(int64(host-shared.Addr), size)
 		} else {

@@ -28,6 +28,7 @@ CASE(svm_pointers_inside_allocations)
     EQ(INFO(cl_bool, clGetMemObjectInfo, view, CL_MEM_USES_SVM_POINTER), CL_TRUE);
     EQ(int_at(view, 2), 30);
     OK(clReleaseMemObject(view));
+    REFUSED(clCreateBuffer(context, CL_MEM_USE_HOST_PTR, sizeof *far + 1, far, &status), CL_INVALID_BUFFER_SIZE);
 
     TRUE(!clSVMAlloc(context, CL_MEM_SVM_ATOMICS, 4, 0) && !clSVMAlloc(context, 0, 0, 0) && !clSVMAlloc(context, 0, 4, 3));
     EQ(clEnqueueSVMMemcpy(queue, CL_TRUE, nodes, nodes + 1, 32, UNORDERED), CL_MEM_COPY_OVERLAP);
