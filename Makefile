@@ -55,7 +55,7 @@ build/clbench-more: $(wildcard bench/clbench*) bench/more/cases.c | prerequisite
 demo:
 	@scripts/packages install build
 	@$(MAKE) --no-print-directory all build/transpose
-	build/vitro profile -- build/transpose examples/transpose.cl
+	build/vitro profile --counters -- build/transpose examples/transpose.cl
 
 test:
 	@scripts/packages install build test

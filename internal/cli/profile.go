@@ -18,6 +18,7 @@ import (
 type profileFlags struct {
 	start         startFlags
 	filter        filterFlags
+	counters      bool
 	json, logFile string
 }
 
@@ -33,12 +34,14 @@ happened before a crash.
 In a file name, %p is a process id and %r an MPI rank: each gets a file of its own.`,
 		Example: `  vitro profile ./solver --steps 100
   vitro profile --json profile.json -- pytest tests/
+  vitro profile --counters ./solver
   vitro profile --kernel-name '^gemm' --launch-skip 10 --launch-count 5 ./solver
   vitro profile --log-file rank%r.txt mpirun -n 4 ./solver`,
 		RunE: func(_ *cobra.Command, args []string) error { return f.run(args, exit) },
 	}
 	cmd.Flags().StringVar(&f.json, "json", "", "also save the profile as JSON in `FILE`")
 	cmd.Flags().StringVar(&f.logFile, "log-file", "", "write the report to `FILE` instead of standard error")
+	cmd.Flags().BoolVar(&f.counters, "counters", false, "count memory accesses, branches and more on each line, and say what to fix")
 	f.filter.add(cmd)
 	f.start.add(cmd)
 	return cmd
@@ -73,7 +76,7 @@ func (f *profileFlags) run(args []string, exit *spawn.Exit) error {
 	if err != nil {
 		return err
 	}
-	if err := f.filter.export(); err != nil {
+	if err := errors.Join(f.filter.export(), exportSwitch(settings.Counters.Row, f.counters)); err != nil {
 		return err
 	}
 	program, err := f.start.prepare(args)

@@ -82,6 +82,14 @@ func export(setting settings.Row, value string) error {
 	return os.Setenv(setting.Name, value)
 }
 
+// exportSwitch sets a setting either way, since the environment may have it from an outer command.
+func exportSwitch(setting settings.Row, on bool) error {
+	if on {
+		return export(setting, "1")
+	}
+	return export(setting, "0")
+}
+
 // exportFolder exports a folder by a path that holds in any working folder.
 func exportFolder(setting settings.Row, path string) error {
 	if path == "" {

@@ -120,7 +120,13 @@ func (e *Event) Notify(state State, f func(err error)) {
 // Wait returns the event's error once it is complete, or ErrTimeout. A caller
 // that waits Forever runs the commands of the event's queue itself if it can.
 func (e *Event) Wait(timeout time.Duration) error {
-	if q := e.queue.Load(); q != nil && timeout == Forever {
+	q := e.queue.Load()
+	if q != nil && timeout > 0 {
+		if o := q.Context.Runtime.observers.Load(); o != nil {
+			defer o.waited(device.Now())
+		}
+	}
+	if q != nil && timeout == Forever {
 		q.help(e)
 	} else {
 		e.flush()

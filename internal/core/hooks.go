@@ -31,6 +31,9 @@ type Hooks struct {
 	Launched func(l *LaunchRecord)
 
 	Transferred func(t *TransferRecord)
+
+	// Waited follows each time that a caller has blocked on a command that had not finished.
+	Waited func(took time.Duration)
 }
 
 // LaunchRecord describes one run of a kernel.
@@ -109,6 +112,15 @@ func (o *observers) list() observers {
 func (o *observers) without(h *Hooks) *observers {
 	rest := slices.DeleteFunc(slices.Clone(*o), func(other *Hooks) bool { return other == h })
 	return &rest
+}
+
+func (o *observers) waited(since device.Time) {
+	took := device.Now().Sub(since)
+	for _, h := range *o {
+		if h.Waited != nil {
+			h.Waited(took)
+		}
+	}
 }
 
 // tell calls one hook of each tool.

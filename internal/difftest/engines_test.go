@@ -70,16 +70,16 @@ func interpreter(name string, pass func(*ir.Func) error) engine {
 		if err != nil {
 			return nil, err
 		}
-		return interpret(machine, m.Funcs[0], s.Kernel)
+		return interpret(machine, m.Funcs[0], s.Kernel, nil)
 	}}
 }
 
-func interpret(machine *interp.Machine, f *ir.Func, k *kernelgen.Kernel) (output []byte, err error) {
+func interpret(machine *interp.Machine, f *ir.Func, k *kernelgen.Kernel, counts []uint64) (output []byte, err error) {
 	var args []interp.Arg
 	for _, arg := range k.Args {
 		args = append(args, interp.Arg{Data: slices.Clone(arg.Data), LocalBytes: int64(len(arg.Data))})
 	}
-	r := interp.Range{Dims: k.Dims, Global: k.Global, Local: k.Local, Offset: k.Offset, SubgroupSize: simt.DefaultSubgroupSize}
+	r := interp.Range{Dims: k.Dims, Global: k.Global, Local: k.Local, Offset: k.Offset, SubgroupSize: simt.DefaultSubgroupSize, Counts: counts}
 	err = machine.Run(f, r, args...)
 	for _, arg := range args {
 		output = append(output, arg.Data...)

@@ -1,6 +1,9 @@
 package profile
 
-import "vitro/internal/report"
+import (
+	"vitro/internal/compiler/counters"
+	"vitro/internal/report"
+)
 
 // A label says what an entry of a ledger counts. One of its fields is set.
 type label struct {
@@ -8,9 +11,18 @@ type label struct {
 	Process *report.Process `json:",omitempty"`
 	// Device has an empty tally.
 	Device string `json:",omitempty"`
-	// Kernel counts those launches that no Shape does.
+	// Counted says that a launch was counted, and has an empty tally.
+	Counted bool `json:",omitempty"`
+	// Kernel counts those launches that no Shape does. In a counted run, both have counters.Values as their payload.
 	Kernel *kernelLabel `json:",omitempty"`
 	Shape  *shapeLabel  `json:",omitempty"`
+	// Lines has a lineTally for each line as its payload. It, Uncounted and Source have empty tallies.
+	Lines     *linesLabel     `json:",omitempty"`
+	Uncounted *uncountedLabel `json:",omitempty"`
+	Source    *report.Source  `json:",omitempty"`
+	// Call is a function of an API, and Waits the times that the host blocked.
+	Call  string `json:",omitempty"`
+	Waits bool   `json:",omitempty"`
 	// Build counts builds, and Code the generating of machine code from their results.
 	Build *programLabel `json:",omitempty"`
 	Code  *programLabel `json:",omitempty"`
@@ -31,6 +43,17 @@ type kernelLabel struct {
 type shapeLabel struct {
 	Kernel int // the number of the kernel's entry in the same ledger
 	Size   size
+}
+
+type linesLabel struct {
+	Kernel int
+	Main   string // what the lines call the program's source, if it has just one
+	Lines  []counters.Line
+}
+
+type uncountedLabel struct {
+	Kernel int
+	Reason string
 }
 
 // size is the extent of a launch.

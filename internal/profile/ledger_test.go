@@ -76,7 +76,7 @@ func TestLedgerCutAnywhereKeepsItsWholeEntries(t *testing.T) {
 
 func TestFullLedgerCountsWhatItLeavesOut(t *testing.T) {
 	folder := t.TempDir()
-	r, err := NewRecorder(folder, report.Process{}, nil)
+	r, err := NewRecorder(folder, report.Process{}, nil, false)
 	if err != nil {
 		t.Fatal(err)
 	}

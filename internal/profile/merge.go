@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"vitro/internal/compiler/counters"
 	"vitro/internal/filter"
 	"vitro/internal/report"
 	"vitro/internal/sources"
@@ -72,19 +73,27 @@ func Merge(command []string, records []Record) *report.Profile {
 	}}
 	for _, r := range records {
 		m.Processes = append(m.Processes, r.Process)
+		m.mainFiles = map[report.Source]string{}
 		for _, e := range r.entries {
 			m.add(e, r.entries)
 		}
 	}
 	for _, k := range m.kernels.rows {
 		k.Shapes = k.shapes.byTime(func(s report.Shape) time.Duration { return s.Time })
+		k.finishLines()
 	}
 	m.Kernels = []report.Kernel{}
 	for _, k := range m.kernels.byTime(func(k kernelSum) time.Duration { return k.Time }) {
-		m.Kernels = append(m.Kernels, k.Kernel)
+		if k.Launches > 0 { // its process may have died while it recorded the first
+			m.Kernels = append(m.Kernels, k.Kernel)
+		}
 	}
 	m.Builds = m.builds.byTime(func(b report.Build) time.Duration { return b.Time })
 	m.Transfers = m.transfers.byTime(func(t report.Transfer) time.Duration { return t.Time })
+	m.Calls = m.calls.byTime(func(c report.Call) time.Duration { return c.Time })
+	for _, s := range m.sources.rows {
+		m.Sources = append(m.Sources, *s)
+	}
 	return &m.Profile
 }
 
@@ -93,25 +102,51 @@ type merger struct {
 	kernels   sums[kernelLabel, kernelSum]
 	builds    sums[report.Program, report.Build]
 	transfers sums[string, report.Transfer]
+	calls     sums[string, report.Call]
+	sources   sums[report.Source, report.Source] // by all but the text
+
+	mainFiles map[report.Source]string // what the record at hand's programs call their source, and the file that has its text
 }
 
 type kernelSum struct {
 	report.Kernel
 	shapes sums[size, report.Shape]
+	lines  sums[counters.Line, lineTally]
 }
 
 func (m *merger) add(e entry, ledger []entry) {
-	t := report.Timing{Launches: e.count, Time: e.time, Min: e.min, Max: e.max}
 	switch {
 	case e.Device != "" && !slices.Contains(m.Devices, e.Device):
 		m.Devices = append(m.Devices, e.Device)
+	case e.Counted:
+		m.Counted = true
+	case e.Lines != nil:
+		m.addLines(m.kernel(ledger, e.Lines.Kernel), e)
+	case e.Uncounted != nil:
+		m.kernel(ledger, e.Uncounted.Kernel).Uncounted = e.Uncounted.Reason
+	case e.Source != nil:
+		key := m.fileOf(e.Source.Program, e.Source.File)
+		*m.sources.at(key) = report.Source{Program: key.Program, File: key.File, Text: e.Source.Text}
 	case e.count == 0:
 	case e.Process != nil:
 		m.Unrecorded += e.count
 	case e.Kernel != nil:
-		m.addLaunches(*e.Kernel, size{}, t)
-	case e.Shape != nil && e.Shape.Kernel < len(ledger) && ledger[e.Shape.Kernel].Kernel != nil:
-		m.addLaunches(*ledger[e.Shape.Kernel].Kernel, e.Shape.Size, t)
+		m.kernelOf(*e.Kernel).addLaunches(size{}, e)
+	case e.Shape != nil:
+		m.kernel(ledger, e.Shape.Kernel).addLaunches(e.Shape.Size, e)
+	default:
+		m.addHost(e)
+	}
+}
+
+func (m *merger) addHost(e entry) {
+	switch {
+	case e.Call != "":
+		sum := m.calls.at(e.Call)
+		*sum = report.Call{Name: e.Call, Count: sum.Count + e.count, Time: sum.Time + e.time, Max: max(sum.Max, e.max)}
+	case e.Waits:
+		m.Waits.Count += e.count
+		m.Waits.Time += e.time
 	case e.Build != nil || e.Code != nil:
 		program := cmp.Or(e.Build, e.Code).Program
 		b := m.builds.at(program)
@@ -130,7 +165,15 @@ func (m *merger) add(e entry, ledger []entry) {
 	}
 }
 
-func (m *merger) addLaunches(l kernelLabel, s size, t report.Timing) {
+// kernel returns the sum for a ledger's entry. What a damaged ledger says of no kernel is lost.
+func (m *merger) kernel(ledger []entry, index int) *kernelSum {
+	if index < 0 || index >= len(ledger) || ledger[index].Kernel == nil {
+		return &kernelSum{}
+	}
+	return m.kernelOf(*ledger[index].Kernel)
+}
+
+func (m *merger) kernelOf(l kernelLabel) *kernelSum {
 	m.Compiler = cmp.Or(m.Compiler, l.Compiler)
 	l.Compiler = ""
 	k := m.kernels.at(l)
@@ -140,6 +183,46 @@ func (m *merger) addLaunches(l kernelLabel, s size, t report.Timing) {
 			k.Symbol = l.Symbol
 		}
 	}
+	return k
+}
+
+// fileOf returns the name under which a program's file is reported.
+func (m *merger) fileOf(program, file string) report.Source {
+	s := report.Source{Program: program, File: file}
+	s.File = cmp.Or(m.mainFiles[s], file)
+	return s
+}
+
+func (m *merger) addLines(k *kernelSum, e entry) {
+	if e.Lines.Main != "" {
+		m.mainFiles[report.Source{Program: k.ID, File: e.Lines.Main}] = k.File
+	}
+	tallies := arrayAt[lineTally](e.payload)
+	for i, line := range e.Lines.Lines[:min(len(e.Lines.Lines), len(tallies))] {
+		if line.File = m.fileOf(k.ID, line.File).File; tallies[i].counters != (counters.Values{}) {
+			k.lines.at(line).add(&tallies[i])
+		}
+	}
+}
+
+func (k *kernelSum) finishLines() {
+	for at, sum := range k.lines.index {
+		k.Lines = append(k.Lines, sum.report(at))
+		addCounters(&k.Counters, &sum.counters)
+	}
+	slices.SortFunc(k.Lines, func(a, b report.Line) int { return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line)) })
+}
+
+// addCounters leaves a sum nil until something has been counted.
+func addCounters(sum **counters.Values, more *counters.Values) {
+	if *more != (counters.Values{}) {
+		*sum = cmp.Or(*sum, new(counters.Values))
+		(*sum).Add(more)
+	}
+}
+
+func (k *kernelSum) addLaunches(s size, e entry) {
+	t := report.Timing{Launches: e.count, Time: e.time, Min: e.min, Max: e.max}
 	k.Add(t)
 
 	shape := k.shapes.at(s)
@@ -150,6 +233,9 @@ func (m *merger) addLaunches(l kernelLabel, s size, t report.Timing) {
 		shape.Local = s.Local[:s.Dims]
 	}
 	shape.Add(t)
+	for _, values := range arrayAt[counters.Values](e.payload) {
+		addCounters(&shape.Counters, &values)
+	}
 }
 
 // sums has a row for each key, in the order in which the keys came.

@@ -1,5 +1,6 @@
-// Package profile times launches, builds and transfers. A Recorder in each process of the program
-// keeps totals in a folder, and the command merges them when the program has ended.
+// Package profile times launches, builds, transfers and API calls, and sums counters. A Recorder in
+// each process of the program keeps totals in a folder, and the command merges them when the
+// program has ended.
 package profile
 
 import (
@@ -9,7 +10,6 @@ import (
 	"time"
 
 	"vitro/internal/compiler"
-	"vitro/internal/compiler/cache"
 	"vitro/internal/core"
 	"vitro/internal/device"
 	"vitro/internal/filter"
@@ -17,17 +17,10 @@ import (
 	"vitro/internal/sources"
 )
 
-// With the size of a ledger, these bound a recorder's memory. A launch of a shape past them still
-// counts for its kernel.
-const (
-	maxKernelShapes = 1 << 10
-	maxShapes       = 1 << 15
-	maxKernels      = 1 << 16
-)
-
 // A Recorder keeps the totals of its process.
 type Recorder struct {
-	filter *filter.Filter
+	filter   *filter.Filter
+	counting bool
 
 	mu         sync.Mutex
 	ledger     *ledger
@@ -35,35 +28,26 @@ type Recorder struct {
 	kernels    map[kernelKey]*kernelTallies
 	shapes     int
 	others     map[otherKey]*tally
-}
-
-// A kernelKey holds no pointer to the program, which is free to go.
-type kernelKey struct {
-	program cache.Key
-	symbol  string
-	device  string
-}
-
-type kernelTallies struct {
-	matches bool   // whether the filter wants it
-	rest    *tally // nil until a launch is recorded
-	entry   int    // the number of rest in the ledger
-	shapes  map[size]*tally
+	sources    map[report.Source]bool // without their text
 }
 
 // An otherKey is a label that is not a launch's, in comparable form.
 type otherKey struct {
 	device, transfer string
 	build, code      programLabel
+	counted, waits   bool
 }
 
-// NewRecorder starts the record of the process self in folder.
-func NewRecorder(folder string, self report.Process, f *filter.Filter) (*Recorder, error) {
+// NewRecorder starts the record of the process self in folder. If counting, the launches that f picks are counted.
+func NewRecorder(folder string, self report.Process, f *filter.Filter, counting bool) (*Recorder, error) {
 	l, err := createLedger(folder)
 	if err != nil {
 		return nil, err
 	}
-	r := &Recorder{filter: f, ledger: l, kernels: map[kernelKey]*kernelTallies{}, others: map[otherKey]*tally{}}
+	r := &Recorder{
+		filter: f, counting: counting, ledger: l,
+		kernels: map[kernelKey]*kernelTallies{}, others: map[otherKey]*tally{}, sources: map[report.Source]bool{},
+	}
 	if r.unrecorded, err = l.append(label{Process: &self}); err != nil {
 		return nil, err
 	}
@@ -72,50 +56,10 @@ func NewRecorder(folder string, self report.Process, f *filter.Filter) (*Recorde
 
 // Hooks returns the hooks that feed the recorder.
 func (r *Recorder) Hooks() *core.Hooks {
-	return &core.Hooks{Built: r.built, Compiled: r.compiled, Launched: r.launched, Transferred: r.transferred}
-}
-
-func (r *Recorder) launched(l *core.LaunchRecord) {
-	if l.Err != nil {
-		return
+	return &core.Hooks{
+		Built: r.built, Compiled: r.compiled, Select: r.selectLaunch, Launched: r.launched,
+		Transferred: r.transferred, Waited: r.waited,
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	program := l.Program()
-	key := kernelKey{program.Digest, l.Kernel.Name, l.Queue.Device.Info().Name}
-	k := r.kernels[key]
-	if k == nil {
-		k = &kernelTallies{matches: r.filter.Matches(key.symbol)}
-		if len(r.kernels) < maxKernels {
-			key.symbol = strings.Clone(key.symbol) // it may be a slice of the program's whole text
-			r.kernels[key] = k
-		}
-	}
-	if !k.matches || !r.filter.Next() {
-		return
-	}
-	if k.rest == nil {
-		r.noteDevice(l.Queue.Device)
-		k.entry, k.shapes = r.ledger.entries, map[size]*tally{}
-		k.rest = r.append(label{Kernel: &kernelLabel{key.symbol, key.device, program.Compiler, labelOf(program)}})
-	}
-	r.shapeTally(k, size{l.Range.Dims, l.Range.Global, l.Range.Local}).add(l.Times.End.Sub(l.Times.Start))
-}
-
-func (r *Recorder) shapeTally(k *kernelTallies, s size) *tally {
-	if t := k.shapes[s]; t != nil {
-		return t
-	}
-	if k.rest == r.unrecorded || len(k.shapes) >= maxKernelShapes || r.shapes >= maxShapes {
-		return k.rest
-	}
-	t, err := r.ledger.append(label{Shape: &shapeLabel{k.entry, s}})
-	if err != nil {
-		t = k.rest
-	}
-	k.shapes[s] = t
-	r.shapes++
-	return t
 }
 
 func (r *Recorder) built(b *core.Build) {
@@ -153,6 +97,12 @@ func (r *Recorder) transferred(record *core.TransferRecord) {
 	t := r.otherTally(otherKey{transfer: kind}, label{Transfer: kind})
 	t.amount += uint64(record.Bytes)
 	t.add(record.Times.End.Sub(record.Times.Start))
+}
+
+func (r *Recorder) waited(took time.Duration) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.otherTally(otherKey{waits: true}, label{Waits: true}).add(took)
 }
 
 func (r *Recorder) noteDevice(d device.Device) {

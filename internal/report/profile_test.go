@@ -71,14 +71,14 @@ Kernels
   10.0%  1.00 ms         2   900 ns   500 µs   999 µs  norm  program 00112233445566bb
                                                          global 4096, local 64
 
+Host
+     time  count    bytes  activity
+  1.50 ms      2  8.39 MB  host to device
+
 Builds
      time  builds  program
    1.25 s       2  kernels/solver.cl -DRADIUS=2
   98.0 ms       3  program 00112233445566bb  1 failed
-
-Transfers
-     time  count    bytes  kind
-  1.50 ms      2  8.39 MB  host to device
 `
 	if got := text(t, readSample(t)); got != want {
 		t.Errorf("got:\n%s\nwant:\n%s", got, want)

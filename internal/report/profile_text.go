@@ -13,6 +13,7 @@ const (
 	shownKernels = 40
 	shownShapes  = 8
 	shownBuilds  = 8
+	shownCalls   = 5
 )
 
 // WriteText writes the view for people, in colour if w is a terminal. It takes a single write, so
@@ -21,21 +22,19 @@ func (p *Profile) WriteText(w io.Writer) error {
 	out := &page{styled: wantsStyle(w)}
 	p.heading(out)
 	if len(p.Kernels) > 0 {
-		out.line(normal, "")
-		out.line(accent, "Kernels")
+		out.section("Kernels")
 		out.table(p.kernelRows())
+		p.writeCounters(out)
 	} else {
 		out.line(normal, "No kernel launch was recorded.")
 	}
-	if len(p.Builds) > 0 {
-		out.line(normal, "")
-		out.line(accent, "Builds")
-		out.table(buildRows(p.Builds))
+	if rows := p.hostRows(); len(rows) > 1 {
+		out.section("Host")
+		out.table(rows)
 	}
-	if len(p.Transfers) > 0 {
-		out.line(normal, "")
-		out.line(accent, "Transfers")
-		out.table(transferRows(p.Transfers))
+	if len(p.Builds) > 0 {
+		out.section("Builds")
+		out.table(buildRows(p.Builds))
 	}
 	if p.Unrecorded > 0 {
 		out.line(normal, "")
@@ -49,11 +48,7 @@ func (p *Profile) heading(out *page) {
 	out.write(accent, "Device:  ")
 	out.line(strong, cmp.Or(strings.Join(p.Devices, "; "), "none was used"))
 	out.write(accent, "Program: ")
-	command := strings.Join(p.Command, " ")
-	if runes := []rune(command); len(runes) > 200 {
-		command = string(runes[:200]) + "…"
-	}
-	out.write(normal, command)
+	out.write(normal, shorten(strings.Join(p.Command, " "), 200))
 	switch {
 	case len(p.Processes) > 1:
 		out.write(faint, fmt.Sprintf("  (%d processes)", len(p.Processes)))
@@ -127,9 +122,25 @@ func buildRows(builds []Build) []row {
 	return rows
 }
 
-func transferRows(transfers []Transfer) []row {
-	rows := []row{{figures: []string{"time", "count", "bytes"}, style: faint, label: "kind"}}
-	for _, t := range transfers {
+// hostRows has the time in API calls, the part of it that was spent waiting, and the transfers.
+func (p *Profile) hostRows() []row {
+	rows := []row{{figures: []string{"time", "count", "bytes"}, style: faint, label: "activity"}}
+	add := func(t time.Duration, n uint64, label string) {
+		if n > 0 {
+			rows = append(rows, row{figures: []string{duration(t), count(n)}, label: label})
+		}
+	}
+	var all Call
+	for _, c := range p.Calls {
+		all.Count += c.Count
+		all.Time += c.Time
+	}
+	add(all.Time, all.Count, "API calls")
+	for _, c := range p.Calls[:min(len(p.Calls), shownCalls)] {
+		add(c.Time, c.Count, "  "+c.Name)
+	}
+	add(p.Waits.Time, p.Waits.Count, "blocking waits")
+	for _, t := range p.Transfers {
 		rows = append(rows, row{figures: []string{duration(t.Time), count(t.Count), byteCount(t.Bytes)}, label: t.Kind})
 	}
 	return rows

@@ -49,6 +49,31 @@ func (p *page) line(s style, text string) {
 	p.text.WriteByte('\n')
 }
 
+func (p *page) section(title string) {
+	p.line(normal, "")
+	p.line(accent, title)
+}
+
+// paragraph writes text in lines of at most pageWidth.
+func (p *page) paragraph(indent, text string) {
+	line := ""
+	for word := range strings.FieldsSeq(text) {
+		if line != "" && len(indent)+len(line)+1+len(word) > pageWidth {
+			p.line(normal, indent+line)
+			line = ""
+		}
+		line = strings.TrimPrefix(line+" "+word, " ")
+	}
+	p.line(normal, indent+line)
+}
+
+func shorten(text string, most int) string {
+	if runes := []rune(text); len(runes) > most {
+		return string(runes[:most]) + "…"
+	}
+	return text
+}
+
 // A row of a table has figures, aligned to the right, and then a label and a note. Those come last
 // so that they may be of any length.
 type row struct {

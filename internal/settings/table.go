@@ -35,4 +35,6 @@ var (
 		"The launches that tools see after that (`--launch-count`).")
 	ProfileDir = define("VITRO_PROFILE_DIR", "none", text,
 		"Where each process keeps its totals for `vitro profile`, which sets it.")
+	Counters = define("VITRO_COUNTERS", "0", oneOf("0", "1"),
+		"`1` has a profiled process count its launches (`--counters`).")
 )

@@ -22,7 +22,7 @@ func Attach(rt *core.Runtime) {
 	}
 	if dir := folder(settings.ProfileDir); dir != "" {
 		launches := filter.New(settings.KernelName.Get(), uint64(settings.LaunchSkip.Get()), uint64(settings.LaunchCount.Get()))
-		recorder, err := profile.NewRecorder(dir, report.CurrentProcess(settings.Getenv), launches)
+		recorder, err := profile.NewRecorder(dir, report.CurrentProcess(settings.Getenv), launches, settings.Counters.Get() == "1")
 		if err != nil {
 			warn("this process is not profiled", err)
 			return

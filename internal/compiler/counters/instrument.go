@@ -40,7 +40,19 @@ func Instrument(f *ir.Func) *Table {
 			in.instruction(v, runs)
 		}
 	}
+	alignVariables(f)
 	return &in.table
+}
+
+// alignVariables starts each variable at a sector, so that no device's layout shows in the counters.
+func alignVariables(f *ir.Func) {
+	for v := range f.Values() {
+		for _, arg := range v.Args() {
+			if arg.Global != nil {
+				arg.Global.Align = max(arg.Global.Align, ir.SectorBytes)
+			}
+		}
+	}
 }
 
 // usersLine returns the innermost place in pos's chain of calls that is outside
@@ -79,10 +91,7 @@ func (in *instrumenter) setLine(line Line) {
 // count emits an instruction that adds to a new slot, and returns that slot.
 func (in *instrumenter) count(b *ir.Builder, what ir.Count, args ...*ir.Value) (slot int) {
 	slot = in.table.Slots
-	in.table.Slots++
-	if what == ir.CountLanes {
-		in.table.Slots++
-	}
+	in.table.Slots += what.Slots()
 	b.Emit(ir.OpCount, ir.Void, ir.Attrs{Imm: int64(what)}, append([]*ir.Value{b.Int(ir.I32, int64(slot))}, args...)...)
 	return slot
 }

@@ -32,5 +32,13 @@ var countTable = [...]struct {
 
 func (c Count) String() string { return countTable[c].name }
 
+// Slots returns how many consecutive slots the count adds to.
+func (c Count) Slots() int {
+	if c == CountLanes {
+		return 2
+	}
+	return 1
+}
+
 // Count returns what an OpCount adds.
 func (v *Value) Count() Count { return Count(v.Imm) }

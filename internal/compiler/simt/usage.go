@@ -53,7 +53,7 @@ func usageOf(f *ir.Func) Usage {
 		case v.Op == ir.OpBarrier || v.Op.IsLaneOp():
 			u.UsesLanes = true
 		case v.Op == ir.OpCount:
-			u.CountSlots = max(u.CountSlots, int(v.Arg(0).Imm)+2)
+			u.CountSlots = max(u.CountSlots, int(v.Arg(0).Imm)+v.Count().Slots())
 		case v.Op == ir.OpAlloca:
 			u.PrivateBytes += min(v.Imm, MaxPrivateBytes+1)
 		case v.Op == ir.OpQuery:

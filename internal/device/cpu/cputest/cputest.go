@@ -93,12 +93,16 @@ type Arg struct {
 }
 
 // Buffer passes a copy of a slice that ends at an inaccessible page, and copies it back after the launch.
+// A nil slice is the null pointer.
 func Buffer[S ~[]E, E comparable](elements S) Arg {
 	return Arg{kind: core.PointerArg, bytes: bytesOf(elements)}
 }
 
 // Value passes a scalar, or an array or struct that is laid out as the kernel's type is.
 func Value[T comparable](value T) Arg { return Arg{kind: core.ValueArg, bytes: bytesOf([]T{value})} }
+
+// Bytes passes a value that is laid out already.
+func Bytes(value []byte) Arg { return Arg{kind: core.ValueArg, bytes: value} }
 
 // Local passes that many bytes of local memory.
 func Local(size int) Arg { return Arg{kind: core.LocalArg, local: int64(size)} }
@@ -117,6 +121,23 @@ func (p *Program) Run(kernel string, r device.Range, args ...Arg) {
 
 // Try is Run, but returns the error.
 func (p *Program) Try(kernel string, r device.Range, args ...Arg) error {
+	return p.try(kernel, r, args, func(c core.Command) core.Command { return c })
+}
+
+// Count is Run for a launch that is counted in so many parts. A buffer starts
+// at a sector only if its size is a multiple of one.
+func (p *Program) Count(kernel string, r device.Range, parts int, args ...Arg) (record *core.LaunchRecord) {
+	p.tb.Helper()
+	err := p.try(kernel, r, args, func(c core.Command) core.Command {
+		return core.Measured(c, core.Interest{Count: true, Parts: parts}, func(l *core.LaunchRecord) { record = l })
+	})
+	if err != nil {
+		p.tb.Fatal(err)
+	}
+	return record
+}
+
+func (p *Program) try(kernel string, r device.Range, args []Arg, wrap func(core.Command) core.Command) error {
 	k, err := p.Module.Kernel(kernel)
 	if err != nil {
 		return err
@@ -129,6 +150,10 @@ func (p *Program) Try(kernel string, r device.Range, args ...Arg) error {
 		case core.LocalArg:
 			err = k.SetLocal(i, arg.local)
 		case core.PointerArg:
+			if arg.bytes == nil {
+				err = k.SetMemory(i, nil)
+				break
+			}
 			var memory *pages.Guarded
 			if memory, err = pages.MapGuarded(len(arg.bytes)+1, pages.Size); err != nil {
 				return err
@@ -147,7 +172,7 @@ func (p *Program) Try(kernel string, r device.Range, args ...Arg) error {
 	if err != nil {
 		return err
 	}
-	if err := p.Queue.Enqueue(launch, nil, nil); err != nil {
+	if err := p.Queue.Enqueue(wrap(launch), nil, nil); err != nil {
 		return err
 	}
 	return p.Queue.Finish(core.Forever)
