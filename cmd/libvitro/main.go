@@ -5,6 +5,7 @@ package main
 import (
 	"sync"
 
+	"vitro/internal/api/levelzero"
 	"vitro/internal/api/opencl"
 	"vitro/internal/core"
 	"vitro/internal/platform"
@@ -18,6 +19,7 @@ func init() {
 		return runtime
 	})
 	opencl.Serve(open)
+	levelzero.Serve(open)
 }
 
 func main() {}

@@ -32,6 +32,8 @@ const Forever time.Duration = math.MaxInt64
 // Event is a flag that a command or the host signals, and that commands and
 // the host wait for. The zero Event is Queued; it holds nothing that must be released.
 type Event struct {
+	Timed bool // it gets its Times on any queue; set before its first use
+
 	state atomic.Int32
 	queue atomic.Pointer[Queue] // of the command that is to signal it, if any
 

@@ -123,6 +123,11 @@ func countItems(r device.Range) (uint64, error) {
 	return items, nil
 }
 
+// CheckGroupSize returns the error that a launch would give for work-groups of that size, if any.
+func (k *Kernel) CheckGroupSize(size [3]uint64) error {
+	return k.checkGroups(device.Range{Global: size, Local: size})
+}
+
 func (k *Kernel) checkGroups(r device.Range) error {
 	if required, ok := k.requiredSize(); ok && r.Local != required {
 		return errorf(ErrGroupSize, "%s requires %v, not %v", k.Name, required, r.Local)

@@ -81,7 +81,7 @@ func (q *Queue) Enqueue(c Command, waits []*Event, signal *Event) error {
 	if !holdAll(uses) {
 		return ErrReleased
 	}
-	if t.timed = t.observers != nil || needs.measured || q.Timed && signal != nil; t.timed {
+	if t.timed = t.observers != nil || needs.measured || signal != nil && (q.Timed || signal.Timed); t.timed {
 		t.announce()
 	}
 	q.mu.Lock()
@@ -143,6 +143,11 @@ func (q *Queue) Finish(timeout time.Duration) error {
 	} else if errors.Is(e.Wait(timeout), ErrTimeout) {
 		return ErrTimeout
 	}
+	return q.Failure()
+}
+
+// Failure returns the first error of a command that ran since it, or Finish, last told of one.
+func (q *Queue) Failure() error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	failure := q.failure

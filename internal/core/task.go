@@ -58,6 +58,10 @@ func (l *taskList) pop() *task {
 func (t *task) announce() {
 	defer contain(&t.err)
 	t.times.Queued = device.Now()
+	t.announceLaunch()
+}
+
+func (t *task) announceLaunch() {
 	if l, ok := t.command.(*launch); ok && (t.observers != nil || l.measured) && l.Plan != nil {
 		t.open(l)
 		tell(t.observers, func(h *Hooks) func(*LaunchRecord) { return h.Enqueued }, t.record)
@@ -67,6 +71,7 @@ func (t *task) announce() {
 // submit gives the command to the stream, unless it has failed already.
 func (t *task) submit() {
 	defer contain(&t.err)
+	t.resolve()
 	if t.timed {
 		now := device.Now()
 		t.times.Submitted, t.times.Start, t.times.End = now, now, now

@@ -15,6 +15,12 @@ var (
 		"The instruction set of CPU kernels: `sse2`, `avx2` or `avx512`.")
 	Width = define("VITRO_WIDTH", "chosen for each kernel", powerOfTwo(64),
 		"Work-items that a CPU kernel runs side by side: a power of two up to 64.")
+	ZeDeviceType = define("VITRO_ZE_DEVICE_TYPE", "`gpu`", oneOf("gpu", "cpu"),
+		"The type that the CPU device reports through Level Zero: `gpu`, since most programs pass over any other, or `cpu`.")
+	ZeHierarchy = define("ZE_FLAT_DEVICE_HIERARCHY", "`COMPOSITE`", oneOf("composite", "flat", "combined"),
+		"With `FLAT` or `COMBINED`, Level Zero lists the sub-devices in place of their devices.")
+	ZeAffinityMask = define("ZE_AFFINITY_MASK", "every device", text,
+		"The devices that Level Zero shows, such as `0,1.0`: device 0, and the first sub-device of device 1.")
 	Clang = define("VITRO_CLANG", "found among those installed", text,
 		"The clang to run, by name or path.")
 	CacheDir = define("VITRO_CACHE_DIR", "`vitro` in `XDG_CACHE_HOME` or `~/.cache`", text,

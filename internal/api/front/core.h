@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 #define VITRO_EXPORT __attribute__((visibility("default")))
 
@@ -44,6 +45,30 @@ static inline void *vitro_entry(struct vitro_api *api, vitro_slot *slot, const c
 {
     void *function = *slot;
     return function && vitro_state == VITRO_OPENED ? function : vitro_resolve(api, slot, name);
+}
+
+/* The data of a kernel's handle; no other handle has any. The core lists there
+ * the arguments that can be set by copying bytes, and gives the others size 0. */
+struct vitro_arguments {
+    size_t count;
+    struct {
+        void *value;
+        size_t size;
+    } arguments[];
+};
+
+/* Sets a kernel's argument, unless that is for the core to do. Programs do this far
+ * more often than anything else, and entering Go takes many times longer than the copy. */
+static inline bool vitro_stage_argument(const void *kernel, const void *dispatch, size_t index, size_t size,
+                                        const void *value)
+{
+    const struct vitro_handle *handle = kernel;
+    const struct vitro_arguments *data = handle && handle->dispatch == dispatch ? handle->data : NULL;
+    if (!data || index >= data->count || size != data->arguments[index].size || !size || !value ||
+        vitro_state != VITRO_OPENED)
+        return false;
+    memcpy(data->arguments[index].value, value, size);
+    return true;
 }
 
 #endif

@@ -87,27 +87,11 @@ static cl_int get_device_ids(cl_platform_id id, cl_device_type type, cl_uint roo
     return *count ? CL_SUCCESS : CL_DEVICE_NOT_FOUND;
 }
 
-/* The data of a kernel's handle; no other handle has any. The core lists there
- * the arguments that can be set by copying bytes, and gives the others size 0. */
-struct kernel_data {
-    uint64_t count;
-    struct {
-        void *value;
-        uint64_t size;
-    } arguments[];
-};
-
-/* Programs set arguments far more often than they do anything else, and entering
- * Go takes many times longer than the copy. */
 static cl_int set_kernel_arg(cl_kernel kernel, cl_uint index, size_t size, const void *value)
 {
-    const struct vitro_handle *handle = (const void *)kernel;
-    const struct kernel_data *data = handle && handle->dispatch == &dispatch ? handle->data : NULL;
-    if (!data || index >= data->count || size != data->arguments[index].size || !size || !value ||
-        vitro_state != VITRO_OPENED)
-        return core_clSetKernelArg(kernel, index, size, value);
-    memcpy(data->arguments[index].value, value, size);
-    return CL_SUCCESS;
+    if (vitro_stage_argument(kernel, &dispatch, index, size, value))
+        return CL_SUCCESS;
+    return core_clSetKernelArg(kernel, index, size, value);
 }
 
 /* The compiler runs in other processes, so there is nothing to unload. */

@@ -13,6 +13,8 @@
 //	fails=E   there is no such function: once its handles are checked, the call fails with E
 //	c=F       the list names the hand-written C function F, which may call the stub
 //	only=F    the same, but there is no stub and no Go function
+//	since=N   in a versioned API, the first minor version that has the entry point
+//	slot=N    in a versioned API, its place in the list, if that does not follow the row before
 //
 // Blank lines and lines that begin with # are ignored.
 package gluegen
@@ -20,6 +22,7 @@ package gluegen
 import (
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 )
 
@@ -35,6 +38,13 @@ type API struct {
 	Failure string // the status in C when the core cannot be used
 	Types   map[string]Type
 	Results map[string]Result // with the status under ""
+
+	// Versioned says that the lists are tables which grow from version to version.
+	Versioned bool
+
+	// Around names a C macro through which every stub makes its call, if any. It
+	// gets the entry point's name, the call, and the address of each parameter.
+	Around string
 }
 
 // Type turns one or more C parameters into one argument of a Go function.
@@ -45,8 +55,8 @@ type Type struct {
 	// follows the colon in the table. Empty means $0.
 	Convert string
 
-	// If Invalid is set, the argument is a pointer, and nil gives that error.
-	Invalid string
+	// If Invalid is set, an argument that is None, by default nil, gives that error.
+	Invalid, None string
 }
 
 // Result is what an entry point returns. Its Go function returns an error,
@@ -57,8 +67,14 @@ type Result struct {
 	Report string // the C type of a last parameter that receives the status, if there is one
 }
 
+type list struct {
+	name    string
+	entries []entry
+}
+
 type entry struct {
-	name, list  string
+	name        string
+	slot, since int
 	params      []param
 	result      Result
 	goFunc      string
@@ -72,28 +88,30 @@ type param struct {
 	argument string
 }
 
-func (api *API) parse() ([]entry, error) {
+func (api *API) parse() ([]list, error) {
 	row := regexp.MustCompile(`^(\w+)\(([^)]*)\)(.*)$`)
-	var entries []entry
-	var list string
+	var lists []list
+	slot := 0
 	for line := range strings.Lines(api.Table) {
 		line = strings.TrimSpace(line)
 		switch match := row.FindStringSubmatch(line); {
 		case line == "" || line[0] == '#':
 		case line[0] == '[':
-			list = strings.Trim(line, "[]")
-		case match == nil:
+			lists, slot = append(lists, list{name: strings.Trim(line, "[]")}), 0
+		case match == nil || lists == nil:
 			return nil, fmt.Errorf("malformed row %q", line)
 		default:
 			e, err := api.parseRow(match[1], match[2], match[3])
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", match[1], err)
 			}
-			e.list = list
-			entries = append(entries, e)
+			e.slot = max(e.slot, slot)
+			slot = e.slot + 1
+			last := &lists[len(lists)-1]
+			last.entries = append(last.entries, e)
 		}
 	}
-	return entries, nil
+	return lists, nil
 }
 
 func (api *API) parseRow(name, params, rest string) (entry, error) {
@@ -108,9 +126,14 @@ func (api *API) parseRow(name, params, rest string) (entry, error) {
 		e.params = append(e.params, param{t, argument})
 	}
 	for word := range strings.FieldsSeq(rest) {
+		var err error
 		switch key, value, _ := strings.Cut(word, "="); key {
 		case "go":
 			e.goFunc = value
+		case "since":
+			e.since, err = strconv.Atoi(value)
+		case "slot":
+			e.slot, err = strconv.Atoi(value)
 		case "fails":
 			e.fails = value
 		case "c", "only":
@@ -120,6 +143,9 @@ func (api *API) parseRow(name, params, rest string) (entry, error) {
 			if e.result, ok = api.Results[word]; !ok {
 				return e, fmt.Errorf("unknown result or option %q", word)
 			}
+		}
+		if err != nil {
+			return e, err
 		}
 	}
 	return e, nil

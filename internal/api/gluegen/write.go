@@ -18,9 +18,10 @@ const (
 )
 
 // Generate returns the C stubs, followed by a macro LIST(X) for each list that
-// expands to X(name, function) for its entry points, and the Go file.
+// expands to X(name, function) for its entry points, and the Go file. In a
+// versioned API, X also gets the slot and the version, and LISTS(X) names the lists.
 func (api *API) Generate() (cText, goText []byte, err error) {
-	entries, err := api.parse()
+	lists, err := api.parse()
 	if err != nil {
 		return nil, nil, err
 	}
@@ -31,21 +32,37 @@ func (api *API) Generate() (cText, goText []byte, err error) {
 	}
 	g.WriteString(")\n")
 	c.WriteString(Notice)
-	for _, e := range entries {
-		if !e.withoutCore {
-			api.writeStub(&c, e)
-			api.writeExport(&g, e)
+	for _, l := range lists {
+		for _, e := range l.entries {
+			if !e.withoutCore {
+				api.writeStub(&c, e)
+				api.writeExport(&g, e)
+			}
 		}
 	}
-	for i, e := range entries {
-		if i == 0 || e.list != entries[i-1].list {
-			fmt.Fprintf(&c, "\n\n#define %s(X)", e.list)
-		}
-		fmt.Fprintf(&c, " \\\n    X(%s, %s)", e.name, e.cFunc)
-	}
+	api.writeLists(&c, lists)
 	c.WriteString("\n")
 	goText, err = format.Source(g.Bytes())
 	return c.Bytes(), goText, err
+}
+
+func (api *API) writeLists(w *bytes.Buffer, lists []list) {
+	for _, l := range lists {
+		fmt.Fprintf(w, "\n\n#define %s(X)", l.name)
+		for _, e := range l.entries {
+			if api.Versioned {
+				fmt.Fprintf(w, " \\\n    X(%s, %s, %d, %d)", e.name, e.cFunc, e.slot, e.since)
+			} else {
+				fmt.Fprintf(w, " \\\n    X(%s, %s)", e.name, e.cFunc)
+			}
+		}
+	}
+	if api.Versioned {
+		w.WriteString("\n\n#define LISTS(X)")
+		for _, l := range lists {
+			fmt.Fprintf(w, " \\\n    X(%s)", l.name)
+		}
+	}
 }
 
 func paramName(i int) string { return "a" + strconv.Itoa(i) }
@@ -62,6 +79,9 @@ func (api *API) writeStub(w *bytes.Buffer, e entry) {
 		params, args = append(params, e.result.Report+" report"), append(args, "report")
 	}
 	stub, call := stubPrefix+e.name, "f("+strings.Join(args, ", ")+")"
+	if api.Around != "" {
+		call = fmt.Sprintf("%s(%s, %s, &%s)", api.Around, e.name, call, strings.Join(args, ", &"))
+	}
 	fmt.Fprintf(w, "\nstatic %s %s(%s)\n{\n", e.result.C, stub, cmp.Or(strings.Join(params, ", "), "void"))
 	fmt.Fprintf(w, "    static vitro_slot slot;\n    __typeof__(%s) *f = vitro_entry(&api, &slot, %q);\n", stub, exportPrefix+e.name)
 	if e.result.Report != "" {
@@ -89,7 +109,7 @@ func (api *API) writeExport(w *bytes.Buffer, e entry) {
 		arg := strings.NewReplacer(replacements...).Replace(cmp.Or(p.Convert, "$0"))
 		if p.Invalid != "" {
 			object := "o" + strconv.Itoa(i)
-			fmt.Fprintf(&checks, "%s := %s\nif %[1]s == nil {\nresult = int32(%[3]s)\nreturn\n}\n", object, arg, api.Codes+p.Invalid)
+			fmt.Fprintf(&checks, "%s := %s\nif %[1]s == %[3]s {\nresult = int32(%s)\nreturn\n}\n", object, arg, cmp.Or(p.None, "nil"), api.Codes+p.Invalid)
 			arg = object
 		}
 		args = append(args, arg)

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"vitro/internal/api/glue"
 	"vitro/internal/api/opencl/cl"
 	"vitro/internal/api/opencl/extension"
 	"vitro/internal/device"
@@ -192,7 +193,7 @@ func (d *clDevice) textFact(name uint32) (s string, ok bool) {
 	case cl.DEVICE_VERSION:
 		s = "OpenCL 3.0 Vitro"
 	case cl.DRIVER_VERSION:
-		s = driverVersion()
+		s = glue.DriverVersion()
 	case cl.DEVICE_OPENCL_C_VERSION: // 2.0 would promise pipes and device queues
 		s = "OpenCL C 1.2 Vitro"
 	case cl.DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: // none, in the prescribed form

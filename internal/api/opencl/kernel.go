@@ -1,13 +1,11 @@
 package opencl
 
 import (
-	"runtime"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
 
 	"vitro/internal/api/glue"
-	"vitro/internal/api/handle"
 	"vitro/internal/api/opencl/cl"
 	"vitro/internal/core"
 	"vitro/internal/device"
@@ -18,38 +16,12 @@ type kernel struct {
 	*core.Kernel                // the first of instances, for what they have in common
 	instances    []*core.Kernel // one for each of the program's modules
 	program      *program
-	staged       stagedValues
+	staged       glue.Staged // the by-value arguments that have been set
 }
 
-// stagedValues lets the C front set by-value arguments without entering Go. It
-// writes them here, and each launch takes them over.
-type stagedValues struct {
-	table  []uintptr // struct kernel_data: a count, then an address and a size for each argument
-	values [][]byte  // nil until the argument is first set, which the front leaves to Go
-	pinner runtime.Pinner
-}
-
-// stage returns the place of an argument's value, which the front may write from now on.
-func (k *kernel) stage(index int) []byte {
-	s := &k.staged
-	if s.values == nil {
-		s.values, s.table = make([][]byte, len(k.Params)), make([]uintptr, 1+2*len(k.Params))
-		s.table[0] = uintptr(len(k.Params))
-		s.pinner.Pin(&s.table[0])
-		handle.Share(k.handle, unsafe.Pointer(&s.table[0]))
-	}
-	if s.values[index] == nil {
-		value := make([]byte, k.Params[index].Size)
-		s.pinner.Pin(unsafe.SliceData(value))
-		s.values[index] = value
-		s.table[1+2*index], s.table[2+2*index] = uintptr(unsafe.Pointer(unsafe.SliceData(value))), uintptr(len(value))
-	}
-	return s.values[index]
-}
-
-// applyTo gives the staged values to one of the kernel's instances.
-func (s *stagedValues) applyTo(instance *core.Kernel) error {
-	for i, value := range s.values {
+// applyStaged gives the staged values to one of the kernel's instances.
+func (k *kernel) applyStaged(instance *core.Kernel) error {
+	for i, value := range k.staged.Values {
 		if value != nil {
 			if err := instance.SetValue(i, value); err != nil {
 				return err
@@ -85,7 +57,7 @@ func (p *program) kernelNamed(name string) (*kernel, error) {
 
 func (k *kernel) destroy() {
 	kernels.Remove(k.handle)
-	k.staged.pinner.Unpin()
+	k.staged.Free()
 	for _, instance := range k.instances {
 		instance.Release()
 	}
@@ -131,7 +103,7 @@ func createKernelsInProgram(p *program, room uint32, first *uintptr, count *uint
 
 func cloneKernel(k *kernel) (uintptr, error) {
 	clone, err := k.program.attachKernel(func(i int, _ *core.Module) (*core.Kernel, error) {
-		if err := k.staged.applyTo(k.instances[i]); err != nil {
+		if err := k.applyStaged(k.instances[i]); err != nil {
 			return nil, err
 		}
 		return k.instances[i].Clone()
@@ -166,10 +138,8 @@ func setKernelArg(k *kernel, index uint32, size uint64, value unsafe.Pointer) er
 		return cl.INVALID_ARG_SIZE
 	case p.Kind == core.PointerArg:
 		return k.setBuffer(i, (*uintptr)(value))
-	case glue.Observed():
-		return k.setOnAll(func(c *core.Kernel) error { return c.SetValue(i, bytesAt(value, size)) })
 	}
-	copy(k.stage(i), bytesAt(value, size))
+	copy(k.staged.Place(k.handle, len(k.Params), i, int(size)), bytesAt(value, size))
 	return nil
 }
 

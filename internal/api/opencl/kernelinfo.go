@@ -1,7 +1,6 @@
 package opencl
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"unsafe"
@@ -27,26 +26,9 @@ func getKernelInfo(k *kernel, name uint32, a answer) error {
 		if !k.program.hasSource {
 			return a.text("")
 		}
-		return a.text(attributesOf(k.Info))
+		return a.text(k.Info.Attributes())
 	}
 	return cl.INVALID_VALUE
-}
-
-func attributesOf(k *ir.Kernel) string {
-	var words []string
-	if k.VectorHint != "" {
-		words = append(words, "vec_type_hint("+k.VectorHint+")")
-	}
-	if s := k.GroupSizeHint; s[0] != 0 {
-		words = append(words, fmt.Sprintf("work_group_size_hint(%d,%d,%d)", s[0], s[1], s[2]))
-	}
-	if s := k.GroupSize; s[0] != 0 {
-		words = append(words, fmt.Sprintf("reqd_work_group_size(%d,%d,%d)", s[0], s[1], s[2]))
-	}
-	if k.SubgroupSize != 0 {
-		words = append(words, fmt.Sprintf("intel_reqd_sub_group_size(%d)", k.SubgroupSize))
-	}
-	return strings.Join(words, " ")
 }
 
 func getKernelArgInfo(k *kernel, index, name uint32, a answer) error {

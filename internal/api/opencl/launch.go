@@ -41,7 +41,7 @@ func (q *queue) launch(k *kernel, r device.Range, o order) error {
 	if instance == nil {
 		return cl.INVALID_PROGRAM_EXECUTABLE
 	}
-	if err := k.staged.applyTo(instance); err != nil {
+	if err := k.applyStaged(instance); err != nil {
 		return err
 	}
 	command, err := instance.Launch(r)

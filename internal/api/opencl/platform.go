@@ -11,8 +11,6 @@ package opencl
 import "C"
 
 import (
-	"runtime/debug"
-	"strings"
 	"time"
 	"unsafe"
 
@@ -49,15 +47,4 @@ func vitro_attach_opencl(h *uintptr) {
 			platform.devices = append(platform.devices, root)
 		}
 	}
-}
-
-// driverVersion begins with a major and a minor number, which programs parse.
-// The rest tells builds apart, for programs that cache binaries by it.
-func driverVersion() string {
-	if info, ok := debug.ReadBuildInfo(); ok {
-		if version, ok := strings.CutPrefix(info.Main.Version, "v"); ok {
-			return version
-		}
-	}
-	return "0.0"
 }

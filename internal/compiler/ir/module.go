@@ -1,5 +1,10 @@
 package ir
 
+import (
+	"fmt"
+	"strings"
+)
+
 // Module is a program, or one of the units that link into one.
 type Module struct {
 	Funcs   []*Func
@@ -58,6 +63,24 @@ type Kernel struct {
 	SubgroupSize  int    // required; zero if free
 	VectorHint    string // the type named by vec_type_hint
 	UnevenGroups  bool   // the local size need not divide the global size
+}
+
+// Attributes spells the kernel's attributes as OpenCL C does, with spaces between.
+func (k *Kernel) Attributes() string {
+	var words []string
+	if k.VectorHint != "" {
+		words = append(words, "vec_type_hint("+k.VectorHint+")")
+	}
+	if s := k.GroupSizeHint; s[0] != 0 {
+		words = append(words, fmt.Sprintf("work_group_size_hint(%d,%d,%d)", s[0], s[1], s[2]))
+	}
+	if s := k.GroupSize; s[0] != 0 {
+		words = append(words, fmt.Sprintf("reqd_work_group_size(%d,%d,%d)", s[0], s[1], s[2]))
+	}
+	if k.SubgroupSize != 0 {
+		words = append(words, fmt.Sprintf("intel_reqd_sub_group_size(%d)", k.SubgroupSize))
+	}
+	return strings.Join(words, " ")
 }
 
 // KernelArg describes a kernel's parameter as the source declared it.

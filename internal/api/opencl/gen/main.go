@@ -4,8 +4,6 @@ package main
 import (
 	_ "embed"
 	"fmt"
-	"log"
-	"os"
 
 	"vitro/internal/api/gluegen"
 	"vitro/internal/api/opencl/extension"
@@ -16,17 +14,7 @@ import (
 //go:embed entries.txt
 var table string
 
-func main() {
-	files, err := generate()
-	if err != nil {
-		log.Fatal(err)
-	}
-	for path, text := range files {
-		if err := os.WriteFile(path, text, 0o644); err != nil {
-			log.Fatal(err)
-		}
-	}
-}
+func main() { gluegen.Main(generate) }
 
 // generate returns the text of each file, by its path.
 func generate() (map[string][]byte, error) {

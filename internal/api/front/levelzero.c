@@ -1,0 +1,52 @@
+/* The Level Zero front. It fills a loader's tables by itself, so that a process
+ * which never initialises the driver starts no Go runtime. */
+#include <stdint.h>
+
+#include "core.h"
+
+typedef int32_t ze_result;
+
+enum {
+    SUCCESS = 0,
+    UNINITIALIZED = 0x78000001,
+    UNSUPPORTED_VERSION = 0x78000002,
+    UNSUPPORTED_FEATURE = 0x78000003,
+    INVALID_ARGUMENT = 0x78000004,
+};
+
+/* Every handle's cell begins with this object's address. */
+static struct vitro_api api = {.attach = "vitro_attach_levelzero", .root = &api};
+
+/* Every call into the core passes through here. What follows the call is the
+ * members of its params struct: the address of each argument. */
+#define AROUND(name, call, ...) (call)
+
+#include "levelzero_entries.h"
+
+/* Callers clean up after themselves on x86-64, so this can stand for any entry point. */
+static ze_result unsupported(void) { return UNSUPPORTED_FEATURE; }
+
+static ze_result set_argument(void *kernel, uint32_t index, uint64_t size, void *value)
+{
+    if (vitro_stage_argument(kernel, &api, index, size, value))
+        return SUCCESS;
+    return core_zeKernelSetArgumentValue(kernel, index, size, value);
+}
+
+/* A loader's table ends with the last slot of the loader's own version, and may
+ * lie on its stack. A minor version is the lower half of the number. */
+#define FILL(name, function, slot, since) \
+    if ((int)(version & 0xffff) >= since) \
+        table[slot] = (void *)function;
+
+#define GETTER(list) \
+    VITRO_EXPORT ze_result list##ProcAddrTable(uint32_t version, void **table) \
+    { \
+        if (!table) \
+            return INVALID_ARGUMENT; \
+        if (version >> 16 != 1) \
+            return UNSUPPORTED_VERSION; \
+        list(FILL) return SUCCESS; \
+    }
+
+LISTS(GETTER)

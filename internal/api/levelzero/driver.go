@@ -1,0 +1,139 @@
+// Package levelzero is the Level Zero API over the core: handles, argument
+// checks and result codes.
+//
+// Each entry point is a row of gen/entries.txt. Its generated glue looks up the
+// handles, refuses null pointers, guards against panics, and calls the function
+// here that has the entry point's name without "ze". The C front fills the
+// loader's tables.
+package levelzero
+
+//go:generate go run ./gen
+
+import "C"
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"time"
+
+	"vitro/internal/api/glue"
+	"vitro/internal/api/handle"
+	"vitro/internal/api/levelzero/ze"
+	"vitro/internal/core"
+	"vitro/internal/settings"
+)
+
+var guard = glue.Guard{Failure: int32(ze.UNKNOWN)}
+
+// driver does not change once the front has attached.
+type driver struct {
+	handle  uintptr
+	open    func() *core.Runtime
+	tag     uintptr // with which every handle's cell begins
+	core    *core.Runtime
+	devices []*zeDevice // those that zeDeviceGet lists
+	asCPU   bool        // a CPU does not pass for a GPU
+}
+
+var (
+	theDriver driver
+	drivers   handle.Table[driver]
+)
+
+// Serve says where the devices come from. Open is called when a program first initialises the driver.
+func Serve(open func() *core.Runtime) { theDriver.open = open }
+
+// The front calls this once, before any entry point.
+//
+//export vitro_attach_levelzero
+func vitro_attach_levelzero(tag uintptr) { //nolint:revive // the name is a C symbol
+	var result int32
+	defer guard.Leave("zeInit", time.Time{}, &result, nil)
+	d := &theDriver
+	d.tag, d.core, d.asCPU = tag, d.open(), settings.ZeDeviceType.Get() == "cpu"
+	if publish(&drivers, d, &d.handle, new(uintptr)) == nil {
+		d.devices = exposeDevices(d.core.Devices)
+	}
+}
+
+func initialize(flags uint32) error {
+	switch {
+	case flags > ze.INIT_FLAG_GPU_ONLY|ze.INIT_FLAG_VPU_ONLY:
+		return ze.INVALID_ENUMERATION
+	case flags == ze.INIT_FLAG_VPU_ONLY || len(theDriver.devices) == 0:
+		return ze.UNINITIALIZED
+	}
+	return nil
+}
+
+func initDrivers(out *counted[uintptr], desc *ze.InitDriverTypeDesc) error {
+	switch {
+	case desc.Flags == 0:
+		return ze.INVALID_ENUMERATION
+	case desc.Flags&ze.INIT_DRIVER_TYPE_FLAG_GPU == 0 || len(theDriver.devices) == 0:
+		*out.count = 0
+		return ze.UNINITIALIZED
+	}
+	return driverGet(out)
+}
+
+func driverGet(out *counted[uintptr]) error { return out.give(theDriver.handle) }
+
+func driverGetApiVersion(_ *driver, version *uint32) error { //nolint:revive // named after the entry point
+	return give(version, ze.Version(1, 9))
+}
+
+func driverGetProperties(_ *driver, p *ze.DriverProperties) error {
+	var major, minor, patch uint32
+	_, _ = fmt.Sscanf(glue.DriverVersion(), "%d.%d.%d", &major, &minor, &patch) // what is missing stays zero
+	p.UUID = uuidOf("driver " + glue.DriverVersion())
+	p.DriverVersion = max(major<<24|minor<<16|patch, 1) // zero is no version
+	if free := ze.Chained[ze.DriverMemoryFreeExtProperties](&p.Base, ze.STRUCTURE_TYPE_DRIVER_MEMORY_FREE_EXT_PROPERTIES); free != nil {
+		free.FreePolicies = freePolicies
+	}
+	return nil
+}
+
+func uuidOf(name string) [16]byte {
+	sum := sha256.Sum256([]byte("Vitro " + name))
+	return [16]byte(sum[:])
+}
+
+func driverGetIpcProperties(_ *driver, p *ze.DriverIPCProperties) error { return give(&p.Flags, 0) }
+
+// extensions are all at version 1.0.
+var extensions = []string{
+	"ZE_experimental_command_list_clone",
+	"ZE_experimental_event_pool_counter_based",
+	"ZE_experimental_event_query_timestamps",
+	"ZE_experimental_global_offset",
+	"ZE_experimental_immediate_command_list_append",
+	"ZE_experimental_module_program",
+	"ZE_extension_eu_count",
+	"ZE_extension_event_query_kernel_timestamps",
+	"ZE_extension_float_atomics",
+	"ZE_extension_kernel_max_group_size_properties",
+	"ZE_extension_linkage_inspection",
+	"ZE_extension_linkonce_odr",
+	"ZE_extension_memory_free_policies",
+	"ZE_extension_pci_properties",
+	"ZE_extension_subgroups",
+}
+
+func driverGetExtensionProperties(_ *driver, out *counted[ze.DriverExtensionProperties]) error {
+	room := out.room(len(extensions))
+	for i := range room {
+		putText(room[i].Name[:], extensions[i])
+		room[i].Version = ze.Version(1, 0)
+	}
+	return nil
+}
+
+// Every extension's functions have slots in the loader's tables, so none is found by name.
+func driverGetExtensionFunctionAddress(_ *driver, _ *byte, address *uintptr) error {
+	*address = 0
+	return ze.INVALID_ARGUMENT
+}
+
+// isReady is the status of devices and contexts: a kernel that faults takes neither with it.
+func isReady[T any](*T) error { return nil }

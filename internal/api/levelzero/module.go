@@ -1,0 +1,241 @@
+package levelzero
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+	"unsafe"
+
+	"vitro/internal/api/handle"
+	"vitro/internal/api/levelzero/ze"
+	"vitro/internal/compiler"
+	"vitro/internal/compiler/spirv"
+	"vitro/internal/core"
+)
+
+var (
+	modules handle.Table[module]
+	logs    handle.Table[buildLog]
+
+	// linking guards the image of every module, and all that is in one.
+	linking sync.Mutex
+)
+
+type module struct {
+	handle  uintptr
+	context *context
+	device  *zeDevice
+	object  *compiler.Program // as it was given, with its imports and exports
+	image   *image            // nil until its imports are resolved
+	names   []uintptr         // of its kernels, as C strings
+	exports func() []string   // sorted
+	pinner  runtime.Pinner
+}
+
+// image is an executable, which modules that were linked dynamically share.
+type image struct {
+	program *compiler.Program
+	loaded  *core.Module // nil until it is first needed
+	users   int
+}
+
+// source is one input of zeModuleCreate.
+type source struct {
+	code      []byte
+	options   string
+	constants *ze.ModuleConstants
+}
+
+func moduleCreate(c *context, d *zeDevice, desc *ze.ModuleDesc, out, log *uintptr) error {
+	giveIfAsked(log, 0)
+	sources, err := sourcesOf(desc)
+	if err != nil {
+		return err
+	}
+	m := &module{context: c, device: d}
+	err = m.build(desc.Format, sources)
+	if err := errors.Join(giveLog(log, compiler.Log(m.object, err)), err); err != nil {
+		return err
+	}
+	m.exports = sync.OnceValue(m.object.Exports)
+	if err := publish(&modules, m, &m.handle, out); err != nil {
+		return err
+	}
+	for _, f := range m.object.Kernels() {
+		name := append([]byte(f.Name), 0)
+		m.pinner.Pin(&name[0])
+		m.names = append(m.names, addressOf(&name[0]))
+	}
+	return nil
+}
+
+func sourcesOf(desc *ze.ModuleDesc) ([]source, error) {
+	if desc.Format > ze.MODULE_FORMAT_NATIVE {
+		return nil, ze.INVALID_ENUMERATION
+	}
+	p := ze.Chained[ze.ModuleProgramExpDesc](&desc.Base, ze.STRUCTURE_TYPE_MODULE_PROGRAM_EXP_DESC)
+	if p == nil {
+		p = &ze.ModuleProgramExpDesc{
+			Count: 1, InputSizes: &desc.InputSize, PInputModules: &desc.PInputModule, PBuildFlags: &desc.PBuildFlags, PConstants: &desc.PConstants,
+		}
+	}
+	if p.Count == 0 {
+		return nil, ze.INVALID_SIZE
+	}
+	var sources []source
+	for i := range p.Count {
+		code, size := elementOf(p.PInputModules, i), elementOf(p.InputSizes, i)
+		if code == nil {
+			return nil, ze.INVALID_NULL_POINTER
+		}
+		if size == 0 {
+			return nil, ze.INVALID_SIZE
+		}
+		sources = append(sources, source{bytes.Clone(unsafe.Slice(code, size)), textAt(elementOf(p.PBuildFlags, i)), elementOf(p.PConstants, i)})
+	}
+	return sources, nil
+}
+
+// elementOf reads from a C array. One that is null has zeros.
+func elementOf[T any](first *T, i uint32) (element T) {
+	if first == nil {
+		return element
+	}
+	return unsafe.Slice(first, i+1)[i]
+}
+
+// build makes the module's object and, unless that has to wait for other modules, its image.
+func (m *module) build(format uint32, sources []source) (err error) {
+	rt, d := m.context.Runtime, m.device.Device
+	objects := make([]*compiler.Program, len(sources))
+	for i, s := range sources {
+		if format == ze.MODULE_FORMAT_NATIVE {
+			objects[i], err = compiler.Load(s.code)
+		} else {
+			objects[i], err = rt.CompileIL(d, compiler.IL{Code: s.code, Constants: s.specialization()}, s.options)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if m.object = objects[0]; len(objects) > 1 {
+		if m.object, err = rt.Link(d, objects, "-create-library"); err != nil {
+			return err
+		}
+	}
+	executable, err := rt.Finish(d, m.object, "")
+	if err == nil {
+		m.image = &image{program: executable, users: 1}
+	} else if len(m.object.Imports()) > 0 {
+		return nil
+	}
+	return err
+}
+
+// specialization reads the values of the constants that the module has, whose sizes only it knows.
+func (s source) specialization() spirv.Constants {
+	if s.constants == nil || s.constants.NumConstants == 0 {
+		return nil
+	}
+	sizes, _ := spirv.ConstantSizes(s.code) // compiling reports the same error
+	values := spirv.Constants{}
+	for i := range s.constants.NumConstants {
+		id, value := elementOf(s.constants.PConstantIDs, i), elementOf(s.constants.PConstantValues, i)
+		if size, ok := sizes[id]; ok && value != nil {
+			values[id] = bytes.Clone(unsafe.Slice((*byte)(value), size))
+		}
+	}
+	return values
+}
+
+func moduleDestroy(m *module) error {
+	if err := withdraw(&modules, m.handle); err != nil {
+		return err
+	}
+	m.pinner.Unpin()
+	linking.Lock()
+	defer linking.Unlock()
+	m.leaveImage()
+	return nil
+}
+
+func (m *module) leaveImage() {
+	if i := m.image; i != nil {
+		if i.users--; i.users == 0 && i.loaded != nil {
+			i.loaded.Release()
+		}
+	}
+	m.image = nil
+}
+
+// load returns the module on its device.
+func (m *module) load() (_ *core.Module, err error) {
+	linking.Lock()
+	defer linking.Unlock()
+	if m.image == nil {
+		return nil, fmt.Errorf("%w: it imports %q", ze.INVALID_MODULE_UNLINKED, m.object.Imports())
+	}
+	if m.image.loaded == nil {
+		m.image.loaded, err = m.context.Load(m.device.Device, m.image.program)
+	}
+	return m.image.loaded, err
+}
+
+func moduleGetNativeBinary(m *module, out *sized) error {
+	binary, err := m.object.MarshalBinary()
+	if err != nil {
+		return err
+	}
+	if room := out.room(len(binary)); room != nil && copy(room, binary) < len(binary) {
+		return fmt.Errorf("%w: the binary has %d bytes", ze.INVALID_SIZE, len(binary))
+	}
+	return nil
+}
+
+func moduleGetKernelNames(m *module, out *counted[uintptr]) error { return out.give(m.names...) }
+
+func moduleGetProperties(m *module, p *ze.ModuleProperties) error {
+	return give(&p.Flags, flagIf(len(m.object.Imports()) > 0, ze.MODULE_PROPERTY_FLAG_IMPORTS))
+}
+
+func moduleGetGlobalPointer(m *module, name *byte, size *uint64, address *uintptr) error {
+	loaded, err := m.load()
+	if err != nil {
+		return err
+	}
+	at, bytes, ok := loaded.Variable(textAt(name))
+	if !ok {
+		return fmt.Errorf("%w: the module has no variable %q", ze.INVALID_ARGUMENT, textAt(name))
+	}
+	giveIfAsked(size, uint64(bytes))
+	giveIfAsked(address, at)
+	return nil
+}
+
+func moduleGetFunctionPointer(m *module, name *byte, address *uintptr) error {
+	*address = 0
+	if !slices.Contains(m.exports(), textAt(name)) {
+		return ze.INVALID_FUNCTION_NAME
+	}
+	return fmt.Errorf("%w: every call in a kernel is inlined, so a function has no address", ze.UNSUPPORTED_FEATURE)
+}
+
+type buildLog struct {
+	handle uintptr
+	text   string
+}
+
+// giveLog makes a log, if the caller asked for one.
+func giveLog(out *uintptr, text string) error {
+	if out == nil {
+		return nil
+	}
+	l := &buildLog{text: text}
+	return publish(&logs, l, &l.handle, out)
+}
+
+func moduleBuildLogDestroy(l *buildLog) error               { return withdraw(&logs, l.handle) }
+func moduleBuildLogGetString(l *buildLog, out *sized) error { return out.giveText(l.text) }

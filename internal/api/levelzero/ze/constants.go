@@ -1,0 +1,149 @@
+// Package ze declares the part of Level Zero's ABI that Vitro uses. Constants
+// have their C names without ZE_, and structs have C's layout and field names.
+// A test compares both with the headers that are installed.
+//
+//nolint:revive // the constants keep the specification's names
+package ze
+
+import "fmt"
+
+// Result is a ze_result_t other than success.
+type Result int32
+
+func (r Result) Error() string { return fmt.Sprintf("Level Zero result %#x", int32(r)) }
+
+// Version returns the number of a version of the API, of an extension or of SPIR-V.
+func Version(major, minor uint32) uint32 { return major<<16 | minor }
+
+// The results, without RESULT_ and ERROR_.
+const (
+	NOT_READY                      Result = 1
+	DEVICE_LOST                    Result = 0x70000001
+	OUT_OF_HOST_MEMORY             Result = 0x70000002
+	OUT_OF_DEVICE_MEMORY           Result = 0x70000003
+	MODULE_BUILD_FAILURE           Result = 0x70000004
+	MODULE_LINK_FAILURE            Result = 0x70000005
+	UNINITIALIZED                  Result = 0x78000001
+	UNSUPPORTED_FEATURE            Result = 0x78000003
+	INVALID_ARGUMENT               Result = 0x78000004
+	INVALID_NULL_HANDLE            Result = 0x78000005
+	INVALID_NULL_POINTER           Result = 0x78000007
+	INVALID_SIZE                   Result = 0x78000008
+	UNSUPPORTED_SIZE               Result = 0x78000009
+	UNSUPPORTED_ALIGNMENT          Result = 0x7800000a
+	INVALID_SYNCHRONIZATION_OBJECT Result = 0x7800000b
+	INVALID_ENUMERATION            Result = 0x7800000c
+	INVALID_NATIVE_BINARY          Result = 0x7800000f
+	INVALID_KERNEL_NAME            Result = 0x78000011
+	INVALID_FUNCTION_NAME          Result = 0x78000012
+	INVALID_GROUP_SIZE_DIMENSION   Result = 0x78000013
+	INVALID_GLOBAL_WIDTH_DIMENSION Result = 0x78000014
+	INVALID_KERNEL_ARGUMENT_INDEX  Result = 0x78000015
+	INVALID_KERNEL_ARGUMENT_SIZE   Result = 0x78000016
+	INVALID_MODULE_UNLINKED        Result = 0x78000018
+	INVALID_COMMAND_LIST_TYPE      Result = 0x78000019
+	UNKNOWN                        Result = 0x7ffffffe
+)
+
+// The types of the structs that Vitro tells apart.
+const (
+	STRUCTURE_TYPE_KERNEL_PREFERRED_GROUP_SIZE_PROPERTIES       = 0x21
+	STRUCTURE_TYPE_FLOAT_ATOMIC_EXT_PROPERTIES                  = 0x10003
+	STRUCTURE_TYPE_EU_COUNT_EXT                                 = 0x10005
+	STRUCTURE_TYPE_DRIVER_MEMORY_FREE_EXT_PROPERTIES            = 0x10009
+	STRUCTURE_TYPE_DEVICE_IP_VERSION_EXT                        = 0x1000f
+	STRUCTURE_TYPE_EVENT_QUERY_KERNEL_TIMESTAMPS_EXT_PROPERTIES = 0x10011
+	STRUCTURE_TYPE_KERNEL_MAX_GROUP_SIZE_EXT_PROPERTIES         = 0x10013
+	STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC           = 0x20001
+	STRUCTURE_TYPE_MODULE_PROGRAM_EXP_DESC                      = 0x20002
+	STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2                        = 0x20006
+	STRUCTURE_TYPE_COUNTER_BASED_EVENT_POOL_EXP_DESC            = 0x20014
+
+	ZES_STRUCTURE_TYPE_DEVICE_EXT_PROPERTIES = 0x2d
+)
+
+// Drivers and devices.
+const (
+	INIT_FLAG_GPU_ONLY        = 1 << 0
+	INIT_FLAG_VPU_ONLY        = 1 << 1
+	INIT_DRIVER_TYPE_FLAG_GPU = 1 << 0
+
+	DEVICE_TYPE_GPU                 = 1
+	DEVICE_TYPE_CPU                 = 2
+	DEVICE_PROPERTY_FLAG_INTEGRATED = 1 << 0
+	DEVICE_PROPERTY_FLAG_SUBDEVICE  = 1 << 1
+
+	DEVICE_MODULE_FLAG_FP16          = 1 << 0
+	DEVICE_MODULE_FLAG_FP64          = 1 << 1
+	DEVICE_MODULE_FLAG_INT64_ATOMICS = 1 << 2
+
+	DEVICE_FP_FLAG_DENORM              = 1 << 0
+	DEVICE_FP_FLAG_INF_NAN             = 1 << 1
+	DEVICE_FP_FLAG_ROUND_TO_NEAREST    = 1 << 2
+	DEVICE_FP_FLAG_FMA                 = 1 << 5
+	DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT = 1 << 6
+
+	DEVICE_FP_ATOMIC_EXT_FLAG_GLOBAL_LOAD_STORE = 1 << 0
+	DEVICE_FP_ATOMIC_EXT_FLAG_GLOBAL_ADD        = 1 << 1
+	DEVICE_FP_ATOMIC_EXT_FLAG_GLOBAL_MIN_MAX    = 1 << 2
+	DEVICE_FP_ATOMIC_EXT_FLAG_LOCAL_LOAD_STORE  = 1 << 16
+	DEVICE_FP_ATOMIC_EXT_FLAG_LOCAL_ADD         = 1 << 17
+	DEVICE_FP_ATOMIC_EXT_FLAG_LOCAL_MIN_MAX     = 1 << 18
+
+	DEVICE_P2P_PROPERTY_FLAG_ACCESS  = 1 << 0
+	DEVICE_P2P_PROPERTY_FLAG_ATOMICS = 1 << 1
+)
+
+// Queues, lists, events and fences.
+const (
+	COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE             = 1 << 0
+	COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY                = 1 << 1
+	COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COOPERATIVE_KERNELS = 1 << 2
+
+	COMMAND_QUEUE_MODE_SYNCHRONOUS       = 1
+	COMMAND_QUEUE_MODE_ASYNCHRONOUS      = 2
+	COMMAND_QUEUE_PRIORITY_PRIORITY_HIGH = 2
+
+	COMMAND_LIST_FLAG_EXP_CLONEABLE         = 1 << 4
+	EVENT_POOL_FLAG_IPC                     = 1 << 1
+	EVENT_POOL_FLAG_KERNEL_TIMESTAMP        = 1 << 2
+	EVENT_POOL_FLAG_KERNEL_MAPPED_TIMESTAMP = 1 << 3
+	FENCE_FLAG_SIGNALED                     = 1 << 0
+
+	EVENT_QUERY_KERNEL_TIMESTAMPS_EXT_FLAG_KERNEL       = 1 << 0
+	EVENT_QUERY_KERNEL_TIMESTAMPS_EXT_FLAG_SYNCHRONIZED = 1 << 1
+)
+
+// Memory.
+const (
+	MEMORY_TYPE_UNKNOWN = 0
+	MEMORY_TYPE_HOST    = 1
+	MEMORY_TYPE_DEVICE  = 2
+	MEMORY_TYPE_SHARED  = 3
+
+	MEMORY_ACCESS_CAP_FLAG_RW                = 1 << 0
+	MEMORY_ACCESS_CAP_FLAG_ATOMIC            = 1 << 1
+	MEMORY_ACCESS_CAP_FLAG_CONCURRENT        = 1 << 2
+	MEMORY_ACCESS_CAP_FLAG_CONCURRENT_ATOMIC = 1 << 3
+
+	MEMORY_ACCESS_ATTRIBUTE_NONE      = 0
+	MEMORY_ACCESS_ATTRIBUTE_READWRITE = 1
+	MEMORY_ACCESS_ATTRIBUTE_READONLY  = 2
+
+	DRIVER_MEMORY_FREE_POLICY_EXT_FLAG_BLOCKING_FREE = 1 << 0
+	DRIVER_MEMORY_FREE_POLICY_EXT_FLAG_DEFER_FREE    = 1 << 1
+
+	MEMORY_ADVICE_CLEAR_SYSTEM_MEMORY_PREFERRED_LOCATION = 9
+	PHYSICAL_MEM_FLAG_ALLOCATE_ON_HOST                   = 1 << 1
+)
+
+// Modules.
+const (
+	MODULE_FORMAT_IL_SPIRV       = 0
+	MODULE_FORMAT_NATIVE         = 1
+	MODULE_PROPERTY_FLAG_IMPORTS = 1 << 0
+
+	LINKAGE_INSPECTION_EXT_FLAG_IMPORTS              = 1 << 0
+	LINKAGE_INSPECTION_EXT_FLAG_UNRESOLVABLE_IMPORTS = 1 << 1
+	LINKAGE_INSPECTION_EXT_FLAG_EXPORTS              = 1 << 2
+)
