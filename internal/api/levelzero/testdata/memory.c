@@ -1,0 +1,55 @@
+/* Allocations, transfers and virtual memory. */
+#include "client.h"
+
+CASE(allocations_are_found_by_any_address)
+{
+    int *data = counting(100);
+    void *base;
+    size_t size;
+    OK(zeMemGetAddressRange(context, data + 99, &base, &size));
+    TRUE(base == data && size == 400);
+    ze_memory_allocation_properties_t p = {ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES};
+    TRUE(MAKE(device, zeMemGetAllocProperties, context, data + 1, &p) == device && p.type == ZE_MEMORY_TYPE_SHARED);
+
+    FAILS(zeMemFree(context, data + 1), INVALID_ARGUMENT);
+    OK(zeMemFree(context, data));
+    FAILS(zeMemFree(context, data), INVALID_ARGUMENT);
+    OK(zeMemGetAllocProperties(context, data, &p, NULL));
+    EQ(p.type, ZE_MEMORY_TYPE_UNKNOWN);
+    FAILS(zeMemAllocHost(context, DESC(host_mem_alloc, HOST_MEM_ALLOC), 0, 0, &base), UNSUPPORTED_SIZE);
+    FAILS(zeMemAllocHost(context, DESC(host_mem_alloc, HOST_MEM_ALLOC), 8, 3, &base), UNSUPPORTED_ALIGNMENT);
+}
+
+CASE(copies_and_fills_stay_in_bounds)
+{
+    int *data = counting(16), corner[4];
+    ze_copy_region_t to = {0, 0, 0, 8, 2, 0}, from = {8, 2, 0, 8, 2, 0};
+    OK(zeCommandListAppendMemoryFill(list, data + 14, &(int){-1}, 4, 8, UNORDERED));
+    OK(zeCommandListAppendMemoryCopyRegion(list, corner, &to, 8, 0, data, &from, 16, 0, UNORDERED));
+    FAILS(zeCommandListAppendMemoryCopy(list, data + 15, corner, 8, UNORDERED), INVALID_SIZE);
+    execute();
+    EQ(memcmp(corner, (int[]){10, 11, -1, -1}, sizeof corner), 0);
+}
+
+CASE(physical_memory_outlives_its_mappings)
+{
+    size_t page, alike;
+    char *range;
+    OK(zeVirtualMemQueryPageSize(context, device, 1, &page));
+    OK(zeVirtualMemReserve(context, &page /* taken, so only a hint */, 3 * page, (void **)&range));
+    ze_physical_mem_handle_t memory =
+        MAKE(physical_mem, zePhysicalMemCreate, context, device, DESC(physical_mem, PHYSICAL_MEM, .size = page));
+    OK(zeVirtualMemMap(context, range, page, memory, 0, ZE_MEMORY_ACCESS_ATTRIBUTE_READWRITE));
+    OK(zeCommandListAppendLaunchKernel(immediate, adder((int *)range, 9), GROUPS(1), UNORDERED));
+    OK(zeVirtualMemUnmap(context, range, page));
+    OK(zeVirtualMemMap(context, range + 2 * page, page, memory, 0, ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY));
+    EQ(range[2 * page], 9);
+
+    ze_memory_access_attribute_t access;
+    OK(zeVirtualMemGetAccessAttribute(context, range, 3 * page, &access, &alike));
+    TRUE(access == ZE_MEMORY_ACCESS_ATTRIBUTE_NONE && alike == 2 * page);
+    FAILS(zeVirtualMemMap(context, range + 3 * page, page, memory, 0, ZE_MEMORY_ACCESS_ATTRIBUTE_NONE), INVALID_ARGUMENT);
+    FAILS(zeVirtualMemFree(context, range, page), INVALID_ARGUMENT);
+    OK(zeVirtualMemFree(context, range, 3 * page));
+    OK(zePhysicalMemDestroy(context, memory));
+}
