@@ -2,8 +2,7 @@ package cli
 
 import (
 	"errors"
-	"io"
-	"maps"
+	"fmt"
 	"os"
 	"slices"
 
@@ -11,15 +10,17 @@ import (
 
 	"vitro/internal/profile"
 	"vitro/internal/report"
+	"vitro/internal/roofline"
 	"vitro/internal/settings"
 	"vitro/internal/spawn"
 )
 
 type profileFlags struct {
-	start         startFlags
-	filter        filterFlags
-	counters      bool
-	json, logFile string
+	start    startFlags
+	filter   filterFlags
+	counters bool
+	output   outputFlags
+	logFile  string
 }
 
 func profileCommand(exit *spawn.Exit) *cobra.Command {
@@ -34,12 +35,12 @@ happened before a crash.
 In a file name, %p is a process id and %r an MPI rank: each gets a file of its own.`,
 		Example: `  vitro profile ./solver --steps 100
   vitro profile --json profile.json -- pytest tests/
-  vitro profile --counters ./solver
+  vitro profile --counters --html profile.html ./solver
   vitro profile --kernel-name '^gemm' --launch-skip 10 --launch-count 5 ./solver
   vitro profile --log-file rank%r.txt mpirun -n 4 ./solver`,
 		RunE: func(_ *cobra.Command, args []string) error { return f.run(args, exit) },
 	}
-	cmd.Flags().StringVar(&f.json, "json", "", "also save the profile as JSON in `FILE`")
+	f.output.add(cmd)
 	cmd.Flags().StringVar(&f.logFile, "log-file", "", "write the report to `FILE` instead of standard error")
 	cmd.Flags().BoolVar(&f.counters, "counters", false, "count memory accesses, branches and more on each line, and say what to fix")
 	f.filter.add(cmd)
@@ -47,18 +48,9 @@ In a file name, %p is a process id and %r an MPI rank: each gets a file of its o
 	return cmd
 }
 
-// An output is a view of the profile, and where it goes.
-type output struct {
-	file  report.Pattern // standard error, if empty
-	write func(*report.Profile, io.Writer) error
-}
-
 func (f *profileFlags) outputs(self report.Process) ([]output, error) {
-	outputs := []output{{report.Pattern(f.logFile), (*report.Profile).WriteText}}
-	if f.json != "" {
-		// It goes first, so that it is saved even if standard error is a closed pipe.
-		outputs = slices.Insert(outputs, 0, output{report.Pattern(f.json), (*report.Profile).WriteJSON})
-	}
+	// The text goes last, so that the files are saved even if standard error is a closed pipe.
+	outputs := append(f.output.outputs(), output{report.Pattern(f.logFile), (*report.Profile).WriteText, (*report.Profile).WriteText})
 	for i, o := range outputs {
 		if o.file != "" {
 			outputs[i].file = o.file.ApartFromOtherRanks(self)
@@ -94,8 +86,12 @@ func (f *profileFlags) run(args []string, exit *spawn.Exit) error {
 	if dir, err := os.Getwd(); err == nil { // the program may have removed it
 		profile.NameSources(records, dir)
 	}
+	profiles := profilesOf(args, records)
+	if f.output.html != "" || f.output.json != "" { // a saved profile may become a page later
+		addRoofs(profiles)
+	}
 	for _, o := range outputs {
-		err = errors.Join(err, o.save(args, records))
+		err = errors.Join(err, o.save(profiles))
 	}
 	return err
 }
@@ -116,22 +112,34 @@ func record(program *spawn.Program, exit *spawn.Exit) (records []profile.Record,
 	return profile.Collect(folder)
 }
 
-// save writes, to each file that the pattern gives, the profile of the processes that share it. A
-// profile that cannot be saved goes to standard error, so that it is not lost.
-func (o output) save(command []string, records []profile.Record) (err error) {
-	if o.file == "" {
-		return o.write(profile.Merge(command, records), os.Stderr)
-	}
-	shares := map[string][]profile.Record{}
+// profilesOf returns a profile for each record. It leaves out a process that only listed the
+// devices while others used them, as mpirun does.
+func profilesOf(command []string, records []profile.Record) (profiles []*report.Profile) {
 	for _, r := range records {
-		path := o.file.For(r.Process)
-		shares[path] = append(shares[path], r)
+		profiles = append(profiles, profile.Merge(command, []profile.Record{r}))
 	}
-	for _, path := range slices.Sorted(maps.Keys(shares)) {
-		p := profile.Merge(command, shares[path])
-		if failure := report.WriteFile(path, func(w io.Writer) error { return o.write(p, w) }); failure != nil {
-			err = errors.Join(err, failure, o.write(p, os.Stderr))
+	if !slices.ContainsFunc(profiles, func(p *report.Profile) bool { return len(p.Devices) > 0 }) {
+		return profiles
+	}
+	return slices.DeleteFunc(profiles, func(p *report.Profile) bool { return len(p.Devices) == 0 && p.Processes[0].Rank == nil })
+}
+
+// addRoofs gives each counted profile the roofs of its devices.
+func addRoofs(profiles []*report.Profile) {
+	for _, d := range listDevices() {
+		users := slices.DeleteFunc(slices.Clone(profiles), func(p *report.Profile) bool {
+			return !p.HasCounters() || !slices.Contains(p.Devices, d.Info().Name)
+		})
+		if len(users) == 0 {
+			continue
+		}
+		roof, err := roofline.Of(d.Device)
+		if err != nil {
+			fmt.Fprintln(os.Stderr, "vitro: warning: there will be no roofline:", err)
+			continue
+		}
+		for _, p := range users {
+			p.Roofs = append(p.Roofs, roof)
 		}
 	}
-	return err
 }

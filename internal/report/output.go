@@ -55,11 +55,11 @@ func (n Pattern) ApartFromOtherRanks(self Process) Pattern {
 // isStream reports whether writing to path replaces nothing.
 func isStream(path string) bool {
 	info, err := os.Stat(path)
-	return err == nil && !info.Mode().IsRegular() && !info.IsDir() || standardStream(path) != nil
+	return err == nil && !info.Mode().IsRegular() && !info.IsDir() || StandardStream(path) != nil
 }
 
-// standardStream returns standard output or error, if path is another name for one.
-func standardStream(path string) *os.File {
+// StandardStream returns standard output or error, if path is another name for one.
+func StandardStream(path string) *os.File {
 	if info, err := os.Stat(path); err == nil {
 		for _, stream := range []*os.File{os.Stdout, os.Stderr} {
 			if other, err := stream.Stat(); err == nil && os.SameFile(info, other) {
@@ -76,7 +76,7 @@ func (n Pattern) Check(self Process) error {
 	path := n.For(self)
 	info, err := os.Stat(path)
 	switch {
-	case standardStream(path) != nil:
+	case StandardStream(path) != nil:
 	case err == nil && info.IsDir():
 		err = unix.EISDIR
 	case err == nil:
@@ -95,7 +95,7 @@ func (n Pattern) Check(self Process) error {
 // WriteFile makes a file of what write writes. If path leads to standard output or error, what the
 // program has put there stays.
 func WriteFile(path string, write func(io.Writer) error) error {
-	if stream := standardStream(path); stream != nil {
+	if stream := StandardStream(path); stream != nil {
 		return write(stream)
 	}
 	file, err := os.Create(path)

@@ -30,6 +30,7 @@ type Profile struct {
 	Calls     []Call     `json:"calls,omitempty"`
 	Waits     Waits      `json:"waits,omitzero"`
 	Sources   []Source   `json:"sources,omitempty"` // of the kernels' lines, by program and file
+	Roofs     []Roof     `json:"roofs,omitempty"`   // of the devices that ran counted kernels
 	// Unrecorded counts the events that came after a process had run out of room for new entries.
 	Unrecorded uint64 `json:"unrecorded,omitempty"`
 }
@@ -86,6 +87,7 @@ type Kernel struct {
 	Program
 	Timing
 	Shapes []Shape `json:"shapes"`
+	Parts  []Part  `json:"processes,omitempty"` // by rank and process id, if the profile has several
 
 	// Counters is the sum of the lines', over all launches. It is nil unless they were counted.
 	Counters *counters.Values `json:"counters,omitempty"`
@@ -156,6 +158,9 @@ func ReadProfile(path string) (*Profile, error) {
 		return nil, fmt.Errorf("%s is not a profile: %w", path, err)
 	case p.Version < 1 || p.Kernels == nil:
 		return nil, fmt.Errorf("%s is not a profile: it lacks a version or a list of kernels", path)
+	}
+	if err := p.validate(); err != nil {
+		return nil, fmt.Errorf("%s is damaged: %w", path, err)
 	}
 	return &p, nil
 }

@@ -1,0 +1,112 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// Compare orders processes by rank, and then by id.
+func (p Process) Compare(other Process) int {
+	return cmp.Or(cmp.Compare(p.RankOrZero(), other.RankOrZero()), cmp.Compare(p.PID, other.PID))
+}
+
+// Name is what users know the process by. The processes of one rank share it.
+func (p Process) Name() string {
+	if p.Rank != nil {
+		return fmt.Sprint("rank ", *p.Rank)
+	}
+	return fmt.Sprint("process ", p.PID)
+}
+
+// A Part is what one of several processes added to a kernel's totals.
+type Part struct {
+	Process
+	Launches uint64        `json:"launches"`
+	Time     time.Duration `json:"time_ns"`
+}
+
+// A Spread says how a kernel's time is divided among the ranks, or else the processes, that ran it.
+type Spread struct {
+	Parts          []Part // one for each that ran it
+	Idle           int    // how many others used the driver
+	Min, Mean, Max time.Duration
+	Slowest        Process
+}
+
+// Spread returns that of one of p's kernels, or nil unless there are several ranks or processes.
+func (p *Profile) Spread(k *Kernel) *Spread {
+	var parts sums[string, Part]
+	for _, part := range k.Parts {
+		sum := parts.at(part.Name())
+		*sum = Part{part.Process, sum.Launches + part.Launches, sum.Time + part.Time}
+	}
+	s := &Spread{Parts: parts.list()}
+	for _, process := range p.Processes {
+		parts.at(process.Name())
+	}
+	if len(s.Parts) == 0 || len(parts.rows) < 2 {
+		return nil
+	}
+	compareTimes := func(a, b Part) int { return cmp.Compare(a.Time, b.Time) }
+	slowest := slices.MaxFunc(s.Parts, compareTimes)
+	s.Min, s.Max, s.Slowest = slices.MinFunc(s.Parts, compareTimes).Time, slowest.Time, slowest.Process
+	for _, part := range s.Parts {
+		s.Mean += part.Time
+	}
+	s.Mean /= time.Duration(len(s.Parts))
+	s.Idle = len(parts.rows) - len(s.Parts)
+	return s
+}
+
+func (s *Spread) String() string {
+	if len(s.Parts) == 1 {
+		return "only in " + s.Slowest.Name()
+	}
+	among, noun := fmt.Sprint(len(s.Parts)), "processes"
+	if s.Idle > 0 {
+		among += fmt.Sprint(" of ", len(s.Parts)+s.Idle)
+	}
+	if s.Slowest.Rank != nil {
+		noun = "ranks"
+	}
+	return fmt.Sprintf("across %s %s: min %s, mean %s, max %s in %s",
+		among, noun, Duration(s.Min), Duration(s.Mean), Duration(s.Max), s.Slowest.Name())
+}
+
+// writeSpreads adds to the text view how each kernel's time is divided, if it is.
+func (p *Profile) writeSpreads(out *page) {
+	rows := []row{{figures: []string{"ran in", "min", "mean", "max", "slowest"}, style: faint, label: "kernel"}}
+	title := "Time in each process"
+	for i := range p.Kernels[:min(len(p.Kernels), shownKernels)] {
+		k := &p.Kernels[i]
+		if s := p.Spread(k); s != nil {
+			ran := fmt.Sprint(len(s.Parts), " of ", len(s.Parts)+s.Idle)
+			rows = append(rows, row{[]string{ran, Duration(s.Min), Duration(s.Mean), Duration(s.Max), s.Slowest.Name()}, normal, k.Name, k.Describe()})
+			if s.Slowest.Rank != nil {
+				title = "Time in each rank"
+			}
+		}
+	}
+	if len(rows) > 1 {
+		out.section(title)
+		out.table(rows)
+	}
+}
+
+// ShownShapes returns the first few of the kernel's shapes, and then one without sizes for all the others.
+func (k *Kernel) ShownShapes() (shown []Shape) {
+	var rest Shape
+	for _, s := range k.Shapes {
+		if len(shown) < shownShapes && s.Global != nil {
+			shown = append(shown, s)
+		} else {
+			rest.Add(s.Timing)
+		}
+	}
+	if rest.Launches > 0 {
+		shown = append(shown, rest)
+	}
+	return shown
+}

@@ -1,0 +1,159 @@
+// Package roofline measures the peak rates of a device, by running small kernels on it.
+package roofline
+
+import (
+	_ "embed"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"vitro/internal/compiler"
+	"vitro/internal/compiler/cache"
+	"vitro/internal/core"
+	"vitro/internal/device"
+	"vitro/internal/report"
+)
+
+//go:embed peaks.cl
+var source string
+
+const (
+	runs = 9
+
+	// With these, a core is busy for a few milliseconds: long enough to hide the launch, and short
+	// enough that some run is not interrupted.
+	itemsPerUnit = 1 << 13
+	madsPerItem  = 12 << 10
+
+	// The buffer is this many times the last cache, within the limits.
+	cacheMultiple  = 4
+	minBufferBytes = 64 << 20
+	maxBufferBytes = 1 << 30
+
+	// Other work has disturbed a measurement whose median run took this much longer than its best.
+	disturbed = 1.25
+)
+
+// Of returns the roof of a device. It takes about a second the first time, and is then cached unless
+// the machine was busy.
+func Of(d device.Device) (report.Roof, error) {
+	info, store := d.Info(), d.Compiler().Cache
+	key := cache.NewKey("roof", info.Name, info.ISA, fmt.Sprint(info.ComputeUnits, info.GlobalMemory))
+	var roof report.Roof
+	if saved, ok := store.Get(key); ok && json.Unmarshal(saved, &roof) == nil {
+		return roof, nil
+	}
+	roof, steady, err := measure(d)
+	if err != nil {
+		return roof, fmt.Errorf("cannot measure the peak rates of %s: %w", info.Name, err)
+	}
+	if saved, err := json.Marshal(roof); err == nil && steady {
+		store.Put(key, saved)
+	}
+	return roof, nil
+}
+
+func measure(d device.Device) (roof report.Roof, steady bool, err error) {
+	rt := &core.Runtime{Devices: []device.Device{d}}
+	context, b := rt.NewContext(d), bench{info: d.Info()}
+	program, err := rt.Build(d, compiler.Source{Text: source}, "")
+	if err != nil {
+		return roof, false, err
+	}
+	if b.module, err = context.Load(d, program); err != nil {
+		return roof, false, err
+	}
+	defer b.module.Release()
+	size := min(max(cacheMultiple*b.info.CacheBytes, minBufferBytes), maxBufferBytes, b.info.MaxAllocation/4)
+	if b.buffer, err = context.Alloc(d, device.DeviceMemory, size&^(1<<20-1), device.MinAlign); err != nil {
+		return roof, false, err
+	}
+	defer b.buffer.Release()
+	if b.queue, err = context.NewQueue(d, core.QueueOptions{}); err != nil {
+		return roof, false, err
+	}
+	defer b.queue.Close()
+
+	flops, flopsErr := b.flops()
+	bandwidth, bandwidthErr := b.bandwidth()
+	roof = report.Roof{
+		Device:    b.info.Name,
+		Flops:     flops.peak(fmt.Sprintf("single-precision multiply-adds on %d compute units with %s", b.info.ComputeUnits, b.info.ISA)),
+		Bandwidth: bandwidth.peak(fmt.Sprintf("an update in place of %d MiB", b.buffer.Size>>20)),
+	}
+	return roof, flops.steady && bandwidth.steady, errors.Join(flopsErr, bandwidthErr)
+}
+
+// A bench runs the kernels of the source, each of which takes the buffer and an int.
+type bench struct {
+	info   *device.Info
+	module *core.Module
+	queue  *core.Queue
+	buffer *core.Memory
+}
+
+// A rate is the best of several runs.
+type rate struct {
+	perSecond float64
+	steady    bool
+}
+
+func (r rate) peak(what string) report.Peak {
+	method := fmt.Sprintf("Measured, as the best of %d runs of %s.", runs, what)
+	if !r.steady {
+		method += " The machine was busy, so the true peak may be higher."
+	}
+	return report.Peak{PerSecond: r.perSecond, Method: method}
+}
+
+func (b *bench) flops() (best rate, err error) {
+	items := min(int64(b.info.ComputeUnits)*itemsPerUnit, b.buffer.Size/4)
+	for _, chains := range []int{3, 6, 12} {
+		r, err := b.run(fmt.Sprint("chains", chains), items, madsPerItem/chains, 2*madsPerItem*items)
+		if err != nil {
+			return best, err
+		}
+		if r.perSecond > best.perSecond {
+			best = r
+		}
+	}
+	return best, nil
+}
+
+func (b *bench) bandwidth() (rate, error) {
+	return b.run("update", b.buffer.Size/4, 1, 2*b.buffer.Size)
+}
+
+// run returns the rate of a kernel that does the given amount of work in each launch.
+func (b *bench) run(name string, items int64, argument int, work int64) (rate, error) {
+	k, err := b.module.Kernel(name)
+	if err != nil {
+		return rate{}, err
+	}
+	defer k.Release()
+	if err := errors.Join(k.SetMemory(0, b.buffer), k.SetValue(1, binary.LittleEndian.AppendUint32(nil, uint32(argument)))); err != nil {
+		return rate{}, err
+	}
+	launch, err := k.Launch(device.Range{Dims: 1, Global: [3]uint64{uint64(items)}})
+	if err != nil {
+		return rate{}, err
+	}
+	times := make([]time.Duration, 1+runs)
+	for i := range times {
+		start := time.Now()
+		if err := errors.Join(b.queue.Enqueue(launch, nil, nil), b.queue.Finish(core.Forever)); err != nil {
+			return rate{}, err
+		}
+		times[i] = time.Since(start)
+	}
+	return rateOf(work, times[1:]), nil // the first run wakes threads and touches pages
+}
+
+func rateOf(work int64, times []time.Duration) rate {
+	slices.Sort(times)
+	best, median := times[0].Seconds(), times[len(times)/2].Seconds()
+	return rate{float64(work) / best, median < disturbed*best}
+}
