@@ -163,7 +163,8 @@ func TestSelectorThatHidesVitroGetsAWarning(t *testing.T) {
 	d := newDesk(t)
 	for selector, hides := range map[string]bool{
 		"": false, "opencl:*": false, "*:cpu": false, "cuda:*;opencl:0": false, "!cuda:*": false,
-		"cuda:*": true, "opencl:fpga": true, "*:*;!opencl:*": true,
+		"cuda:*": true, "opencl:fpga": true, "*:*;!opencl:*;!level_zero:*": true,
+		"level_zero:gpu": false, "*:*;!opencl:*": false, "level_zero:cpu": true,
 	} {
 		d.Setenv("ONEAPI_DEVICE_SELECTOR", selector)
 		if r := d.mustRun("run true"); strings.Contains(r.Stderr, "ONEAPI_DEVICE_SELECTOR") != hides {

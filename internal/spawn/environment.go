@@ -35,14 +35,19 @@ func ShowOnlyVitro() error {
 // SelectorHidesVitro reports whether SYCL would pass over Vitro's device under this value of
 // ONEAPI_DEVICE_SELECTOR, which is a list such as "opencl:cpu,gpu;!cuda:*".
 func SelectorHidesVitro(selector string) bool {
+	return selectorHides(selector, "opencl", "cpu") && selectorHides(selector, "level_zero", "gpu")
+}
+
+// selectorHides reports whether a selector hides the first device of a back end, which is of that type.
+func selectorHides(selector, ownBackend, ownType string) bool {
 	restricted, chosen := false, false
 	for term := range strings.SplitSeq(strings.ToLower(selector), ";") {
 		term, discards := strings.CutPrefix(strings.TrimSpace(term), "!")
 		backend, devices, _ := strings.Cut(term, ":")
-		matches := (backend == "*" || backend == "opencl") &&
+		matches := (backend == "*" || backend == ownBackend) &&
 			slices.ContainsFunc(strings.Split(devices, ","), func(device string) bool {
 				device, _, _ = strings.Cut(device, ".") // what follows names sub-devices
-				return device == "*" || device == "cpu" || device == "0"
+				return device == "*" || device == ownType || device == "0"
 			})
 		switch {
 		case discards && matches:

@@ -114,7 +114,8 @@ func deviceGetCommandQueueGroupProperties(_ *zeDevice, out *counted[ze.CommandQu
 
 func deviceGetMemoryProperties(d *zeDevice, out *counted[ze.DeviceMemoryProperties]) error {
 	if room := out.room(1); room != nil {
-		room[0] = ze.DeviceMemoryProperties{Base: room[0].Base, TotalSize: uint64(d.Info().GlobalMemory)}
+		const channelBits = 64 // the number of channels and their clock are unknown
+		room[0] = ze.DeviceMemoryProperties{Base: room[0].Base, MaxBusWidth: channelBits, TotalSize: uint64(d.Info().GlobalMemory)}
 		putText(room[0].Name[:], "RAM")
 	}
 	return nil
