@@ -11,6 +11,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "watch.h"
+
 _Atomic enum vitro_state vitro_state;
 
 static char core_path[PATH_MAX + NAME_MAX];
@@ -82,6 +84,8 @@ static bool attach(struct vitro_api *api)
     void (*function)(const void *) = api->attached ? NULL : find(api->attach);
     if (function) {
         function(api->root);
+        bool (*observed)(void) = find("vitro_calls_observed");
+        vitro_settle_watch(api->watch, observed && observed() ? find(api->answered) : NULL);
         api->attached = true;
     }
     bool attached = api->attached;

@@ -20,6 +20,8 @@ struct vitro_handle {
 struct vitro_api {
     const char *attach; /* a function of the core, called once before any other of the API */
     const void *root;   /* its argument */
+    const char *answered; /* the function of the core that hears of the calls that the front answers */
+    struct vitro_watch *watch;
     bool attached;
 };
 

@@ -3,6 +3,7 @@
 #include <stdint.h>
 
 #include "core.h"
+#include "watch.h"
 
 typedef int32_t ze_result;
 
@@ -14,8 +15,11 @@ enum {
     INVALID_ARGUMENT = 0x78000004,
 };
 
+static struct vitro_watch watch;
+
 /* Every handle's cell begins with this object's address. */
-static struct vitro_api api = {.attach = "vitro_attach_levelzero", .root = &api};
+static struct vitro_api api = {
+    .attach = "vitro_attach_levelzero", .root = &api, .answered = "vitro_answered_levelzero", .watch = &watch};
 
 /* Every call into the core passes through here. What follows the call is the
  * members of its params struct: the address of each argument. */
@@ -23,8 +27,14 @@ static struct vitro_api api = {.attach = "vitro_attach_levelzero", .root = &api}
 
 #include "levelzero_entries.h"
 
-/* Callers clean up after themselves on x86-64, so this can stand for any entry point. */
+/* Callers clean up after themselves on x86-64, so this can stand for any entry point.
+ * Tables get a twin of it for each, which knows its name. The compiler drops the other twins. */
 static ze_result unsupported(void) { return UNSUPPORTED_FEATURE; }
+
+#define TWIN(name, ...) \
+    static ze_result refuse_##name(void) { VITRO_WATCHED(&watch, name, unsupported(), VITRO_STATUS, "..."); }
+#define TWINS(list) list(TWIN)
+LISTS(TWINS)
 
 static ze_result set_argument(void *kernel, uint32_t index, uint64_t size, void *value)
 {
@@ -37,7 +47,7 @@ static ze_result set_argument(void *kernel, uint32_t index, uint64_t size, void 
  * lie on its stack. A minor version is the lower half of the number. */
 #define FILL(name, function, slot, since) \
     if ((int)(version & 0xffff) >= since) \
-        table[slot] = (void *)function;
+        table[slot] = (void *)function == (void *)unsupported ? (void *)refuse_##name : (void *)function;
 
 #define GETTER(list) \
     VITRO_EXPORT ze_result list##ProcAddrTable(uint32_t version, void **table) \

@@ -49,7 +49,7 @@ static ze_result core_zeDriverGetExtensionProperties(void* a0, uint32_t* a1, voi
     return f ? AROUND(zeDriverGetExtensionProperties, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
 
-static ze_result core_zeDriverGetExtensionFunctionAddress(void* a0, void* a1, void* a2)
+static ze_result core_zeDriverGetExtensionFunctionAddress(void* a0, char* a1, void* a2)
 {
     static vitro_slot slot;
     __typeof__(core_zeDriverGetExtensionFunctionAddress) *f = vitro_entry(&api, &slot, "vitro_zeDriverGetExtensionFunctionAddress");
@@ -707,7 +707,7 @@ static ze_result core_zeModuleGetNativeBinary(void* a0, size_t* a1, void* a2)
     return f ? AROUND(zeModuleGetNativeBinary, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
 
-static ze_result core_zeModuleGetGlobalPointer(void* a0, void* a1, void* a2, void* a3)
+static ze_result core_zeModuleGetGlobalPointer(void* a0, char* a1, void* a2, void* a3)
 {
     static vitro_slot slot;
     __typeof__(core_zeModuleGetGlobalPointer) *f = vitro_entry(&api, &slot, "vitro_zeModuleGetGlobalPointer");
@@ -728,7 +728,7 @@ static ze_result core_zeModuleGetProperties(void* a0, void* a1)
     return f ? AROUND(zeModuleGetProperties, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
 
-static ze_result core_zeModuleGetFunctionPointer(void* a0, void* a1, void* a2)
+static ze_result core_zeModuleGetFunctionPointer(void* a0, char* a1, void* a2)
 {
     static vitro_slot slot;
     __typeof__(core_zeModuleGetFunctionPointer) *f = vitro_entry(&api, &slot, "vitro_zeModuleGetFunctionPointer");
@@ -798,7 +798,7 @@ static ze_result core_zeKernelSuggestMaxCooperativeGroupCount(void* a0, void* a1
     return f ? AROUND(zeKernelSuggestMaxCooperativeGroupCount, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
 
-static ze_result core_zeKernelSetArgumentValue(void* a0, uint32_t a1, uint64_t a2, void* a3)
+static ze_result core_zeKernelSetArgumentValue(void* a0, uint32_t a1, size_t a2, void* a3)
 {
     static vitro_slot slot;
     __typeof__(core_zeKernelSetArgumentValue) *f = vitro_entry(&api, &slot, "vitro_zeKernelSetArgumentValue");

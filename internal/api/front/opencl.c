@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "core.h"
+#include "watch.h"
 
 typedef void context_notify(const char *, const void *, size_t, void *);
 typedef void context_callback(cl_context, void *);
@@ -18,13 +19,15 @@ typedef void native_kernel(void *);
 
 static const cl_icd_dispatch dispatch;
 static const struct vitro_handle platform = {&dispatch, NULL};
-static struct vitro_api api = {.attach = "vitro_attach_opencl", .root = &platform};
+static struct vitro_watch watch;
+static struct vitro_api api = {
+    .attach = "vitro_attach_opencl", .root = &platform, .answered = "vitro_answered_opencl", .watch = &watch};
 
 #include "opencl_entries.h"
 
 static bool is_ours(cl_platform_id id) { return (const void *)id == &platform; }
 
-static cl_int get_platform_ids(cl_uint room, cl_platform_id *ids, cl_uint *count)
+static cl_int platform_ids(cl_uint room, cl_platform_id *ids, cl_uint *count)
 {
     if (ids ? room == 0 : !count)
         return CL_INVALID_VALUE;
@@ -33,6 +36,12 @@ static cl_int get_platform_ids(cl_uint room, cl_platform_id *ids, cl_uint *count
     if (count)
         *count = 1;
     return CL_SUCCESS;
+}
+
+static cl_int get_platform_ids(cl_uint room, cl_platform_id *ids, cl_uint *count)
+{
+    VITRO_WATCHED(&watch, clGetPlatformIDs, platform_ids(room, ids, count), VITRO_STATUS, "%u, %#zx, %#zx", room,
+                  (size_t)ids, (size_t)count);
 }
 
 #define EXTENSION_WORD(name, version) " " name
@@ -57,7 +66,7 @@ static const struct {
     {CL_PLATFORM_EXTENSIONS_WITH_VERSION, OBJECT(extension_records)},
 };
 
-static cl_int get_platform_info(cl_platform_id id, cl_platform_info name, size_t room, void *value, size_t *size)
+static cl_int platform_info(cl_platform_id id, cl_platform_info name, size_t room, void *value, size_t *size)
 {
     if (id && !is_ours(id))
         return CL_INVALID_PLATFORM;
@@ -73,6 +82,19 @@ static cl_int get_platform_info(cl_platform_id id, cl_platform_info name, size_t
     return CL_INVALID_VALUE;
 }
 
+static cl_int get_platform_info(cl_platform_id id, cl_platform_info name, size_t room, void *value, size_t *size)
+{
+    VITRO_WATCHED(&watch, clGetPlatformInfo, platform_info(id, name, room, value, size), VITRO_STATUS,
+                  "%#zx, %#x, %zu, %#zx, %#zx", (size_t)id, name, room, (size_t)value, (size_t)size);
+}
+
+static cl_int count_devices(cl_device_type type, cl_uint *count)
+{
+    const char *chosen = getenv(DEVICE_SETTING);
+    *count = type != CL_DEVICE_TYPE_GPU || (chosen && *chosen);
+    return *count ? CL_SUCCESS : CL_DEVICE_NOT_FOUND;
+}
+
 /* The ocl-icd loader ranks drivers by counting their CPUs, GPUs and devices. Those
  * three questions are answered here: there is the CPU device, or else the one that
  * a setting chooses, which answers to any type. */
@@ -82,9 +104,8 @@ static cl_int get_device_ids(cl_platform_id id, cl_device_type type, cl_uint roo
                   (type == CL_DEVICE_TYPE_CPU || type == CL_DEVICE_TYPE_GPU || type == CL_DEVICE_TYPE_ALL);
     if (!census || !vitro_core_is_dormant())
         return core_clGetDeviceIDs(id, type, room, ids, count);
-    const char *chosen = getenv(DEVICE_SETTING);
-    *count = type != CL_DEVICE_TYPE_GPU || (chosen && *chosen);
-    return *count ? CL_SUCCESS : CL_DEVICE_NOT_FOUND;
+    VITRO_WATCHED(&watch, clGetDeviceIDs, count_devices(type, count), VITRO_STATUS, "%#zx, %#zx, %u, NULL, [%u]",
+                  (size_t)id, (size_t)type, room, *count);
 }
 
 static cl_int set_kernel_arg(cl_kernel kernel, cl_uint index, size_t size, const void *value)
@@ -95,8 +116,13 @@ static cl_int set_kernel_arg(cl_kernel kernel, cl_uint index, size_t size, const
 }
 
 /* The compiler runs in other processes, so there is nothing to unload. */
-static cl_int unload_compiler(void) { return CL_SUCCESS; }
-static cl_int unload_platform_compiler(cl_platform_id id) { return is_ours(id) ? CL_SUCCESS : CL_INVALID_PLATFORM; }
+static cl_int unload_compiler(void) { VITRO_WATCHED(&watch, clUnloadCompiler, CL_SUCCESS, VITRO_STATUS, "%s", ""); }
+
+static cl_int unload_platform_compiler(cl_platform_id id)
+{
+    VITRO_WATCHED(&watch, clUnloadPlatformCompiler, is_ours(id) ? CL_SUCCESS : CL_INVALID_PLATFORM, VITRO_STATUS,
+                  "%#zx", (size_t)id);
+}
 
 static void *find_extension(const char *wanted)
 {
@@ -111,9 +137,15 @@ static void *find_extension(const char *wanted)
     return NULL;
 }
 
+static void *get_extension(const char *name)
+{
+    VITRO_WATCHED(&watch, clGetExtensionFunctionAddress, find_extension(name), VITRO_VALUE, "\"%s\"", name ? name : "");
+}
+
 static void *find_platform_extension(cl_platform_id id, const char *name)
 {
-    return is_ours(id) ? find_extension(name) : NULL;
+    VITRO_WATCHED(&watch, clGetExtensionFunctionAddressForPlatform, is_ours(id) ? find_extension(name) : NULL,
+                  VITRO_VALUE, "%#zx, \"%s\"", (size_t)id, name ? name : "");
 }
 
 #define SLOT(name, function) .name = function,
@@ -124,5 +156,5 @@ static const cl_icd_dispatch dispatch = {DISPATCH(SLOT)};
 #define EXPORT_AS(name, function) VITRO_EXPORT __typeof__(function) name __attribute__((alias(#function)))
 EXPORT_AS(clIcdGetPlatformIDsKHR, get_platform_ids);
 EXPORT_AS(clGetPlatformInfo, get_platform_info);
-EXPORT_AS(clGetExtensionFunctionAddress, find_extension);
+EXPORT_AS(clGetExtensionFunctionAddress, get_extension);
 EXPORT_AS(clGetExtensionFunctionAddressForPlatform, find_platform_extension);

@@ -1130,7 +1130,7 @@ static cl_int core_clEnqueueMemAdviseINTEL(cl_command_queue a0, const void* a1, 
 #define DISPATCH(X) \
     X(clGetPlatformIDs, get_platform_ids) \
     X(clGetPlatformInfo, get_platform_info) \
-    X(clGetExtensionFunctionAddress, find_extension) \
+    X(clGetExtensionFunctionAddress, get_extension) \
     X(clGetExtensionFunctionAddressForPlatform, find_platform_extension) \
     X(clUnloadCompiler, unload_compiler) \
     X(clUnloadPlatformCompiler, unload_platform_compiler) \

@@ -4,10 +4,16 @@ import (
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"vitro/internal/api/glue/show"
+	"vitro/internal/calls"
 )
 
 func entryPoint(body func() int32, report *int32) (result int32) {
-	defer Guard{Failure: -5}.Leave("entry", Enter(), &result, report)
+	guard := &Guard{Failure: -5, Statuses: []show.Constant{{Name: "FAILURE", Value: -5}}}
+	defer guard.Watch("entry").End(&result, nil, func() []string { return []string{"1", "2"} })
+	Enter()
+	defer guard.Leave("entry", &result, report)
 	return body()
 }
 
@@ -16,9 +22,8 @@ func TestGuard(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	var seen Call
-	Observe(func(c Call) { seen = c })
-	defer observer.Store(nil)
+	var seen calls.Call
+	calls.Observe(calls.Observer{Called: func(c *calls.Call) { seen = *c }, Arguments: true})
 	for name, c := range map[string]struct {
 		body func() int32
 		want int32
@@ -31,7 +36,8 @@ func TestGuard(t *testing.T) {
 		if got := entryPoint(c.body, &reported); got != c.want || reported != c.want {
 			t.Errorf("%s: returned %d and reported %d, want %d", name, got, reported, c.want)
 		}
-		if seen.Name != "entry" || seen.Result != c.want || seen.End.Before(seen.Start) {
+		if seen.Name != "entry" || seen.Status != c.want || seen.End < seen.Start || seen.Arguments != "1, 2" ||
+			(seen.StatusName == "FAILURE") != (c.want == -5) {
 			t.Errorf("%s: observed %+v", name, seen)
 		}
 	}

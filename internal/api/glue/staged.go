@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"vitro/internal/api/handle"
+	"vitro/internal/calls"
 )
 
 // Staged lets the C front set a kernel's arguments without entering Go. It
@@ -22,7 +23,7 @@ func (s *Staged) Place(kernel uintptr, count, index, size int) []byte {
 		s.Values, s.table = make([][]byte, count), make([]uintptr, 1+2*count)
 		s.table[0] = uintptr(count)
 		s.pinner.Pin(&s.table[0])
-		if !Observed() {
+		if !calls.Observed() {
 			handle.Share(kernel, unsafe.Pointer(&s.table[0]))
 		}
 	}

@@ -9,11 +9,11 @@ import (
 )
 
 // Files returns the text of each generated file, by its path from the API's folder.
-type Files func() (map[string][]byte, error)
+type Files func(folder string) (map[string][]byte, error)
 
 // Main is the whole of a generator's command, which runs in the API's folder.
 func Main(generate Files) {
-	files, err := generate()
+	files, err := generate(".")
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -26,7 +26,7 @@ func Main(generate Files) {
 
 // Check returns an error unless the API's folder holds what Main would write.
 func Check(folder string, generate Files) error {
-	files, err := generate()
+	files, err := generate(folder)
 	if err != nil {
 		return err
 	}

@@ -45,6 +45,10 @@ type API struct {
 	// Around names a C macro through which every stub makes its call, if any. It
 	// gets the entry point's name, the call, and the address of each parameter.
 	Around string
+
+	// Names lists the tables of names to make. They are read from below Folder, the API's own.
+	Names  []NameTable
+	Folder string
 }
 
 // Type turns one or more C parameters into one argument of a Go function.
@@ -55,8 +59,21 @@ type Type struct {
 	// follows the colon in the table. Empty means $0.
 	Convert string
 
+	// Show is the parameters as text, in expressions that are written like Convert.
+	// Empty means show.Value of each.
+	Show string
+
 	// If Invalid is set, an argument that is None, by default nil, gives that error.
 	Invalid, None string
+}
+
+// SetShow sets the Show of some types, by their names.
+func SetShow(types map[string]Type, shows map[string]string) {
+	for name, show := range shows {
+		t := types[name]
+		t.Show = show
+		types[name] = t
+	}
 }
 
 // Result is what an entry point returns. Its Go function returns an error,

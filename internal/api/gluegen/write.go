@@ -27,7 +27,7 @@ func (api *API) Generate() (cText, goText []byte, err error) {
 	}
 	var c, g bytes.Buffer
 	fmt.Fprintf(&g, "%s\npackage %s\n\nimport \"C\"\n\nimport (\n", Notice, api.Package)
-	for _, path := range api.Imports {
+	for _, path := range append([]string{"vitro/internal/api/glue/show", "vitro/internal/calls"}, api.Imports...) {
 		fmt.Fprintf(&g, "%q\n", path)
 	}
 	g.WriteString(")\n")
@@ -39,6 +39,9 @@ func (api *API) Generate() (cText, goText []byte, err error) {
 				api.writeExport(&g, e)
 			}
 		}
+	}
+	if err := api.writeNames(&g); err != nil {
+		return nil, nil, err
 	}
 	api.writeLists(&c, lists)
 	c.WriteString("\n")
@@ -98,7 +101,7 @@ func (api *API) writeStub(w *bytes.Buffer, e entry) {
 }
 
 func (api *API) writeExport(w *bytes.Buffer, e entry) {
-	var params, args []string
+	var params, args, shown []string
 	var checks strings.Builder
 	for i, p := range e.params {
 		replacements := []string{"$:", p.argument}
@@ -106,7 +109,9 @@ func (api *API) writeExport(w *bytes.Buffer, e entry) {
 			replacements = append(replacements, "$"+strconv.Itoa(j), paramName(len(params)))
 			params = append(params, paramName(len(params))+" "+t)
 		}
-		arg := strings.NewReplacer(replacements...).Replace(cmp.Or(p.Convert, "$0"))
+		expand := strings.NewReplacer(replacements...).Replace
+		shown = append(shown, expand(p.shown()))
+		arg := expand(cmp.Or(p.Convert, "$0"))
 		if p.Invalid != "" {
 			object := "o" + strconv.Itoa(i)
 			fmt.Fprintf(&checks, "%s := %s\nif %[1]s == %[3]s {\nresult = int32(%s)\nreturn\n}\n", object, arg, cmp.Or(p.None, "nil"), api.Codes+p.Invalid)
@@ -122,7 +127,8 @@ func (api *API) writeExport(w *bytes.Buffer, e entry) {
 		returns, declare = "(value uintptr)", "var result int32\n"
 	}
 	fmt.Fprintf(w, "\n//export %s\nfunc %[1]s(%s) %s {\n%s", exportPrefix+e.name, strings.Join(params, ", "), returns, declare)
-	fmt.Fprintf(w, "defer guard.Leave(%q, glue.Enter(), &result, %s)\n%s", e.name, report, &checks)
+	writeWatch(w, e, shown)
+	fmt.Fprintf(w, "glue.Enter()\ndefer guard.Leave(%q, &result, %s)\n%s", e.name, report, &checks)
 	switch call := e.goFunc + "(" + strings.Join(args, ", ") + ")"; {
 	case e.fails != "":
 		fmt.Fprintf(w, "result = int32(%s)\nreturn\n}\n", api.Codes+e.fails)
@@ -131,4 +137,22 @@ func (api *API) writeExport(w *bytes.Buffer, e entry) {
 	default:
 		fmt.Fprintf(w, "return codeOf(%s)\n}\n", call)
 	}
+}
+
+// writeWatch writes all that a call costs while no tool is on: one load and one branch.
+func writeWatch(w *bytes.Buffer, e entry, shown []string) {
+	value := "nil"
+	if e.result.Value {
+		value = "&value"
+	}
+	fmt.Fprintf(w, "if calls.Observed() {\ndefer guard.Watch(%q).End(&result, %s, func() []string {\n", e.name, value)
+	fmt.Fprintf(w, "return []string{%s}\n})\n}\n", strings.Join(shown, ", "))
+}
+
+func (t Type) shown() string {
+	each := make([]string, len(t.Go))
+	for i := range each {
+		each[i] = fmt.Sprintf("show.Value($%d)", i)
+	}
+	return cmp.Or(t.Show, strings.Join(each, ", "))
 }

@@ -14,7 +14,7 @@ import "C"
 import (
 	"crypto/sha256"
 	"fmt"
-	"time"
+	"unsafe"
 
 	"vitro/internal/api/glue"
 	"vitro/internal/api/handle"
@@ -23,7 +23,7 @@ import (
 	"vitro/internal/settings"
 )
 
-var guard = glue.Guard{Failure: int32(ze.UNKNOWN)}
+var guard = glue.Guard{Failure: int32(ze.UNKNOWN), Statuses: resultNames}
 
 // driver does not change once the front has attached.
 type driver struct {
@@ -48,13 +48,16 @@ func Serve(open func() *core.Runtime) { theDriver.open = open }
 //export vitro_attach_levelzero
 func vitro_attach_levelzero(tag uintptr) { //nolint:revive // the name is a C symbol
 	var result int32
-	defer guard.Leave("zeInit", time.Time{}, &result, nil)
+	defer guard.Leave("zeInit", &result, nil)
 	d := &theDriver
 	d.tag, d.core, d.asCPU = tag, d.open(), settings.ZeDeviceType.Get() == "cpu"
 	if publish(&drivers, d, &d.handle, new(uintptr)) == nil {
 		d.devices = exposeDevices(d.core.Devices)
 	}
 }
+
+//export vitro_answered_levelzero
+func vitro_answered_levelzero(call unsafe.Pointer) { guard.Answered(call) } //nolint:revive // the name is a C symbol
 
 func initialize(flags uint32) error {
 	switch {

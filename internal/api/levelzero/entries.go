@@ -7,18 +7,32 @@ import "C"
 import (
 	"unsafe"
 	"vitro/internal/api/glue"
+	"vitro/internal/api/glue/show"
 	"vitro/internal/api/levelzero/ze"
+	"vitro/internal/calls"
 )
 
 //export vitro_zeInit
 func vitro_zeInit(a0 uint32) (result int32) {
-	defer guard.Leave("zeInit", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeInit").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeInit", &result, nil)
 	return codeOf(initialize(a0))
 }
 
 //export vitro_zeInitDrivers
 func vitro_zeInitDrivers(a0 *uint32, a1 unsafe.Pointer, a2 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeInitDrivers", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeInitDrivers").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Counted(^uint32(0), a0, (*uintptr)(a1)), show.Value((*ze.InitDriverTypeDesc)(a2))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeInitDrivers", &result, nil)
 	o0 := countedAt[uintptr](a0, a1)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_POINTER)
@@ -34,7 +48,13 @@ func vitro_zeInitDrivers(a0 *uint32, a1 unsafe.Pointer, a2 unsafe.Pointer) (resu
 
 //export vitro_zeDriverGet
 func vitro_zeDriverGet(a0 *uint32, a1 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeDriverGet", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeDriverGet").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Counted(^uint32(0), a0, (*uintptr)(a1))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeDriverGet", &result, nil)
 	o0 := countedAt[uintptr](a0, a1)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_POINTER)
@@ -45,7 +65,13 @@ func vitro_zeDriverGet(a0 *uint32, a1 unsafe.Pointer) (result int32) {
 
 //export vitro_zeDriverGetApiVersion
 func vitro_zeDriverGetApiVersion(a0 uintptr, a1 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeDriverGetApiVersion", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeDriverGetApiVersion").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*uint32)(a1))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeDriverGetApiVersion", &result, nil)
 	o0 := drivers.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -61,7 +87,13 @@ func vitro_zeDriverGetApiVersion(a0 uintptr, a1 unsafe.Pointer) (result int32) {
 
 //export vitro_zeDriverGetProperties
 func vitro_zeDriverGetProperties(a0 uintptr, a1 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeDriverGetProperties", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeDriverGetProperties").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*ze.DriverProperties)(a1))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeDriverGetProperties", &result, nil)
 	o0 := drivers.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -77,7 +109,13 @@ func vitro_zeDriverGetProperties(a0 uintptr, a1 unsafe.Pointer) (result int32) {
 
 //export vitro_zeDriverGetIpcProperties
 func vitro_zeDriverGetIpcProperties(a0 uintptr, a1 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeDriverGetIpcProperties", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeDriverGetIpcProperties").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*ze.DriverIPCProperties)(a1))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeDriverGetIpcProperties", &result, nil)
 	o0 := drivers.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -93,7 +131,13 @@ func vitro_zeDriverGetIpcProperties(a0 uintptr, a1 unsafe.Pointer) (result int32
 
 //export vitro_zeDriverGetExtensionProperties
 func vitro_zeDriverGetExtensionProperties(a0 uintptr, a1 *uint32, a2 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeDriverGetExtensionProperties", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeDriverGetExtensionProperties").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Counted(^uint32(0), a1, (*ze.DriverExtensionProperties)(a2))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeDriverGetExtensionProperties", &result, nil)
 	o0 := drivers.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -108,14 +152,20 @@ func vitro_zeDriverGetExtensionProperties(a0 uintptr, a1 *uint32, a2 unsafe.Poin
 }
 
 //export vitro_zeDriverGetExtensionFunctionAddress
-func vitro_zeDriverGetExtensionFunctionAddress(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeDriverGetExtensionFunctionAddress", glue.Enter(), &result, nil)
+func vitro_zeDriverGetExtensionFunctionAddress(a0 uintptr, a1 *byte, a2 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zeDriverGetExtensionFunctionAddress").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Text(a1), show.Value((*uintptr)(a2))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeDriverGetExtensionFunctionAddress", &result, nil)
 	o0 := drivers.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
 		return
 	}
-	o1 := (*byte)(a1)
+	o1 := a1
 	if o1 == nil {
 		result = int32(ze.INVALID_NULL_POINTER)
 		return
@@ -130,7 +180,13 @@ func vitro_zeDriverGetExtensionFunctionAddress(a0 uintptr, a1 unsafe.Pointer, a2
 
 //export vitro_zeDriverGetLastErrorDescription
 func vitro_zeDriverGetLastErrorDescription(a0 uintptr, a1 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeDriverGetLastErrorDescription", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeDriverGetLastErrorDescription").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*uintptr)(a1))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeDriverGetLastErrorDescription", &result, nil)
 	o0 := drivers.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -146,7 +202,13 @@ func vitro_zeDriverGetLastErrorDescription(a0 uintptr, a1 unsafe.Pointer) (resul
 
 //export vitro_zeDeviceGet
 func vitro_zeDeviceGet(a0 uintptr, a1 *uint32, a2 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeDeviceGet", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeDeviceGet").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Counted(^uint32(0), a1, (*uintptr)(a2))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeDeviceGet", &result, nil)
 	o0 := drivers.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -162,7 +224,13 @@ func vitro_zeDeviceGet(a0 uintptr, a1 *uint32, a2 unsafe.Pointer) (result int32)
 
 //export vitro_zeDeviceGetSubDevices
 func vitro_zeDeviceGetSubDevices(a0 uintptr, a1 *uint32, a2 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeDeviceGetSubDevices", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeDeviceGetSubDevices").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Counted(^uint32(0), a1, (*uintptr)(a2))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeDeviceGetSubDevices", &result, nil)
 	o0 := devices.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -178,7 +246,13 @@ func vitro_zeDeviceGetSubDevices(a0 uintptr, a1 *uint32, a2 unsafe.Pointer) (res
 
 //export vitro_zeDeviceGetProperties
 func vitro_zeDeviceGetProperties(a0 uintptr, a1 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeDeviceGetProperties", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeDeviceGetProperties").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*ze.DeviceProperties)(a1))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeDeviceGetProperties", &result, nil)
 	o0 := devices.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -194,7 +268,13 @@ func vitro_zeDeviceGetProperties(a0 uintptr, a1 unsafe.Pointer) (result int32) {
 
 //export vitro_zeDeviceGetComputeProperties
 func vitro_zeDeviceGetComputeProperties(a0 uintptr, a1 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeDeviceGetComputeProperties", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeDeviceGetComputeProperties").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*ze.DeviceComputeProperties)(a1))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeDeviceGetComputeProperties", &result, nil)
 	o0 := devices.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -210,7 +290,13 @@ func vitro_zeDeviceGetComputeProperties(a0 uintptr, a1 unsafe.Pointer) (result i
 
 //export vitro_zeDeviceGetModuleProperties
 func vitro_zeDeviceGetModuleProperties(a0 uintptr, a1 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeDeviceGetModuleProperties", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeDeviceGetModuleProperties").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*ze.DeviceModuleProperties)(a1))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeDeviceGetModuleProperties", &result, nil)
 	o0 := devices.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -226,7 +312,13 @@ func vitro_zeDeviceGetModuleProperties(a0 uintptr, a1 unsafe.Pointer) (result in
 
 //export vitro_zeDeviceGetCommandQueueGroupProperties
 func vitro_zeDeviceGetCommandQueueGroupProperties(a0 uintptr, a1 *uint32, a2 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeDeviceGetCommandQueueGroupProperties", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeDeviceGetCommandQueueGroupProperties").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Counted(^uint32(0), a1, (*ze.CommandQueueGroupProperties)(a2))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeDeviceGetCommandQueueGroupProperties", &result, nil)
 	o0 := devices.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -242,7 +334,13 @@ func vitro_zeDeviceGetCommandQueueGroupProperties(a0 uintptr, a1 *uint32, a2 uns
 
 //export vitro_zeDeviceGetMemoryProperties
 func vitro_zeDeviceGetMemoryProperties(a0 uintptr, a1 *uint32, a2 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeDeviceGetMemoryProperties", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeDeviceGetMemoryProperties").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Counted(^uint32(0), a1, (*ze.DeviceMemoryProperties)(a2))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeDeviceGetMemoryProperties", &result, nil)
 	o0 := devices.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -258,7 +356,13 @@ func vitro_zeDeviceGetMemoryProperties(a0 uintptr, a1 *uint32, a2 unsafe.Pointer
 
 //export vitro_zeDeviceGetMemoryAccessProperties
 func vitro_zeDeviceGetMemoryAccessProperties(a0 uintptr, a1 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeDeviceGetMemoryAccessProperties", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeDeviceGetMemoryAccessProperties").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*ze.DeviceMemoryAccessProperties)(a1))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeDeviceGetMemoryAccessProperties", &result, nil)
 	o0 := devices.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -274,7 +378,13 @@ func vitro_zeDeviceGetMemoryAccessProperties(a0 uintptr, a1 unsafe.Pointer) (res
 
 //export vitro_zeDeviceGetCacheProperties
 func vitro_zeDeviceGetCacheProperties(a0 uintptr, a1 *uint32, a2 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeDeviceGetCacheProperties", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeDeviceGetCacheProperties").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Counted(^uint32(0), a1, (*ze.DeviceCacheProperties)(a2))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeDeviceGetCacheProperties", &result, nil)
 	o0 := devices.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -290,7 +400,13 @@ func vitro_zeDeviceGetCacheProperties(a0 uintptr, a1 *uint32, a2 unsafe.Pointer)
 
 //export vitro_zeDeviceGetImageProperties
 func vitro_zeDeviceGetImageProperties(a0 uintptr, a1 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeDeviceGetImageProperties", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeDeviceGetImageProperties").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*ze.DeviceImageProperties)(a1))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeDeviceGetImageProperties", &result, nil)
 	o0 := devices.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -306,7 +422,13 @@ func vitro_zeDeviceGetImageProperties(a0 uintptr, a1 unsafe.Pointer) (result int
 
 //export vitro_zeDeviceGetExternalMemoryProperties
 func vitro_zeDeviceGetExternalMemoryProperties(a0 uintptr, a1 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeDeviceGetExternalMemoryProperties", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeDeviceGetExternalMemoryProperties").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*ze.DeviceExternalMemoryProperties)(a1))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeDeviceGetExternalMemoryProperties", &result, nil)
 	o0 := devices.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -322,7 +444,13 @@ func vitro_zeDeviceGetExternalMemoryProperties(a0 uintptr, a1 unsafe.Pointer) (r
 
 //export vitro_zeDeviceGetP2PProperties
 func vitro_zeDeviceGetP2PProperties(a0 uintptr, a1 uintptr, a2 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeDeviceGetP2PProperties", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeDeviceGetP2PProperties").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value((*ze.DeviceP2PProperties)(a2))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeDeviceGetP2PProperties", &result, nil)
 	o0 := devices.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -343,7 +471,13 @@ func vitro_zeDeviceGetP2PProperties(a0 uintptr, a1 uintptr, a2 unsafe.Pointer) (
 
 //export vitro_zeDeviceCanAccessPeer
 func vitro_zeDeviceCanAccessPeer(a0 uintptr, a1 uintptr, a2 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeDeviceCanAccessPeer", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeDeviceCanAccessPeer").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value((*bool)(a2))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeDeviceCanAccessPeer", &result, nil)
 	o0 := devices.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -364,7 +498,13 @@ func vitro_zeDeviceCanAccessPeer(a0 uintptr, a1 uintptr, a2 unsafe.Pointer) (res
 
 //export vitro_zeDeviceGetStatus
 func vitro_zeDeviceGetStatus(a0 uintptr) (result int32) {
-	defer guard.Leave("zeDeviceGetStatus", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeDeviceGetStatus").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeDeviceGetStatus", &result, nil)
 	o0 := devices.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -375,7 +515,13 @@ func vitro_zeDeviceGetStatus(a0 uintptr) (result int32) {
 
 //export vitro_zeDeviceGetGlobalTimestamps
 func vitro_zeDeviceGetGlobalTimestamps(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeDeviceGetGlobalTimestamps", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeDeviceGetGlobalTimestamps").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*uint64)(a1)), show.Value((*uint64)(a2))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeDeviceGetGlobalTimestamps", &result, nil)
 	o0 := devices.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -396,7 +542,13 @@ func vitro_zeDeviceGetGlobalTimestamps(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.
 
 //export vitro_zeDevicePciGetPropertiesExt
 func vitro_zeDevicePciGetPropertiesExt(a0 uintptr, a1 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeDevicePciGetPropertiesExt", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeDevicePciGetPropertiesExt").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*ze.PCIExtProperties)(a1))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeDevicePciGetPropertiesExt", &result, nil)
 	o0 := devices.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -412,7 +564,13 @@ func vitro_zeDevicePciGetPropertiesExt(a0 uintptr, a1 unsafe.Pointer) (result in
 
 //export vitro_zeDeviceGetRootDevice
 func vitro_zeDeviceGetRootDevice(a0 uintptr, a1 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeDeviceGetRootDevice", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeDeviceGetRootDevice").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*uintptr)(a1))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeDeviceGetRootDevice", &result, nil)
 	o0 := devices.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -428,7 +586,13 @@ func vitro_zeDeviceGetRootDevice(a0 uintptr, a1 unsafe.Pointer) (result int32) {
 
 //export vitro_zeContextCreate
 func vitro_zeContextCreate(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeContextCreate", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeContextCreate").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*ze.ContextDesc)(a1)), show.Value((*uintptr)(a2))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeContextCreate", &result, nil)
 	o0 := drivers.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -449,7 +613,13 @@ func vitro_zeContextCreate(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Pointer) (re
 
 //export vitro_zeContextDestroy
 func vitro_zeContextDestroy(a0 uintptr) (result int32) {
-	defer guard.Leave("zeContextDestroy", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeContextDestroy").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeContextDestroy", &result, nil)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -460,7 +630,13 @@ func vitro_zeContextDestroy(a0 uintptr) (result int32) {
 
 //export vitro_zeContextGetStatus
 func vitro_zeContextGetStatus(a0 uintptr) (result int32) {
-	defer guard.Leave("zeContextGetStatus", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeContextGetStatus").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeContextGetStatus", &result, nil)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -471,7 +647,13 @@ func vitro_zeContextGetStatus(a0 uintptr) (result int32) {
 
 //export vitro_zeContextSystemBarrier
 func vitro_zeContextSystemBarrier(a0 uintptr, a1 uintptr) (result int32) {
-	defer guard.Leave("zeContextSystemBarrier", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeContextSystemBarrier").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeContextSystemBarrier", &result, nil)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -487,7 +669,13 @@ func vitro_zeContextSystemBarrier(a0 uintptr, a1 uintptr) (result int32) {
 
 //export vitro_zeContextMakeMemoryResident
 func vitro_zeContextMakeMemoryResident(a0 uintptr, a1 uintptr, a2 uintptr, a3 uint64) (result int32) {
-	defer guard.Leave("zeContextMakeMemoryResident", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeContextMakeMemoryResident").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeContextMakeMemoryResident", &result, nil)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -508,7 +696,13 @@ func vitro_zeContextMakeMemoryResident(a0 uintptr, a1 uintptr, a2 uintptr, a3 ui
 
 //export vitro_zeContextEvictMemory
 func vitro_zeContextEvictMemory(a0 uintptr, a1 uintptr, a2 uintptr, a3 uint64) (result int32) {
-	defer guard.Leave("zeContextEvictMemory", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeContextEvictMemory").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeContextEvictMemory", &result, nil)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -529,7 +723,13 @@ func vitro_zeContextEvictMemory(a0 uintptr, a1 uintptr, a2 uintptr, a3 uint64) (
 
 //export vitro_zeContextCreateEx
 func vitro_zeContextCreateEx(a0 uintptr, a1 unsafe.Pointer, a2 uint32, a3 *uintptr, a4 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeContextCreateEx", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeContextCreateEx").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*ze.ContextDesc)(a1)), show.Value(a2), show.List(a2, a3), show.Value((*uintptr)(a4))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeContextCreateEx", &result, nil)
 	o0 := drivers.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -550,7 +750,13 @@ func vitro_zeContextCreateEx(a0 uintptr, a1 unsafe.Pointer, a2 uint32, a3 *uintp
 
 //export vitro_zeCommandQueueCreate
 func vitro_zeCommandQueueCreate(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeCommandQueueCreate", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeCommandQueueCreate").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value((*ze.CommandQueueDesc)(a2)), show.Value((*uintptr)(a3))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeCommandQueueCreate", &result, nil)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -576,7 +782,13 @@ func vitro_zeCommandQueueCreate(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 un
 
 //export vitro_zeCommandQueueDestroy
 func vitro_zeCommandQueueDestroy(a0 uintptr) (result int32) {
-	defer guard.Leave("zeCommandQueueDestroy", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeCommandQueueDestroy").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeCommandQueueDestroy", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -587,7 +799,13 @@ func vitro_zeCommandQueueDestroy(a0 uintptr) (result int32) {
 
 //export vitro_zeCommandQueueExecuteCommandLists
 func vitro_zeCommandQueueExecuteCommandLists(a0 uintptr, a1 uint32, a2 *uintptr, a3 uintptr) (result int32) {
-	defer guard.Leave("zeCommandQueueExecuteCommandLists", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeCommandQueueExecuteCommandLists").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.List(a1, a2), show.Value(a3)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeCommandQueueExecuteCommandLists", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -598,7 +816,13 @@ func vitro_zeCommandQueueExecuteCommandLists(a0 uintptr, a1 uint32, a2 *uintptr,
 
 //export vitro_zeCommandQueueSynchronize
 func vitro_zeCommandQueueSynchronize(a0 uintptr, a1 uint64) (result int32) {
-	defer guard.Leave("zeCommandQueueSynchronize", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeCommandQueueSynchronize").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeCommandQueueSynchronize", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -609,7 +833,13 @@ func vitro_zeCommandQueueSynchronize(a0 uintptr, a1 uint64) (result int32) {
 
 //export vitro_zeCommandQueueGetOrdinal
 func vitro_zeCommandQueueGetOrdinal(a0 uintptr, a1 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeCommandQueueGetOrdinal", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeCommandQueueGetOrdinal").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*uint32)(a1))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeCommandQueueGetOrdinal", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -625,7 +855,13 @@ func vitro_zeCommandQueueGetOrdinal(a0 uintptr, a1 unsafe.Pointer) (result int32
 
 //export vitro_zeCommandQueueGetIndex
 func vitro_zeCommandQueueGetIndex(a0 uintptr, a1 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeCommandQueueGetIndex", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeCommandQueueGetIndex").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*uint32)(a1))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeCommandQueueGetIndex", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -641,7 +877,13 @@ func vitro_zeCommandQueueGetIndex(a0 uintptr, a1 unsafe.Pointer) (result int32) 
 
 //export vitro_zeCommandListCreate
 func vitro_zeCommandListCreate(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeCommandListCreate", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeCommandListCreate").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value((*ze.CommandListDesc)(a2)), show.Value((*uintptr)(a3))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeCommandListCreate", &result, nil)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -667,7 +909,13 @@ func vitro_zeCommandListCreate(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 uns
 
 //export vitro_zeCommandListCreateImmediate
 func vitro_zeCommandListCreateImmediate(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeCommandListCreateImmediate", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeCommandListCreateImmediate").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value((*ze.CommandQueueDesc)(a2)), show.Value((*uintptr)(a3))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeCommandListCreateImmediate", &result, nil)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -693,7 +941,13 @@ func vitro_zeCommandListCreateImmediate(a0 uintptr, a1 uintptr, a2 unsafe.Pointe
 
 //export vitro_zeCommandListDestroy
 func vitro_zeCommandListDestroy(a0 uintptr) (result int32) {
-	defer guard.Leave("zeCommandListDestroy", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeCommandListDestroy").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeCommandListDestroy", &result, nil)
 	o0 := lists.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -704,7 +958,13 @@ func vitro_zeCommandListDestroy(a0 uintptr) (result int32) {
 
 //export vitro_zeCommandListClose
 func vitro_zeCommandListClose(a0 uintptr) (result int32) {
-	defer guard.Leave("zeCommandListClose", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeCommandListClose").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeCommandListClose", &result, nil)
 	o0 := lists.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -715,7 +975,13 @@ func vitro_zeCommandListClose(a0 uintptr) (result int32) {
 
 //export vitro_zeCommandListReset
 func vitro_zeCommandListReset(a0 uintptr) (result int32) {
-	defer guard.Leave("zeCommandListReset", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeCommandListReset").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeCommandListReset", &result, nil)
 	o0 := lists.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -726,7 +992,13 @@ func vitro_zeCommandListReset(a0 uintptr) (result int32) {
 
 //export vitro_zeCommandListAppendWriteGlobalTimestamp
 func vitro_zeCommandListAppendWriteGlobalTimestamp(a0 uintptr, a1 unsafe.Pointer, a2 uintptr, a3 uint32, a4 *uintptr) (result int32) {
-	defer guard.Leave("zeCommandListAppendWriteGlobalTimestamp", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeCommandListAppendWriteGlobalTimestamp").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*uint64)(a1)), show.Value(a2), show.Value(a3), show.List(a3, a4)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeCommandListAppendWriteGlobalTimestamp", &result, nil)
 	o0 := lists.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -742,7 +1014,13 @@ func vitro_zeCommandListAppendWriteGlobalTimestamp(a0 uintptr, a1 unsafe.Pointer
 
 //export vitro_zeCommandListAppendBarrier
 func vitro_zeCommandListAppendBarrier(a0 uintptr, a1 uintptr, a2 uint32, a3 *uintptr) (result int32) {
-	defer guard.Leave("zeCommandListAppendBarrier", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeCommandListAppendBarrier").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.List(a2, a3)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeCommandListAppendBarrier", &result, nil)
 	o0 := lists.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -753,7 +1031,13 @@ func vitro_zeCommandListAppendBarrier(a0 uintptr, a1 uintptr, a2 uint32, a3 *uin
 
 //export vitro_zeCommandListAppendMemoryRangesBarrier
 func vitro_zeCommandListAppendMemoryRangesBarrier(a0 uintptr, a1 uint32, a2 unsafe.Pointer, a3 unsafe.Pointer, a4 uintptr, a5 uint32, a6 *uintptr) (result int32) {
-	defer guard.Leave("zeCommandListAppendMemoryRangesBarrier", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeCommandListAppendMemoryRangesBarrier").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value((*uint64)(a2)), show.Value((*uintptr)(a3)), show.Value(a4), show.Value(a5), show.List(a5, a6)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeCommandListAppendMemoryRangesBarrier", &result, nil)
 	o0 := lists.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -774,7 +1058,13 @@ func vitro_zeCommandListAppendMemoryRangesBarrier(a0 uintptr, a1 uint32, a2 unsa
 
 //export vitro_zeCommandListAppendMemoryCopy
 func vitro_zeCommandListAppendMemoryCopy(a0 uintptr, a1 uintptr, a2 uintptr, a3 uint64, a4 uintptr, a5 uint32, a6 *uintptr) (result int32) {
-	defer guard.Leave("zeCommandListAppendMemoryCopy", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeCommandListAppendMemoryCopy").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.List(a5, a6)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeCommandListAppendMemoryCopy", &result, nil)
 	o0 := lists.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -795,7 +1085,13 @@ func vitro_zeCommandListAppendMemoryCopy(a0 uintptr, a1 uintptr, a2 uintptr, a3 
 
 //export vitro_zeCommandListAppendMemoryFill
 func vitro_zeCommandListAppendMemoryFill(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 uint64, a4 uint64, a5 uintptr, a6 uint32, a7 *uintptr) (result int32) {
-	defer guard.Leave("zeCommandListAppendMemoryFill", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeCommandListAppendMemoryFill").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value((*byte)(a2)), show.Value(a3), show.Value(a4), show.Value(a5), show.Value(a6), show.List(a6, a7)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeCommandListAppendMemoryFill", &result, nil)
 	o0 := lists.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -816,7 +1112,13 @@ func vitro_zeCommandListAppendMemoryFill(a0 uintptr, a1 uintptr, a2 unsafe.Point
 
 //export vitro_zeCommandListAppendMemoryCopyRegion
 func vitro_zeCommandListAppendMemoryCopyRegion(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 uint32, a4 uint32, a5 uintptr, a6 unsafe.Pointer, a7 uint32, a8 uint32, a9 uintptr, a10 uint32, a11 *uintptr) (result int32) {
-	defer guard.Leave("zeCommandListAppendMemoryCopyRegion", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeCommandListAppendMemoryCopyRegion").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value((*ze.CopyRegion)(a2)), show.Value(a3), show.Value(a4), show.Value(a5), show.Value((*ze.CopyRegion)(a6)), show.Value(a7), show.Value(a8), show.Value(a9), show.Value(a10), show.List(a10, a11)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeCommandListAppendMemoryCopyRegion", &result, nil)
 	o0 := lists.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -847,7 +1149,13 @@ func vitro_zeCommandListAppendMemoryCopyRegion(a0 uintptr, a1 uintptr, a2 unsafe
 
 //export vitro_zeCommandListAppendMemoryCopyFromContext
 func vitro_zeCommandListAppendMemoryCopyFromContext(a0 uintptr, a1 uintptr, a2 uintptr, a3 uintptr, a4 uint64, a5 uintptr, a6 uint32, a7 *uintptr) (result int32) {
-	defer guard.Leave("zeCommandListAppendMemoryCopyFromContext", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeCommandListAppendMemoryCopyFromContext").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.Value(a6), show.List(a6, a7)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeCommandListAppendMemoryCopyFromContext", &result, nil)
 	o0 := lists.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -873,7 +1181,13 @@ func vitro_zeCommandListAppendMemoryCopyFromContext(a0 uintptr, a1 uintptr, a2 u
 
 //export vitro_zeCommandListAppendMemoryPrefetch
 func vitro_zeCommandListAppendMemoryPrefetch(a0 uintptr, a1 uintptr, a2 uint64) (result int32) {
-	defer guard.Leave("zeCommandListAppendMemoryPrefetch", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeCommandListAppendMemoryPrefetch").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeCommandListAppendMemoryPrefetch", &result, nil)
 	o0 := lists.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -889,7 +1203,13 @@ func vitro_zeCommandListAppendMemoryPrefetch(a0 uintptr, a1 uintptr, a2 uint64) 
 
 //export vitro_zeCommandListAppendMemAdvise
 func vitro_zeCommandListAppendMemAdvise(a0 uintptr, a1 uintptr, a2 uintptr, a3 uint64, a4 uint32) (result int32) {
-	defer guard.Leave("zeCommandListAppendMemAdvise", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeCommandListAppendMemAdvise").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeCommandListAppendMemAdvise", &result, nil)
 	o0 := lists.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -910,7 +1230,13 @@ func vitro_zeCommandListAppendMemAdvise(a0 uintptr, a1 uintptr, a2 uintptr, a3 u
 
 //export vitro_zeCommandListAppendSignalEvent
 func vitro_zeCommandListAppendSignalEvent(a0 uintptr, a1 uintptr) (result int32) {
-	defer guard.Leave("zeCommandListAppendSignalEvent", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeCommandListAppendSignalEvent").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeCommandListAppendSignalEvent", &result, nil)
 	o0 := lists.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -926,7 +1252,13 @@ func vitro_zeCommandListAppendSignalEvent(a0 uintptr, a1 uintptr) (result int32)
 
 //export vitro_zeCommandListAppendWaitOnEvents
 func vitro_zeCommandListAppendWaitOnEvents(a0 uintptr, a1 uint32, a2 *uintptr) (result int32) {
-	defer guard.Leave("zeCommandListAppendWaitOnEvents", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeCommandListAppendWaitOnEvents").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.List(a1, a2)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeCommandListAppendWaitOnEvents", &result, nil)
 	o0 := lists.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -937,7 +1269,13 @@ func vitro_zeCommandListAppendWaitOnEvents(a0 uintptr, a1 uint32, a2 *uintptr) (
 
 //export vitro_zeCommandListAppendEventReset
 func vitro_zeCommandListAppendEventReset(a0 uintptr, a1 uintptr) (result int32) {
-	defer guard.Leave("zeCommandListAppendEventReset", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeCommandListAppendEventReset").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeCommandListAppendEventReset", &result, nil)
 	o0 := lists.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -953,7 +1291,13 @@ func vitro_zeCommandListAppendEventReset(a0 uintptr, a1 uintptr) (result int32) 
 
 //export vitro_zeCommandListAppendQueryKernelTimestamps
 func vitro_zeCommandListAppendQueryKernelTimestamps(a0 uintptr, a1 uint32, a2 *uintptr, a3 uintptr, a4 unsafe.Pointer, a5 uintptr, a6 uint32, a7 *uintptr) (result int32) {
-	defer guard.Leave("zeCommandListAppendQueryKernelTimestamps", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeCommandListAppendQueryKernelTimestamps").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.List(a1, a2), show.Value(a3), show.Value((*uint64)(a4)), show.Value(a5), show.Value(a6), show.List(a6, a7)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeCommandListAppendQueryKernelTimestamps", &result, nil)
 	o0 := lists.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -969,7 +1313,13 @@ func vitro_zeCommandListAppendQueryKernelTimestamps(a0 uintptr, a1 uint32, a2 *u
 
 //export vitro_zeCommandListAppendLaunchKernel
 func vitro_zeCommandListAppendLaunchKernel(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 uintptr, a4 uint32, a5 *uintptr) (result int32) {
-	defer guard.Leave("zeCommandListAppendLaunchKernel", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeCommandListAppendLaunchKernel").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value((*ze.GroupCount)(a2)), show.Value(a3), show.Value(a4), show.List(a4, a5)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeCommandListAppendLaunchKernel", &result, nil)
 	o0 := lists.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -990,7 +1340,13 @@ func vitro_zeCommandListAppendLaunchKernel(a0 uintptr, a1 uintptr, a2 unsafe.Poi
 
 //export vitro_zeCommandListAppendLaunchCooperativeKernel
 func vitro_zeCommandListAppendLaunchCooperativeKernel(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 uintptr, a4 uint32, a5 *uintptr) (result int32) {
-	defer guard.Leave("zeCommandListAppendLaunchCooperativeKernel", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeCommandListAppendLaunchCooperativeKernel").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value((*ze.GroupCount)(a2)), show.Value(a3), show.Value(a4), show.List(a4, a5)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeCommandListAppendLaunchCooperativeKernel", &result, nil)
 	o0 := lists.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1011,7 +1367,13 @@ func vitro_zeCommandListAppendLaunchCooperativeKernel(a0 uintptr, a1 uintptr, a2
 
 //export vitro_zeCommandListAppendLaunchKernelIndirect
 func vitro_zeCommandListAppendLaunchKernelIndirect(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 uintptr, a4 uint32, a5 *uintptr) (result int32) {
-	defer guard.Leave("zeCommandListAppendLaunchKernelIndirect", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeCommandListAppendLaunchKernelIndirect").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value((*ze.GroupCount)(a2)), show.Value(a3), show.Value(a4), show.List(a4, a5)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeCommandListAppendLaunchKernelIndirect", &result, nil)
 	o0 := lists.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1032,7 +1394,13 @@ func vitro_zeCommandListAppendLaunchKernelIndirect(a0 uintptr, a1 uintptr, a2 un
 
 //export vitro_zeCommandListAppendLaunchMultipleKernelsIndirect
 func vitro_zeCommandListAppendLaunchMultipleKernelsIndirect(a0 uintptr, a1 uint32, a2 *uintptr, a3 unsafe.Pointer, a4 unsafe.Pointer, a5 uintptr, a6 uint32, a7 *uintptr) (result int32) {
-	defer guard.Leave("zeCommandListAppendLaunchMultipleKernelsIndirect", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeCommandListAppendLaunchMultipleKernelsIndirect").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.List(a1, a2), show.Value((*uint32)(a3)), show.Value((*ze.GroupCount)(a4)), show.Value(a5), show.Value(a6), show.List(a6, a7)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeCommandListAppendLaunchMultipleKernelsIndirect", &result, nil)
 	o0 := lists.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1053,7 +1421,13 @@ func vitro_zeCommandListAppendLaunchMultipleKernelsIndirect(a0 uintptr, a1 uint3
 
 //export vitro_zeCommandListHostSynchronize
 func vitro_zeCommandListHostSynchronize(a0 uintptr, a1 uint64) (result int32) {
-	defer guard.Leave("zeCommandListHostSynchronize", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeCommandListHostSynchronize").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeCommandListHostSynchronize", &result, nil)
 	o0 := lists.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1064,7 +1438,13 @@ func vitro_zeCommandListHostSynchronize(a0 uintptr, a1 uint64) (result int32) {
 
 //export vitro_zeCommandListGetDeviceHandle
 func vitro_zeCommandListGetDeviceHandle(a0 uintptr, a1 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeCommandListGetDeviceHandle", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeCommandListGetDeviceHandle").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*uintptr)(a1))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeCommandListGetDeviceHandle", &result, nil)
 	o0 := lists.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1080,7 +1460,13 @@ func vitro_zeCommandListGetDeviceHandle(a0 uintptr, a1 unsafe.Pointer) (result i
 
 //export vitro_zeCommandListGetContextHandle
 func vitro_zeCommandListGetContextHandle(a0 uintptr, a1 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeCommandListGetContextHandle", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeCommandListGetContextHandle").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*uintptr)(a1))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeCommandListGetContextHandle", &result, nil)
 	o0 := lists.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1096,7 +1482,13 @@ func vitro_zeCommandListGetContextHandle(a0 uintptr, a1 unsafe.Pointer) (result 
 
 //export vitro_zeCommandListGetOrdinal
 func vitro_zeCommandListGetOrdinal(a0 uintptr, a1 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeCommandListGetOrdinal", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeCommandListGetOrdinal").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*uint32)(a1))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeCommandListGetOrdinal", &result, nil)
 	o0 := lists.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1112,7 +1504,13 @@ func vitro_zeCommandListGetOrdinal(a0 uintptr, a1 unsafe.Pointer) (result int32)
 
 //export vitro_zeCommandListImmediateGetIndex
 func vitro_zeCommandListImmediateGetIndex(a0 uintptr, a1 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeCommandListImmediateGetIndex", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeCommandListImmediateGetIndex").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*uint32)(a1))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeCommandListImmediateGetIndex", &result, nil)
 	o0 := lists.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1128,7 +1526,13 @@ func vitro_zeCommandListImmediateGetIndex(a0 uintptr, a1 unsafe.Pointer) (result
 
 //export vitro_zeCommandListIsImmediate
 func vitro_zeCommandListIsImmediate(a0 uintptr, a1 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeCommandListIsImmediate", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeCommandListIsImmediate").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*bool)(a1))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeCommandListIsImmediate", &result, nil)
 	o0 := lists.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1144,7 +1548,13 @@ func vitro_zeCommandListIsImmediate(a0 uintptr, a1 unsafe.Pointer) (result int32
 
 //export vitro_zeCommandListCreateCloneExp
 func vitro_zeCommandListCreateCloneExp(a0 uintptr, a1 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeCommandListCreateCloneExp", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeCommandListCreateCloneExp").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*uintptr)(a1))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeCommandListCreateCloneExp", &result, nil)
 	o0 := lists.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1160,7 +1570,13 @@ func vitro_zeCommandListCreateCloneExp(a0 uintptr, a1 unsafe.Pointer) (result in
 
 //export vitro_zeCommandListImmediateAppendCommandListsExp
 func vitro_zeCommandListImmediateAppendCommandListsExp(a0 uintptr, a1 uint32, a2 *uintptr, a3 uintptr, a4 uint32, a5 *uintptr) (result int32) {
-	defer guard.Leave("zeCommandListImmediateAppendCommandListsExp", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeCommandListImmediateAppendCommandListsExp").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.List(a1, a2), show.Value(a3), show.Value(a4), show.List(a4, a5)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeCommandListImmediateAppendCommandListsExp", &result, nil)
 	o0 := lists.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1171,7 +1587,13 @@ func vitro_zeCommandListImmediateAppendCommandListsExp(a0 uintptr, a1 uint32, a2
 
 //export vitro_zeMemAllocShared
 func vitro_zeMemAllocShared(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Pointer, a3 uint64, a4 uint64, a5 uintptr, a6 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeMemAllocShared", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeMemAllocShared").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*ze.DeviceMemAllocDesc)(a1)), show.Value((*ze.HostMemAllocDesc)(a2)), show.Value(a3), show.Value(a4), show.Value(a5), show.Value((*uintptr)(a6))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeMemAllocShared", &result, nil)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1197,7 +1619,13 @@ func vitro_zeMemAllocShared(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Pointer, a3
 
 //export vitro_zeMemAllocDevice
 func vitro_zeMemAllocDevice(a0 uintptr, a1 unsafe.Pointer, a2 uint64, a3 uint64, a4 uintptr, a5 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeMemAllocDevice", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeMemAllocDevice").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*ze.DeviceMemAllocDesc)(a1)), show.Value(a2), show.Value(a3), show.Value(a4), show.Value((*uintptr)(a5))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeMemAllocDevice", &result, nil)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1223,7 +1651,13 @@ func vitro_zeMemAllocDevice(a0 uintptr, a1 unsafe.Pointer, a2 uint64, a3 uint64,
 
 //export vitro_zeMemAllocHost
 func vitro_zeMemAllocHost(a0 uintptr, a1 unsafe.Pointer, a2 uint64, a3 uint64, a4 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeMemAllocHost", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeMemAllocHost").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*ze.HostMemAllocDesc)(a1)), show.Value(a2), show.Value(a3), show.Value((*uintptr)(a4))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeMemAllocHost", &result, nil)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1244,7 +1678,13 @@ func vitro_zeMemAllocHost(a0 uintptr, a1 unsafe.Pointer, a2 uint64, a3 uint64, a
 
 //export vitro_zeMemFree
 func vitro_zeMemFree(a0 uintptr, a1 uintptr) (result int32) {
-	defer guard.Leave("zeMemFree", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeMemFree").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeMemFree", &result, nil)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1260,7 +1700,13 @@ func vitro_zeMemFree(a0 uintptr, a1 uintptr) (result int32) {
 
 //export vitro_zeMemGetAllocProperties
 func vitro_zeMemGetAllocProperties(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeMemGetAllocProperties", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeMemGetAllocProperties").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value((*ze.MemoryAllocationProperties)(a2)), show.Value((*uintptr)(a3))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeMemGetAllocProperties", &result, nil)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1281,7 +1727,13 @@ func vitro_zeMemGetAllocProperties(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3
 
 //export vitro_zeMemGetAddressRange
 func vitro_zeMemGetAddressRange(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeMemGetAddressRange", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeMemGetAddressRange").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value((*uintptr)(a2)), show.Value((*uint64)(a3))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeMemGetAddressRange", &result, nil)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1297,7 +1749,13 @@ func vitro_zeMemGetAddressRange(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 un
 
 //export vitro_zeMemFreeExt
 func vitro_zeMemFreeExt(a0 uintptr, a1 unsafe.Pointer, a2 uintptr) (result int32) {
-	defer guard.Leave("zeMemFreeExt", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeMemFreeExt").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*ze.MemoryFreeExtDesc)(a1)), show.Value(a2)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeMemFreeExt", &result, nil)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1318,7 +1776,13 @@ func vitro_zeMemFreeExt(a0 uintptr, a1 unsafe.Pointer, a2 uintptr) (result int32
 
 //export vitro_zeFenceCreate
 func vitro_zeFenceCreate(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeFenceCreate", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeFenceCreate").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*ze.FenceDesc)(a1)), show.Value((*uintptr)(a2))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeFenceCreate", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1339,7 +1803,13 @@ func vitro_zeFenceCreate(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Pointer) (resu
 
 //export vitro_zeFenceDestroy
 func vitro_zeFenceDestroy(a0 uintptr) (result int32) {
-	defer guard.Leave("zeFenceDestroy", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeFenceDestroy").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeFenceDestroy", &result, nil)
 	o0 := fences.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1350,7 +1820,13 @@ func vitro_zeFenceDestroy(a0 uintptr) (result int32) {
 
 //export vitro_zeFenceHostSynchronize
 func vitro_zeFenceHostSynchronize(a0 uintptr, a1 uint64) (result int32) {
-	defer guard.Leave("zeFenceHostSynchronize", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeFenceHostSynchronize").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeFenceHostSynchronize", &result, nil)
 	o0 := fences.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1361,7 +1837,13 @@ func vitro_zeFenceHostSynchronize(a0 uintptr, a1 uint64) (result int32) {
 
 //export vitro_zeFenceQueryStatus
 func vitro_zeFenceQueryStatus(a0 uintptr) (result int32) {
-	defer guard.Leave("zeFenceQueryStatus", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeFenceQueryStatus").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeFenceQueryStatus", &result, nil)
 	o0 := fences.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1372,7 +1854,13 @@ func vitro_zeFenceQueryStatus(a0 uintptr) (result int32) {
 
 //export vitro_zeFenceReset
 func vitro_zeFenceReset(a0 uintptr) (result int32) {
-	defer guard.Leave("zeFenceReset", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeFenceReset").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeFenceReset", &result, nil)
 	o0 := fences.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1383,7 +1871,13 @@ func vitro_zeFenceReset(a0 uintptr) (result int32) {
 
 //export vitro_zeEventPoolCreate
 func vitro_zeEventPoolCreate(a0 uintptr, a1 unsafe.Pointer, a2 uint32, a3 *uintptr, a4 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeEventPoolCreate", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeEventPoolCreate").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*ze.EventPoolDesc)(a1)), show.Value(a2), show.List(a2, a3), show.Value((*uintptr)(a4))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeEventPoolCreate", &result, nil)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1404,7 +1898,13 @@ func vitro_zeEventPoolCreate(a0 uintptr, a1 unsafe.Pointer, a2 uint32, a3 *uintp
 
 //export vitro_zeEventPoolDestroy
 func vitro_zeEventPoolDestroy(a0 uintptr) (result int32) {
-	defer guard.Leave("zeEventPoolDestroy", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeEventPoolDestroy").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeEventPoolDestroy", &result, nil)
 	o0 := pools.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1415,7 +1915,13 @@ func vitro_zeEventPoolDestroy(a0 uintptr) (result int32) {
 
 //export vitro_zeEventPoolGetContextHandle
 func vitro_zeEventPoolGetContextHandle(a0 uintptr, a1 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeEventPoolGetContextHandle", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeEventPoolGetContextHandle").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*uintptr)(a1))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeEventPoolGetContextHandle", &result, nil)
 	o0 := pools.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1431,7 +1937,13 @@ func vitro_zeEventPoolGetContextHandle(a0 uintptr, a1 unsafe.Pointer) (result in
 
 //export vitro_zeEventPoolGetFlags
 func vitro_zeEventPoolGetFlags(a0 uintptr, a1 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeEventPoolGetFlags", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeEventPoolGetFlags").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*uint32)(a1))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeEventPoolGetFlags", &result, nil)
 	o0 := pools.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1447,7 +1959,13 @@ func vitro_zeEventPoolGetFlags(a0 uintptr, a1 unsafe.Pointer) (result int32) {
 
 //export vitro_zeEventCreate
 func vitro_zeEventCreate(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeEventCreate", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeEventCreate").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*ze.EventDesc)(a1)), show.Value((*uintptr)(a2))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeEventCreate", &result, nil)
 	o0 := pools.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1468,7 +1986,13 @@ func vitro_zeEventCreate(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Pointer) (resu
 
 //export vitro_zeEventDestroy
 func vitro_zeEventDestroy(a0 uintptr) (result int32) {
-	defer guard.Leave("zeEventDestroy", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeEventDestroy").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeEventDestroy", &result, nil)
 	o0 := events.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1479,7 +2003,13 @@ func vitro_zeEventDestroy(a0 uintptr) (result int32) {
 
 //export vitro_zeEventHostSignal
 func vitro_zeEventHostSignal(a0 uintptr) (result int32) {
-	defer guard.Leave("zeEventHostSignal", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeEventHostSignal").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeEventHostSignal", &result, nil)
 	o0 := events.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1490,7 +2020,13 @@ func vitro_zeEventHostSignal(a0 uintptr) (result int32) {
 
 //export vitro_zeEventHostSynchronize
 func vitro_zeEventHostSynchronize(a0 uintptr, a1 uint64) (result int32) {
-	defer guard.Leave("zeEventHostSynchronize", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeEventHostSynchronize").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeEventHostSynchronize", &result, nil)
 	o0 := events.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1501,7 +2037,13 @@ func vitro_zeEventHostSynchronize(a0 uintptr, a1 uint64) (result int32) {
 
 //export vitro_zeEventQueryStatus
 func vitro_zeEventQueryStatus(a0 uintptr) (result int32) {
-	defer guard.Leave("zeEventQueryStatus", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeEventQueryStatus").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeEventQueryStatus", &result, nil)
 	o0 := events.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1512,7 +2054,13 @@ func vitro_zeEventQueryStatus(a0 uintptr) (result int32) {
 
 //export vitro_zeEventHostReset
 func vitro_zeEventHostReset(a0 uintptr) (result int32) {
-	defer guard.Leave("zeEventHostReset", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeEventHostReset").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeEventHostReset", &result, nil)
 	o0 := events.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1523,7 +2071,13 @@ func vitro_zeEventHostReset(a0 uintptr) (result int32) {
 
 //export vitro_zeEventQueryKernelTimestamp
 func vitro_zeEventQueryKernelTimestamp(a0 uintptr, a1 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeEventQueryKernelTimestamp", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeEventQueryKernelTimestamp").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*ze.KernelTimestampResult)(a1))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeEventQueryKernelTimestamp", &result, nil)
 	o0 := events.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1539,7 +2093,13 @@ func vitro_zeEventQueryKernelTimestamp(a0 uintptr, a1 unsafe.Pointer) (result in
 
 //export vitro_zeEventQueryKernelTimestampsExt
 func vitro_zeEventQueryKernelTimestampsExt(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeEventQueryKernelTimestampsExt", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeEventQueryKernelTimestampsExt").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value((*uint32)(a2)), show.Value((*ze.EventQueryKernelTimestampsResultsExtProperties)(a3))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeEventQueryKernelTimestampsExt", &result, nil)
 	o0 := events.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1560,7 +2120,13 @@ func vitro_zeEventQueryKernelTimestampsExt(a0 uintptr, a1 uintptr, a2 unsafe.Poi
 
 //export vitro_zeEventGetEventPool
 func vitro_zeEventGetEventPool(a0 uintptr, a1 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeEventGetEventPool", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeEventGetEventPool").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*uintptr)(a1))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeEventGetEventPool", &result, nil)
 	o0 := events.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1576,7 +2142,13 @@ func vitro_zeEventGetEventPool(a0 uintptr, a1 unsafe.Pointer) (result int32) {
 
 //export vitro_zeEventGetSignalScope
 func vitro_zeEventGetSignalScope(a0 uintptr, a1 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeEventGetSignalScope", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeEventGetSignalScope").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*uint32)(a1))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeEventGetSignalScope", &result, nil)
 	o0 := events.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1592,7 +2164,13 @@ func vitro_zeEventGetSignalScope(a0 uintptr, a1 unsafe.Pointer) (result int32) {
 
 //export vitro_zeEventGetWaitScope
 func vitro_zeEventGetWaitScope(a0 uintptr, a1 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeEventGetWaitScope", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeEventGetWaitScope").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*uint32)(a1))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeEventGetWaitScope", &result, nil)
 	o0 := events.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1608,7 +2186,13 @@ func vitro_zeEventGetWaitScope(a0 uintptr, a1 unsafe.Pointer) (result int32) {
 
 //export vitro_zeEventQueryTimestampsExp
 func vitro_zeEventQueryTimestampsExp(a0 uintptr, a1 uintptr, a2 *uint32, a3 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeEventQueryTimestampsExp", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeEventQueryTimestampsExp").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Counted(^uint32(0), a2, (*ze.KernelTimestampResult)(a3))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeEventQueryTimestampsExp", &result, nil)
 	o0 := events.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1629,7 +2213,13 @@ func vitro_zeEventQueryTimestampsExp(a0 uintptr, a1 uintptr, a2 *uint32, a3 unsa
 
 //export vitro_zeModuleCreate
 func vitro_zeModuleCreate(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 unsafe.Pointer, a4 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeModuleCreate", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeModuleCreate").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value((*ze.ModuleDesc)(a2)), show.Value((*uintptr)(a3)), show.Value((*uintptr)(a4))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeModuleCreate", &result, nil)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1655,7 +2245,13 @@ func vitro_zeModuleCreate(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 unsafe.P
 
 //export vitro_zeModuleDestroy
 func vitro_zeModuleDestroy(a0 uintptr) (result int32) {
-	defer guard.Leave("zeModuleDestroy", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeModuleDestroy").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeModuleDestroy", &result, nil)
 	o0 := modules.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1666,13 +2262,25 @@ func vitro_zeModuleDestroy(a0 uintptr) (result int32) {
 
 //export vitro_zeModuleDynamicLink
 func vitro_zeModuleDynamicLink(a0 uint32, a1 *uintptr, a2 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeModuleDynamicLink", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeModuleDynamicLink").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.List(a0, a1), show.Value((*uintptr)(a2))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeModuleDynamicLink", &result, nil)
 	return codeOf(moduleDynamicLink(handleList{a0, a1}, (*uintptr)(a2)))
 }
 
 //export vitro_zeModuleGetNativeBinary
 func vitro_zeModuleGetNativeBinary(a0 uintptr, a1 *uint64, a2 *byte) (result int32) {
-	defer guard.Leave("zeModuleGetNativeBinary", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeModuleGetNativeBinary").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeModuleGetNativeBinary", &result, nil)
 	o0 := modules.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1687,14 +2295,20 @@ func vitro_zeModuleGetNativeBinary(a0 uintptr, a1 *uint64, a2 *byte) (result int
 }
 
 //export vitro_zeModuleGetGlobalPointer
-func vitro_zeModuleGetGlobalPointer(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Pointer, a3 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeModuleGetGlobalPointer", glue.Enter(), &result, nil)
+func vitro_zeModuleGetGlobalPointer(a0 uintptr, a1 *byte, a2 unsafe.Pointer, a3 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zeModuleGetGlobalPointer").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Text(a1), show.Value((*uint64)(a2)), show.Value((*uintptr)(a3))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeModuleGetGlobalPointer", &result, nil)
 	o0 := modules.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
 		return
 	}
-	o1 := (*byte)(a1)
+	o1 := a1
 	if o1 == nil {
 		result = int32(ze.INVALID_NULL_POINTER)
 		return
@@ -1704,7 +2318,13 @@ func vitro_zeModuleGetGlobalPointer(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Poi
 
 //export vitro_zeModuleGetKernelNames
 func vitro_zeModuleGetKernelNames(a0 uintptr, a1 *uint32, a2 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeModuleGetKernelNames", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeModuleGetKernelNames").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Counted(^uint32(0), a1, (*uintptr)(a2))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeModuleGetKernelNames", &result, nil)
 	o0 := modules.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1720,7 +2340,13 @@ func vitro_zeModuleGetKernelNames(a0 uintptr, a1 *uint32, a2 unsafe.Pointer) (re
 
 //export vitro_zeModuleGetProperties
 func vitro_zeModuleGetProperties(a0 uintptr, a1 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeModuleGetProperties", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeModuleGetProperties").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*ze.ModuleProperties)(a1))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeModuleGetProperties", &result, nil)
 	o0 := modules.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1735,14 +2361,20 @@ func vitro_zeModuleGetProperties(a0 uintptr, a1 unsafe.Pointer) (result int32) {
 }
 
 //export vitro_zeModuleGetFunctionPointer
-func vitro_zeModuleGetFunctionPointer(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeModuleGetFunctionPointer", glue.Enter(), &result, nil)
+func vitro_zeModuleGetFunctionPointer(a0 uintptr, a1 *byte, a2 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zeModuleGetFunctionPointer").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Text(a1), show.Value((*uintptr)(a2))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeModuleGetFunctionPointer", &result, nil)
 	o0 := modules.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
 		return
 	}
-	o1 := (*byte)(a1)
+	o1 := a1
 	if o1 == nil {
 		result = int32(ze.INVALID_NULL_POINTER)
 		return
@@ -1757,7 +2389,13 @@ func vitro_zeModuleGetFunctionPointer(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.P
 
 //export vitro_zeModuleInspectLinkageExt
 func vitro_zeModuleInspectLinkageExt(a0 unsafe.Pointer, a1 uint32, a2 *uintptr, a3 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeModuleInspectLinkageExt", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeModuleInspectLinkageExt").End(&result, nil, func() []string {
+			return []string{show.Value((*ze.LinkageInspectionExtDesc)(a0)), show.Value(a1), show.List(a1, a2), show.Value((*uintptr)(a3))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeModuleInspectLinkageExt", &result, nil)
 	o0 := (*ze.LinkageInspectionExtDesc)(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_POINTER)
@@ -1773,7 +2411,13 @@ func vitro_zeModuleInspectLinkageExt(a0 unsafe.Pointer, a1 uint32, a2 *uintptr, 
 
 //export vitro_zeModuleBuildLogDestroy
 func vitro_zeModuleBuildLogDestroy(a0 uintptr) (result int32) {
-	defer guard.Leave("zeModuleBuildLogDestroy", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeModuleBuildLogDestroy").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeModuleBuildLogDestroy", &result, nil)
 	o0 := logs.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1784,7 +2428,13 @@ func vitro_zeModuleBuildLogDestroy(a0 uintptr) (result int32) {
 
 //export vitro_zeModuleBuildLogGetString
 func vitro_zeModuleBuildLogGetString(a0 uintptr, a1 *uint64, a2 *byte) (result int32) {
-	defer guard.Leave("zeModuleBuildLogGetString", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeModuleBuildLogGetString").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeModuleBuildLogGetString", &result, nil)
 	o0 := logs.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1800,7 +2450,13 @@ func vitro_zeModuleBuildLogGetString(a0 uintptr, a1 *uint64, a2 *byte) (result i
 
 //export vitro_zeKernelCreate
 func vitro_zeKernelCreate(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeKernelCreate", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeKernelCreate").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*ze.KernelDesc)(a1)), show.Value((*uintptr)(a2))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeKernelCreate", &result, nil)
 	o0 := modules.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1821,7 +2477,13 @@ func vitro_zeKernelCreate(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Pointer) (res
 
 //export vitro_zeKernelDestroy
 func vitro_zeKernelDestroy(a0 uintptr) (result int32) {
-	defer guard.Leave("zeKernelDestroy", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeKernelDestroy").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeKernelDestroy", &result, nil)
 	o0 := kernels.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1832,7 +2494,13 @@ func vitro_zeKernelDestroy(a0 uintptr) (result int32) {
 
 //export vitro_zeKernelSetCacheConfig
 func vitro_zeKernelSetCacheConfig(a0 uintptr, a1 uint32) (result int32) {
-	defer guard.Leave("zeKernelSetCacheConfig", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeKernelSetCacheConfig").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeKernelSetCacheConfig", &result, nil)
 	o0 := kernels.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1843,7 +2511,13 @@ func vitro_zeKernelSetCacheConfig(a0 uintptr, a1 uint32) (result int32) {
 
 //export vitro_zeKernelSetGroupSize
 func vitro_zeKernelSetGroupSize(a0 uintptr, a1 uint32, a2 uint32, a3 uint32) (result int32) {
-	defer guard.Leave("zeKernelSetGroupSize", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeKernelSetGroupSize").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeKernelSetGroupSize", &result, nil)
 	o0 := kernels.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1854,7 +2528,13 @@ func vitro_zeKernelSetGroupSize(a0 uintptr, a1 uint32, a2 uint32, a3 uint32) (re
 
 //export vitro_zeKernelSuggestGroupSize
 func vitro_zeKernelSuggestGroupSize(a0 uintptr, a1 uint32, a2 uint32, a3 uint32, a4 unsafe.Pointer, a5 unsafe.Pointer, a6 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeKernelSuggestGroupSize", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeKernelSuggestGroupSize").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value((*uint32)(a4)), show.Value((*uint32)(a5)), show.Value((*uint32)(a6))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeKernelSuggestGroupSize", &result, nil)
 	o0 := kernels.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1880,7 +2560,13 @@ func vitro_zeKernelSuggestGroupSize(a0 uintptr, a1 uint32, a2 uint32, a3 uint32,
 
 //export vitro_zeKernelSuggestMaxCooperativeGroupCount
 func vitro_zeKernelSuggestMaxCooperativeGroupCount(a0 uintptr, a1 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeKernelSuggestMaxCooperativeGroupCount", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeKernelSuggestMaxCooperativeGroupCount").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*uint32)(a1))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeKernelSuggestMaxCooperativeGroupCount", &result, nil)
 	o0 := kernels.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1895,19 +2581,31 @@ func vitro_zeKernelSuggestMaxCooperativeGroupCount(a0 uintptr, a1 unsafe.Pointer
 }
 
 //export vitro_zeKernelSetArgumentValue
-func vitro_zeKernelSetArgumentValue(a0 uintptr, a1 uint32, a2 uint64, a3 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeKernelSetArgumentValue", glue.Enter(), &result, nil)
+func vitro_zeKernelSetArgumentValue(a0 uintptr, a1 uint32, a2 uint64, a3 *byte) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zeKernelSetArgumentValue").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Bytes(a2, unsafe.Pointer(a3))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeKernelSetArgumentValue", &result, nil)
 	o0 := kernels.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
 		return
 	}
-	return codeOf(kernelSetArgumentValue(o0, a1, a2, (*byte)(a3)))
+	return codeOf(kernelSetArgumentValue(o0, a1, a2, a3))
 }
 
 //export vitro_zeKernelSetIndirectAccess
 func vitro_zeKernelSetIndirectAccess(a0 uintptr, a1 uint32) (result int32) {
-	defer guard.Leave("zeKernelSetIndirectAccess", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeKernelSetIndirectAccess").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeKernelSetIndirectAccess", &result, nil)
 	o0 := kernels.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1918,7 +2616,13 @@ func vitro_zeKernelSetIndirectAccess(a0 uintptr, a1 uint32) (result int32) {
 
 //export vitro_zeKernelGetIndirectAccess
 func vitro_zeKernelGetIndirectAccess(a0 uintptr, a1 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeKernelGetIndirectAccess", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeKernelGetIndirectAccess").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*uint32)(a1))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeKernelGetIndirectAccess", &result, nil)
 	o0 := kernels.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1934,7 +2638,13 @@ func vitro_zeKernelGetIndirectAccess(a0 uintptr, a1 unsafe.Pointer) (result int3
 
 //export vitro_zeKernelGetSourceAttributes
 func vitro_zeKernelGetSourceAttributes(a0 uintptr, a1 unsafe.Pointer, a2 **byte) (result int32) {
-	defer guard.Leave("zeKernelGetSourceAttributes", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeKernelGetSourceAttributes").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*uint32)(a1)), show.Value(a2)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeKernelGetSourceAttributes", &result, nil)
 	o0 := kernels.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1950,7 +2660,13 @@ func vitro_zeKernelGetSourceAttributes(a0 uintptr, a1 unsafe.Pointer, a2 **byte)
 
 //export vitro_zeKernelGetProperties
 func vitro_zeKernelGetProperties(a0 uintptr, a1 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeKernelGetProperties", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeKernelGetProperties").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*ze.KernelProperties)(a1))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeKernelGetProperties", &result, nil)
 	o0 := kernels.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1966,7 +2682,13 @@ func vitro_zeKernelGetProperties(a0 uintptr, a1 unsafe.Pointer) (result int32) {
 
 //export vitro_zeKernelGetName
 func vitro_zeKernelGetName(a0 uintptr, a1 *uint64, a2 *byte) (result int32) {
-	defer guard.Leave("zeKernelGetName", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeKernelGetName").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeKernelGetName", &result, nil)
 	o0 := kernels.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1982,7 +2704,13 @@ func vitro_zeKernelGetName(a0 uintptr, a1 *uint64, a2 *byte) (result int32) {
 
 //export vitro_zeKernelSetGlobalOffsetExp
 func vitro_zeKernelSetGlobalOffsetExp(a0 uintptr, a1 uint32, a2 uint32, a3 uint32) (result int32) {
-	defer guard.Leave("zeKernelSetGlobalOffsetExp", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeKernelSetGlobalOffsetExp").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeKernelSetGlobalOffsetExp", &result, nil)
 	o0 := kernels.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -1993,7 +2721,13 @@ func vitro_zeKernelSetGlobalOffsetExp(a0 uintptr, a1 uint32, a2 uint32, a3 uint3
 
 //export vitro_zePhysicalMemCreate
 func vitro_zePhysicalMemCreate(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zePhysicalMemCreate", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zePhysicalMemCreate").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value((*ze.PhysicalMemDesc)(a2)), show.Value((*uintptr)(a3))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zePhysicalMemCreate", &result, nil)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -2019,7 +2753,13 @@ func vitro_zePhysicalMemCreate(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 uns
 
 //export vitro_zePhysicalMemDestroy
 func vitro_zePhysicalMemDestroy(a0 uintptr, a1 uintptr) (result int32) {
-	defer guard.Leave("zePhysicalMemDestroy", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zePhysicalMemDestroy").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zePhysicalMemDestroy", &result, nil)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -2035,7 +2775,13 @@ func vitro_zePhysicalMemDestroy(a0 uintptr, a1 uintptr) (result int32) {
 
 //export vitro_zeVirtualMemReserve
 func vitro_zeVirtualMemReserve(a0 uintptr, a1 uintptr, a2 uint64, a3 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeVirtualMemReserve", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeVirtualMemReserve").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value((*uintptr)(a3))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeVirtualMemReserve", &result, nil)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -2051,7 +2797,13 @@ func vitro_zeVirtualMemReserve(a0 uintptr, a1 uintptr, a2 uint64, a3 unsafe.Poin
 
 //export vitro_zeVirtualMemFree
 func vitro_zeVirtualMemFree(a0 uintptr, a1 uintptr, a2 uint64) (result int32) {
-	defer guard.Leave("zeVirtualMemFree", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeVirtualMemFree").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeVirtualMemFree", &result, nil)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -2067,7 +2819,13 @@ func vitro_zeVirtualMemFree(a0 uintptr, a1 uintptr, a2 uint64) (result int32) {
 
 //export vitro_zeVirtualMemQueryPageSize
 func vitro_zeVirtualMemQueryPageSize(a0 uintptr, a1 uintptr, a2 uint64, a3 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeVirtualMemQueryPageSize", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeVirtualMemQueryPageSize").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value((*uint64)(a3))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeVirtualMemQueryPageSize", &result, nil)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -2088,7 +2846,13 @@ func vitro_zeVirtualMemQueryPageSize(a0 uintptr, a1 uintptr, a2 uint64, a3 unsaf
 
 //export vitro_zeVirtualMemMap
 func vitro_zeVirtualMemMap(a0 uintptr, a1 uintptr, a2 uint64, a3 uintptr, a4 uint64, a5 uint32) (result int32) {
-	defer guard.Leave("zeVirtualMemMap", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeVirtualMemMap").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeVirtualMemMap", &result, nil)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -2109,7 +2873,13 @@ func vitro_zeVirtualMemMap(a0 uintptr, a1 uintptr, a2 uint64, a3 uintptr, a4 uin
 
 //export vitro_zeVirtualMemUnmap
 func vitro_zeVirtualMemUnmap(a0 uintptr, a1 uintptr, a2 uint64) (result int32) {
-	defer guard.Leave("zeVirtualMemUnmap", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeVirtualMemUnmap").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeVirtualMemUnmap", &result, nil)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -2125,7 +2895,13 @@ func vitro_zeVirtualMemUnmap(a0 uintptr, a1 uintptr, a2 uint64) (result int32) {
 
 //export vitro_zeVirtualMemSetAccessAttribute
 func vitro_zeVirtualMemSetAccessAttribute(a0 uintptr, a1 uintptr, a2 uint64, a3 uint32) (result int32) {
-	defer guard.Leave("zeVirtualMemSetAccessAttribute", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeVirtualMemSetAccessAttribute").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeVirtualMemSetAccessAttribute", &result, nil)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -2141,7 +2917,13 @@ func vitro_zeVirtualMemSetAccessAttribute(a0 uintptr, a1 uintptr, a2 uint64, a3 
 
 //export vitro_zeVirtualMemGetAccessAttribute
 func vitro_zeVirtualMemGetAccessAttribute(a0 uintptr, a1 uintptr, a2 uint64, a3 unsafe.Pointer, a4 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zeVirtualMemGetAccessAttribute", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zeVirtualMemGetAccessAttribute").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value((*uint32)(a3)), show.Value((*uint64)(a4))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeVirtualMemGetAccessAttribute", &result, nil)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -2167,13 +2949,25 @@ func vitro_zeVirtualMemGetAccessAttribute(a0 uintptr, a1 uintptr, a2 uint64, a3 
 
 //export vitro_zesInit
 func vitro_zesInit(a0 uint32) (result int32) {
-	defer guard.Leave("zesInit", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zesInit").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zesInit", &result, nil)
 	return codeOf(sysmanInit(a0))
 }
 
 //export vitro_zesDeviceGetProperties
 func vitro_zesDeviceGetProperties(a0 uintptr, a1 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zesDeviceGetProperties", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zesDeviceGetProperties").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*ze.SysmanDeviceProperties)(a1))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zesDeviceGetProperties", &result, nil)
 	o0 := devices.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -2189,7 +2983,13 @@ func vitro_zesDeviceGetProperties(a0 uintptr, a1 unsafe.Pointer) (result int32) 
 
 //export vitro_zesDevicePciGetProperties
 func vitro_zesDevicePciGetProperties(a0 uintptr, a1 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zesDevicePciGetProperties", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zesDevicePciGetProperties").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*ze.SysmanPCIProperties)(a1))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zesDevicePciGetProperties", &result, nil)
 	o0 := devices.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -2205,7 +3005,13 @@ func vitro_zesDevicePciGetProperties(a0 uintptr, a1 unsafe.Pointer) (result int3
 
 //export vitro_zesDeviceGet
 func vitro_zesDeviceGet(a0 uintptr, a1 *uint32, a2 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zesDeviceGet", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zesDeviceGet").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Counted(^uint32(0), a1, (*uintptr)(a2))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zesDeviceGet", &result, nil)
 	o0 := drivers.Lookup(a0)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_HANDLE)
@@ -2221,11 +3027,47 @@ func vitro_zesDeviceGet(a0 uintptr, a1 *uint32, a2 unsafe.Pointer) (result int32
 
 //export vitro_zesDriverGet
 func vitro_zesDriverGet(a0 *uint32, a1 unsafe.Pointer) (result int32) {
-	defer guard.Leave("zesDriverGet", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("zesDriverGet").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Counted(^uint32(0), a0, (*uintptr)(a1))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zesDriverGet", &result, nil)
 	o0 := countedAt[uintptr](a0, a1)
 	if o0 == nil {
 		result = int32(ze.INVALID_NULL_POINTER)
 		return
 	}
 	return codeOf(driverGet(o0))
+}
+
+var resultNames = []show.Constant{
+	{Name: "ZE_RESULT_SUCCESS"},
+	{Name: "ZE_RESULT_NOT_READY", Value: int64(ze.NOT_READY)},
+	{Name: "ZE_RESULT_ERROR_DEVICE_LOST", Value: int64(ze.DEVICE_LOST)},
+	{Name: "ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY", Value: int64(ze.OUT_OF_HOST_MEMORY)},
+	{Name: "ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY", Value: int64(ze.OUT_OF_DEVICE_MEMORY)},
+	{Name: "ZE_RESULT_ERROR_MODULE_BUILD_FAILURE", Value: int64(ze.MODULE_BUILD_FAILURE)},
+	{Name: "ZE_RESULT_ERROR_MODULE_LINK_FAILURE", Value: int64(ze.MODULE_LINK_FAILURE)},
+	{Name: "ZE_RESULT_ERROR_UNINITIALIZED", Value: int64(ze.UNINITIALIZED)},
+	{Name: "ZE_RESULT_ERROR_UNSUPPORTED_FEATURE", Value: int64(ze.UNSUPPORTED_FEATURE)},
+	{Name: "ZE_RESULT_ERROR_INVALID_ARGUMENT", Value: int64(ze.INVALID_ARGUMENT)},
+	{Name: "ZE_RESULT_ERROR_INVALID_NULL_HANDLE", Value: int64(ze.INVALID_NULL_HANDLE)},
+	{Name: "ZE_RESULT_ERROR_INVALID_NULL_POINTER", Value: int64(ze.INVALID_NULL_POINTER)},
+	{Name: "ZE_RESULT_ERROR_INVALID_SIZE", Value: int64(ze.INVALID_SIZE)},
+	{Name: "ZE_RESULT_ERROR_UNSUPPORTED_SIZE", Value: int64(ze.UNSUPPORTED_SIZE)},
+	{Name: "ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT", Value: int64(ze.UNSUPPORTED_ALIGNMENT)},
+	{Name: "ZE_RESULT_ERROR_INVALID_SYNCHRONIZATION_OBJECT", Value: int64(ze.INVALID_SYNCHRONIZATION_OBJECT)},
+	{Name: "ZE_RESULT_ERROR_INVALID_ENUMERATION", Value: int64(ze.INVALID_ENUMERATION)},
+	{Name: "ZE_RESULT_ERROR_INVALID_NATIVE_BINARY", Value: int64(ze.INVALID_NATIVE_BINARY)},
+	{Name: "ZE_RESULT_ERROR_INVALID_KERNEL_NAME", Value: int64(ze.INVALID_KERNEL_NAME)},
+	{Name: "ZE_RESULT_ERROR_INVALID_FUNCTION_NAME", Value: int64(ze.INVALID_FUNCTION_NAME)},
+	{Name: "ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION", Value: int64(ze.INVALID_GROUP_SIZE_DIMENSION)},
+	{Name: "ZE_RESULT_ERROR_INVALID_GLOBAL_WIDTH_DIMENSION", Value: int64(ze.INVALID_GLOBAL_WIDTH_DIMENSION)},
+	{Name: "ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_INDEX", Value: int64(ze.INVALID_KERNEL_ARGUMENT_INDEX)},
+	{Name: "ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE", Value: int64(ze.INVALID_KERNEL_ARGUMENT_SIZE)},
+	{Name: "ZE_RESULT_ERROR_INVALID_MODULE_UNLINKED", Value: int64(ze.INVALID_MODULE_UNLINKED)},
+	{Name: "ZE_RESULT_ERROR_INVALID_COMMAND_LIST_TYPE", Value: int64(ze.INVALID_COMMAND_LIST_TYPE)},
+	{Name: "ZE_RESULT_ERROR_UNKNOWN", Value: int64(ze.UNKNOWN)},
 }

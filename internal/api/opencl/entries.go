@@ -7,18 +7,32 @@ import "C"
 import (
 	"unsafe"
 	"vitro/internal/api/glue"
+	"vitro/internal/api/glue/show"
 	"vitro/internal/api/opencl/cl"
+	"vitro/internal/calls"
 )
 
 //export vitro_clGetDeviceIDs
 func vitro_clGetDeviceIDs(a0 uintptr, a1 uint64, a2 uint32, a3 *uintptr, a4 *uint32) (result int32) {
-	defer guard.Leave("clGetDeviceIDs", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clGetDeviceIDs").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Flags(deviceFlagNames, a1), show.Value(a2), show.Counted(a2, a4, a3), show.Value(a4)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clGetDeviceIDs", &result, nil)
 	return codeOf(getDeviceIDs(a0, a1, a2, a3, a4))
 }
 
 //export vitro_clGetDeviceInfo
 func vitro_clGetDeviceInfo(a0 uintptr, a1 uint32, a2 uint64, a3 unsafe.Pointer, a4 *uint64) (result int32) {
-	defer guard.Leave("clGetDeviceInfo", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clGetDeviceInfo").End(&result, nil, func() []string {
+			return []string{show.Value(a0), queryName(a1), show.Value(a2), show.Answer(a2, a3, a4), show.Value(a4)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clGetDeviceInfo", &result, nil)
 	o0 := devices.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_DEVICE)
@@ -29,7 +43,13 @@ func vitro_clGetDeviceInfo(a0 uintptr, a1 uint32, a2 uint64, a3 unsafe.Pointer, 
 
 //export vitro_clCreateSubDevices
 func vitro_clCreateSubDevices(a0 uintptr, a1 *uint64, a2 uint32, a3 *uintptr, a4 *uint32) (result int32) {
-	defer guard.Leave("clCreateSubDevices", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clCreateSubDevices").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Properties(a1, queryName), show.Value(a2), show.Counted(a2, a4, a3), show.Value(a4)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCreateSubDevices", &result, nil)
 	o0 := devices.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_DEVICE)
@@ -40,7 +60,13 @@ func vitro_clCreateSubDevices(a0 uintptr, a1 *uint64, a2 uint32, a3 *uintptr, a4
 
 //export vitro_clRetainDevice
 func vitro_clRetainDevice(a0 uintptr) (result int32) {
-	defer guard.Leave("clRetainDevice", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clRetainDevice").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clRetainDevice", &result, nil)
 	o0 := devices.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_DEVICE)
@@ -51,7 +77,13 @@ func vitro_clRetainDevice(a0 uintptr) (result int32) {
 
 //export vitro_clReleaseDevice
 func vitro_clReleaseDevice(a0 uintptr) (result int32) {
-	defer guard.Leave("clReleaseDevice", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clReleaseDevice").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clReleaseDevice", &result, nil)
 	o0 := devices.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_DEVICE)
@@ -62,7 +94,13 @@ func vitro_clReleaseDevice(a0 uintptr) (result int32) {
 
 //export vitro_clGetDeviceAndHostTimer
 func vitro_clGetDeviceAndHostTimer(a0 uintptr, a1 *uint64, a2 *uint64) (result int32) {
-	defer guard.Leave("clGetDeviceAndHostTimer", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clGetDeviceAndHostTimer").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clGetDeviceAndHostTimer", &result, nil)
 	o0 := devices.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_DEVICE)
@@ -73,7 +111,13 @@ func vitro_clGetDeviceAndHostTimer(a0 uintptr, a1 *uint64, a2 *uint64) (result i
 
 //export vitro_clGetHostTimer
 func vitro_clGetHostTimer(a0 uintptr, a1 *uint64) (result int32) {
-	defer guard.Leave("clGetHostTimer", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clGetHostTimer").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clGetHostTimer", &result, nil)
 	o0 := devices.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_DEVICE)
@@ -85,7 +129,13 @@ func vitro_clGetHostTimer(a0 uintptr, a1 *uint64) (result int32) {
 //export vitro_clCreateContext
 func vitro_clCreateContext(a0 *uint64, a1 uint32, a2 *uintptr, a3 uintptr, a4 uintptr, report *int32) (value uintptr) {
 	var result int32
-	defer guard.Leave("clCreateContext", glue.Enter(), &result, report)
+	if calls.Observed() {
+		defer guard.Watch("clCreateContext").End(&result, &value, func() []string {
+			return []string{show.Properties(a0, queryName), show.Value(a1), show.List(a1, a2), show.Value(a3), show.Value(a4)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCreateContext", &result, report)
 	value, err := createContext(a0, handleList{a1, a2}, callback{glue.Func(a3), a4})
 	result = codeOf(err)
 	return
@@ -94,7 +144,13 @@ func vitro_clCreateContext(a0 *uint64, a1 uint32, a2 *uintptr, a3 uintptr, a4 ui
 //export vitro_clCreateContextFromType
 func vitro_clCreateContextFromType(a0 *uint64, a1 uint64, a2 uintptr, a3 uintptr, report *int32) (value uintptr) {
 	var result int32
-	defer guard.Leave("clCreateContextFromType", glue.Enter(), &result, report)
+	if calls.Observed() {
+		defer guard.Watch("clCreateContextFromType").End(&result, &value, func() []string {
+			return []string{show.Properties(a0, queryName), show.Flags(deviceFlagNames, a1), show.Value(a2), show.Value(a3)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCreateContextFromType", &result, report)
 	value, err := createContextFromType(a0, a1, callback{glue.Func(a2), a3})
 	result = codeOf(err)
 	return
@@ -102,7 +158,13 @@ func vitro_clCreateContextFromType(a0 *uint64, a1 uint64, a2 uintptr, a3 uintptr
 
 //export vitro_clRetainContext
 func vitro_clRetainContext(a0 uintptr) (result int32) {
-	defer guard.Leave("clRetainContext", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clRetainContext").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clRetainContext", &result, nil)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_CONTEXT)
@@ -113,7 +175,13 @@ func vitro_clRetainContext(a0 uintptr) (result int32) {
 
 //export vitro_clReleaseContext
 func vitro_clReleaseContext(a0 uintptr) (result int32) {
-	defer guard.Leave("clReleaseContext", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clReleaseContext").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clReleaseContext", &result, nil)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_CONTEXT)
@@ -124,7 +192,13 @@ func vitro_clReleaseContext(a0 uintptr) (result int32) {
 
 //export vitro_clGetContextInfo
 func vitro_clGetContextInfo(a0 uintptr, a1 uint32, a2 uint64, a3 unsafe.Pointer, a4 *uint64) (result int32) {
-	defer guard.Leave("clGetContextInfo", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clGetContextInfo").End(&result, nil, func() []string {
+			return []string{show.Value(a0), queryName(a1), show.Value(a2), show.Answer(a2, a3, a4), show.Value(a4)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clGetContextInfo", &result, nil)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_CONTEXT)
@@ -135,7 +209,13 @@ func vitro_clGetContextInfo(a0 uintptr, a1 uint32, a2 uint64, a3 unsafe.Pointer,
 
 //export vitro_clSetContextDestructorCallback
 func vitro_clSetContextDestructorCallback(a0 uintptr, a1 uintptr, a2 uintptr) (result int32) {
-	defer guard.Leave("clSetContextDestructorCallback", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clSetContextDestructorCallback").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clSetContextDestructorCallback", &result, nil)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_CONTEXT)
@@ -147,7 +227,13 @@ func vitro_clSetContextDestructorCallback(a0 uintptr, a1 uintptr, a2 uintptr) (r
 //export vitro_clCreateCommandQueue
 func vitro_clCreateCommandQueue(a0 uintptr, a1 uintptr, a2 uint64, report *int32) (value uintptr) {
 	var result int32
-	defer guard.Leave("clCreateCommandQueue", glue.Enter(), &result, report)
+	if calls.Observed() {
+		defer guard.Watch("clCreateCommandQueue").End(&result, &value, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Flags(queueFlagNames, a2)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCreateCommandQueue", &result, report)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_CONTEXT)
@@ -166,7 +252,13 @@ func vitro_clCreateCommandQueue(a0 uintptr, a1 uintptr, a2 uint64, report *int32
 //export vitro_clCreateCommandQueueWithProperties
 func vitro_clCreateCommandQueueWithProperties(a0 uintptr, a1 uintptr, a2 *uint64, report *int32) (value uintptr) {
 	var result int32
-	defer guard.Leave("clCreateCommandQueueWithProperties", glue.Enter(), &result, report)
+	if calls.Observed() {
+		defer guard.Watch("clCreateCommandQueueWithProperties").End(&result, &value, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Properties(a2, queryName)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCreateCommandQueueWithProperties", &result, report)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_CONTEXT)
@@ -184,7 +276,13 @@ func vitro_clCreateCommandQueueWithProperties(a0 uintptr, a1 uintptr, a2 *uint64
 
 //export vitro_clRetainCommandQueue
 func vitro_clRetainCommandQueue(a0 uintptr) (result int32) {
-	defer guard.Leave("clRetainCommandQueue", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clRetainCommandQueue").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clRetainCommandQueue", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -195,7 +293,13 @@ func vitro_clRetainCommandQueue(a0 uintptr) (result int32) {
 
 //export vitro_clReleaseCommandQueue
 func vitro_clReleaseCommandQueue(a0 uintptr) (result int32) {
-	defer guard.Leave("clReleaseCommandQueue", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clReleaseCommandQueue").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clReleaseCommandQueue", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -206,7 +310,13 @@ func vitro_clReleaseCommandQueue(a0 uintptr) (result int32) {
 
 //export vitro_clGetCommandQueueInfo
 func vitro_clGetCommandQueueInfo(a0 uintptr, a1 uint32, a2 uint64, a3 unsafe.Pointer, a4 *uint64) (result int32) {
-	defer guard.Leave("clGetCommandQueueInfo", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clGetCommandQueueInfo").End(&result, nil, func() []string {
+			return []string{show.Value(a0), queryName(a1), show.Value(a2), show.Answer(a2, a3, a4), show.Value(a4)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clGetCommandQueueInfo", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -217,7 +327,13 @@ func vitro_clGetCommandQueueInfo(a0 uintptr, a1 uint32, a2 uint64, a3 unsafe.Poi
 
 //export vitro_clSetCommandQueueProperty
 func vitro_clSetCommandQueueProperty(a0 uintptr, a1 uint64, a2 uint32, a3 *uint64) (result int32) {
-	defer guard.Leave("clSetCommandQueueProperty", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clSetCommandQueueProperty").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Flags(queueFlagNames, a1), show.Value(a2), show.Value(a3)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clSetCommandQueueProperty", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -229,7 +345,13 @@ func vitro_clSetCommandQueueProperty(a0 uintptr, a1 uint64, a2 uint32, a3 *uint6
 
 //export vitro_clFlush
 func vitro_clFlush(a0 uintptr) (result int32) {
-	defer guard.Leave("clFlush", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clFlush").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clFlush", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -240,7 +362,13 @@ func vitro_clFlush(a0 uintptr) (result int32) {
 
 //export vitro_clFinish
 func vitro_clFinish(a0 uintptr) (result int32) {
-	defer guard.Leave("clFinish", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clFinish").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clFinish", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -252,7 +380,13 @@ func vitro_clFinish(a0 uintptr) (result int32) {
 //export vitro_clCreateBuffer
 func vitro_clCreateBuffer(a0 uintptr, a1 uint64, a2 uint64, a3 unsafe.Pointer, report *int32) (value uintptr) {
 	var result int32
-	defer guard.Leave("clCreateBuffer", glue.Enter(), &result, report)
+	if calls.Observed() {
+		defer guard.Watch("clCreateBuffer").End(&result, &value, func() []string {
+			return []string{show.Value(a0), show.Flags(memFlagNames, a1), show.Value(a2), show.Value(a3)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCreateBuffer", &result, report)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_CONTEXT)
@@ -266,7 +400,13 @@ func vitro_clCreateBuffer(a0 uintptr, a1 uint64, a2 uint64, a3 unsafe.Pointer, r
 //export vitro_clCreateBufferWithProperties
 func vitro_clCreateBufferWithProperties(a0 uintptr, a1 *uint64, a2 uint64, a3 uint64, a4 unsafe.Pointer, report *int32) (value uintptr) {
 	var result int32
-	defer guard.Leave("clCreateBufferWithProperties", glue.Enter(), &result, report)
+	if calls.Observed() {
+		defer guard.Watch("clCreateBufferWithProperties").End(&result, &value, func() []string {
+			return []string{show.Value(a0), show.Properties(a1, queryName), show.Flags(memFlagNames, a2), show.Value(a3), show.Value(a4)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCreateBufferWithProperties", &result, report)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_CONTEXT)
@@ -280,7 +420,13 @@ func vitro_clCreateBufferWithProperties(a0 uintptr, a1 *uint64, a2 uint64, a3 ui
 //export vitro_clCreateSubBuffer
 func vitro_clCreateSubBuffer(a0 uintptr, a1 uint64, a2 uint32, a3 unsafe.Pointer, report *int32) (value uintptr) {
 	var result int32
-	defer guard.Leave("clCreateSubBuffer", glue.Enter(), &result, report)
+	if calls.Observed() {
+		defer guard.Watch("clCreateSubBuffer").End(&result, &value, func() []string {
+			return []string{show.Value(a0), show.Flags(memFlagNames, a1), show.Value(a2), show.Value(a3)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCreateSubBuffer", &result, report)
 	o0 := mems.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_MEM_OBJECT)
@@ -293,7 +439,13 @@ func vitro_clCreateSubBuffer(a0 uintptr, a1 uint64, a2 uint32, a3 unsafe.Pointer
 
 //export vitro_clRetainMemObject
 func vitro_clRetainMemObject(a0 uintptr) (result int32) {
-	defer guard.Leave("clRetainMemObject", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clRetainMemObject").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clRetainMemObject", &result, nil)
 	o0 := mems.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_MEM_OBJECT)
@@ -304,7 +456,13 @@ func vitro_clRetainMemObject(a0 uintptr) (result int32) {
 
 //export vitro_clReleaseMemObject
 func vitro_clReleaseMemObject(a0 uintptr) (result int32) {
-	defer guard.Leave("clReleaseMemObject", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clReleaseMemObject").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clReleaseMemObject", &result, nil)
 	o0 := mems.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_MEM_OBJECT)
@@ -315,7 +473,13 @@ func vitro_clReleaseMemObject(a0 uintptr) (result int32) {
 
 //export vitro_clGetMemObjectInfo
 func vitro_clGetMemObjectInfo(a0 uintptr, a1 uint32, a2 uint64, a3 unsafe.Pointer, a4 *uint64) (result int32) {
-	defer guard.Leave("clGetMemObjectInfo", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clGetMemObjectInfo").End(&result, nil, func() []string {
+			return []string{show.Value(a0), queryName(a1), show.Value(a2), show.Answer(a2, a3, a4), show.Value(a4)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clGetMemObjectInfo", &result, nil)
 	o0 := mems.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_MEM_OBJECT)
@@ -326,7 +490,13 @@ func vitro_clGetMemObjectInfo(a0 uintptr, a1 uint32, a2 uint64, a3 unsafe.Pointe
 
 //export vitro_clSetMemObjectDestructorCallback
 func vitro_clSetMemObjectDestructorCallback(a0 uintptr, a1 uintptr, a2 uintptr) (result int32) {
-	defer guard.Leave("clSetMemObjectDestructorCallback", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clSetMemObjectDestructorCallback").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clSetMemObjectDestructorCallback", &result, nil)
 	o0 := mems.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_MEM_OBJECT)
@@ -337,7 +507,13 @@ func vitro_clSetMemObjectDestructorCallback(a0 uintptr, a1 uintptr, a2 uintptr) 
 
 //export vitro_clEnqueueReadBuffer
 func vitro_clEnqueueReadBuffer(a0 uintptr, a1 uintptr, a2 uint32, a3 uint64, a4 uint64, a5 unsafe.Pointer, a6 uint32, a7 *uintptr, a8 *uintptr) (result int32) {
-	defer guard.Leave("clEnqueueReadBuffer", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueReadBuffer").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.Value(a6), show.List(a6, a7), show.Value(a8)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueReadBuffer", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -353,7 +529,13 @@ func vitro_clEnqueueReadBuffer(a0 uintptr, a1 uintptr, a2 uint32, a3 uint64, a4 
 
 //export vitro_clEnqueueWriteBuffer
 func vitro_clEnqueueWriteBuffer(a0 uintptr, a1 uintptr, a2 uint32, a3 uint64, a4 uint64, a5 unsafe.Pointer, a6 uint32, a7 *uintptr, a8 *uintptr) (result int32) {
-	defer guard.Leave("clEnqueueWriteBuffer", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueWriteBuffer").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.Value(a6), show.List(a6, a7), show.Value(a8)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueWriteBuffer", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -369,7 +551,13 @@ func vitro_clEnqueueWriteBuffer(a0 uintptr, a1 uintptr, a2 uint32, a3 uint64, a4
 
 //export vitro_clEnqueueCopyBuffer
 func vitro_clEnqueueCopyBuffer(a0 uintptr, a1 uintptr, a2 uintptr, a3 uint64, a4 uint64, a5 uint64, a6 uint32, a7 *uintptr, a8 *uintptr) (result int32) {
-	defer guard.Leave("clEnqueueCopyBuffer", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueCopyBuffer").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.Value(a6), show.List(a6, a7), show.Value(a8)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueCopyBuffer", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -390,7 +578,13 @@ func vitro_clEnqueueCopyBuffer(a0 uintptr, a1 uintptr, a2 uintptr, a3 uint64, a4
 
 //export vitro_clEnqueueReadBufferRect
 func vitro_clEnqueueReadBufferRect(a0 uintptr, a1 uintptr, a2 uint32, a3 *uint64, a4 *uint64, a5 *uint64, a6 uint64, a7 uint64, a8 uint64, a9 uint64, a10 unsafe.Pointer, a11 uint32, a12 *uintptr, a13 *uintptr) (result int32) {
-	defer guard.Leave("clEnqueueReadBufferRect", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueReadBufferRect").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.List(3, a3), show.List(3, a4), show.List(3, a5), show.Value(a6), show.Value(a7), show.Value(a8), show.Value(a9), show.Value(a10), show.Value(a11), show.List(a11, a12), show.Value(a13)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueReadBufferRect", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -406,7 +600,13 @@ func vitro_clEnqueueReadBufferRect(a0 uintptr, a1 uintptr, a2 uint32, a3 *uint64
 
 //export vitro_clEnqueueWriteBufferRect
 func vitro_clEnqueueWriteBufferRect(a0 uintptr, a1 uintptr, a2 uint32, a3 *uint64, a4 *uint64, a5 *uint64, a6 uint64, a7 uint64, a8 uint64, a9 uint64, a10 unsafe.Pointer, a11 uint32, a12 *uintptr, a13 *uintptr) (result int32) {
-	defer guard.Leave("clEnqueueWriteBufferRect", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueWriteBufferRect").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.List(3, a3), show.List(3, a4), show.List(3, a5), show.Value(a6), show.Value(a7), show.Value(a8), show.Value(a9), show.Value(a10), show.Value(a11), show.List(a11, a12), show.Value(a13)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueWriteBufferRect", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -422,7 +622,13 @@ func vitro_clEnqueueWriteBufferRect(a0 uintptr, a1 uintptr, a2 uint32, a3 *uint6
 
 //export vitro_clEnqueueCopyBufferRect
 func vitro_clEnqueueCopyBufferRect(a0 uintptr, a1 uintptr, a2 uintptr, a3 *uint64, a4 *uint64, a5 *uint64, a6 uint64, a7 uint64, a8 uint64, a9 uint64, a10 uint32, a11 *uintptr, a12 *uintptr) (result int32) {
-	defer guard.Leave("clEnqueueCopyBufferRect", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueCopyBufferRect").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.List(3, a3), show.List(3, a4), show.List(3, a5), show.Value(a6), show.Value(a7), show.Value(a8), show.Value(a9), show.Value(a10), show.List(a10, a11), show.Value(a12)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueCopyBufferRect", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -443,7 +649,13 @@ func vitro_clEnqueueCopyBufferRect(a0 uintptr, a1 uintptr, a2 uintptr, a3 *uint6
 
 //export vitro_clEnqueueFillBuffer
 func vitro_clEnqueueFillBuffer(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 uint64, a4 uint64, a5 uint64, a6 uint32, a7 *uintptr, a8 *uintptr) (result int32) {
-	defer guard.Leave("clEnqueueFillBuffer", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueFillBuffer").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.Value(a6), show.List(a6, a7), show.Value(a8)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueFillBuffer", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -460,7 +672,13 @@ func vitro_clEnqueueFillBuffer(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 uin
 //export vitro_clEnqueueMapBuffer
 func vitro_clEnqueueMapBuffer(a0 uintptr, a1 uintptr, a2 uint32, a3 uint64, a4 uint64, a5 uint64, a6 uint32, a7 *uintptr, a8 *uintptr, report *int32) (value uintptr) {
 	var result int32
-	defer guard.Leave("clEnqueueMapBuffer", glue.Enter(), &result, report)
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueMapBuffer").End(&result, &value, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Flags(mapFlagNames, a3), show.Value(a4), show.Value(a5), show.Value(a6), show.List(a6, a7), show.Value(a8)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueMapBuffer", &result, report)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -478,7 +696,13 @@ func vitro_clEnqueueMapBuffer(a0 uintptr, a1 uintptr, a2 uint32, a3 uint64, a4 u
 
 //export vitro_clEnqueueUnmapMemObject
 func vitro_clEnqueueUnmapMemObject(a0 uintptr, a1 uintptr, a2 uintptr, a3 uint32, a4 *uintptr, a5 *uintptr) (result int32) {
-	defer guard.Leave("clEnqueueUnmapMemObject", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueUnmapMemObject").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.List(a3, a4), show.Value(a5)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueUnmapMemObject", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -494,7 +718,13 @@ func vitro_clEnqueueUnmapMemObject(a0 uintptr, a1 uintptr, a2 uintptr, a3 uint32
 
 //export vitro_clEnqueueMigrateMemObjects
 func vitro_clEnqueueMigrateMemObjects(a0 uintptr, a1 uint32, a2 *uintptr, a3 uint64, a4 uint32, a5 *uintptr, a6 *uintptr) (result int32) {
-	defer guard.Leave("clEnqueueMigrateMemObjects", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueMigrateMemObjects").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.List(a1, a2), show.Flags(migrateFlagNames, a3), show.Value(a4), show.List(a4, a5), show.Value(a6)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueMigrateMemObjects", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -506,7 +736,13 @@ func vitro_clEnqueueMigrateMemObjects(a0 uintptr, a1 uint32, a2 *uintptr, a3 uin
 //export vitro_clSVMAlloc
 func vitro_clSVMAlloc(a0 uintptr, a1 uint64, a2 uint64, a3 uint32) (value uintptr) {
 	var result int32
-	defer guard.Leave("clSVMAlloc", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clSVMAlloc").End(&result, &value, func() []string {
+			return []string{show.Value(a0), show.Flags(memFlagNames, a1), show.Value(a2), show.Value(a3)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clSVMAlloc", &result, nil)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_CONTEXT)
@@ -519,7 +755,13 @@ func vitro_clSVMAlloc(a0 uintptr, a1 uint64, a2 uint64, a3 uint32) (value uintpt
 
 //export vitro_clSVMFree
 func vitro_clSVMFree(a0 uintptr, a1 uintptr) (result int32) {
-	defer guard.Leave("clSVMFree", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clSVMFree").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clSVMFree", &result, nil)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_CONTEXT)
@@ -530,7 +772,13 @@ func vitro_clSVMFree(a0 uintptr, a1 uintptr) (result int32) {
 
 //export vitro_clEnqueueSVMFree
 func vitro_clEnqueueSVMFree(a0 uintptr, a1 uint32, a2 *uintptr, a3 uintptr, a4 uintptr, a5 uint32, a6 *uintptr, a7 *uintptr) (result int32) {
-	defer guard.Leave("clEnqueueSVMFree", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueSVMFree").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.List(a5, a6), show.Value(a7)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueSVMFree", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -541,7 +789,13 @@ func vitro_clEnqueueSVMFree(a0 uintptr, a1 uint32, a2 *uintptr, a3 uintptr, a4 u
 
 //export vitro_clEnqueueSVMMemcpy
 func vitro_clEnqueueSVMMemcpy(a0 uintptr, a1 uint32, a2 unsafe.Pointer, a3 unsafe.Pointer, a4 uint64, a5 uint32, a6 *uintptr, a7 *uintptr) (result int32) {
-	defer guard.Leave("clEnqueueSVMMemcpy", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueSVMMemcpy").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.List(a5, a6), show.Value(a7)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueSVMMemcpy", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -552,7 +806,13 @@ func vitro_clEnqueueSVMMemcpy(a0 uintptr, a1 uint32, a2 unsafe.Pointer, a3 unsaf
 
 //export vitro_clEnqueueSVMMemFill
 func vitro_clEnqueueSVMMemFill(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Pointer, a3 uint64, a4 uint64, a5 uint32, a6 *uintptr, a7 *uintptr) (result int32) {
-	defer guard.Leave("clEnqueueSVMMemFill", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueSVMMemFill").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.List(a5, a6), show.Value(a7)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueSVMMemFill", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -563,7 +823,13 @@ func vitro_clEnqueueSVMMemFill(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Pointer,
 
 //export vitro_clEnqueueSVMMap
 func vitro_clEnqueueSVMMap(a0 uintptr, a1 uint32, a2 uint64, a3 uintptr, a4 uint64, a5 uint32, a6 *uintptr, a7 *uintptr) (result int32) {
-	defer guard.Leave("clEnqueueSVMMap", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueSVMMap").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Flags(mapFlagNames, a2), show.Value(a3), show.Value(a4), show.Value(a5), show.List(a5, a6), show.Value(a7)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueSVMMap", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -574,7 +840,13 @@ func vitro_clEnqueueSVMMap(a0 uintptr, a1 uint32, a2 uint64, a3 uintptr, a4 uint
 
 //export vitro_clEnqueueSVMUnmap
 func vitro_clEnqueueSVMUnmap(a0 uintptr, a1 uintptr, a2 uint32, a3 *uintptr, a4 *uintptr) (result int32) {
-	defer guard.Leave("clEnqueueSVMUnmap", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueSVMUnmap").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.List(a2, a3), show.Value(a4)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueSVMUnmap", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -585,7 +857,13 @@ func vitro_clEnqueueSVMUnmap(a0 uintptr, a1 uintptr, a2 uint32, a3 *uintptr, a4 
 
 //export vitro_clEnqueueSVMMigrateMem
 func vitro_clEnqueueSVMMigrateMem(a0 uintptr, a1 uint32, a2 *uintptr, a3 *uint64, a4 uint64, a5 uint32, a6 *uintptr, a7 *uintptr) (result int32) {
-	defer guard.Leave("clEnqueueSVMMigrateMem", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueSVMMigrateMem").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Flags(migrateFlagNames, a4), show.Value(a5), show.List(a5, a6), show.Value(a7)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueSVMMigrateMem", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -597,7 +875,13 @@ func vitro_clEnqueueSVMMigrateMem(a0 uintptr, a1 uint32, a2 *uintptr, a3 *uint64
 //export vitro_clCreateProgramWithSource
 func vitro_clCreateProgramWithSource(a0 uintptr, a1 uint32, a2 **byte, a3 *uint64, report *int32) (value uintptr) {
 	var result int32
-	defer guard.Leave("clCreateProgramWithSource", glue.Enter(), &result, report)
+	if calls.Observed() {
+		defer guard.Watch("clCreateProgramWithSource").End(&result, &value, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCreateProgramWithSource", &result, report)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_CONTEXT)
@@ -611,7 +895,13 @@ func vitro_clCreateProgramWithSource(a0 uintptr, a1 uint32, a2 **byte, a3 *uint6
 //export vitro_clCreateProgramWithBinary
 func vitro_clCreateProgramWithBinary(a0 uintptr, a1 uint32, a2 *uintptr, a3 *uint64, a4 **byte, a5 *int32, report *int32) (value uintptr) {
 	var result int32
-	defer guard.Leave("clCreateProgramWithBinary", glue.Enter(), &result, report)
+	if calls.Observed() {
+		defer guard.Watch("clCreateProgramWithBinary").End(&result, &value, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.List(a1, a2), show.Value(a3), show.Value(a4), show.Value(a5)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCreateProgramWithBinary", &result, report)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_CONTEXT)
@@ -625,7 +915,13 @@ func vitro_clCreateProgramWithBinary(a0 uintptr, a1 uint32, a2 *uintptr, a3 *uin
 //export vitro_clCreateProgramWithIL
 func vitro_clCreateProgramWithIL(a0 uintptr, a1 unsafe.Pointer, a2 uint64, report *int32) (value uintptr) {
 	var result int32
-	defer guard.Leave("clCreateProgramWithIL", glue.Enter(), &result, report)
+	if calls.Observed() {
+		defer guard.Watch("clCreateProgramWithIL").End(&result, &value, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCreateProgramWithIL", &result, report)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_CONTEXT)
@@ -638,7 +934,13 @@ func vitro_clCreateProgramWithIL(a0 uintptr, a1 unsafe.Pointer, a2 uint64, repor
 
 //export vitro_clSetProgramSpecializationConstant
 func vitro_clSetProgramSpecializationConstant(a0 uintptr, a1 uint32, a2 uint64, a3 unsafe.Pointer) (result int32) {
-	defer guard.Leave("clSetProgramSpecializationConstant", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clSetProgramSpecializationConstant").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Bytes(a2, a3)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clSetProgramSpecializationConstant", &result, nil)
 	o0 := programs.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_PROGRAM)
@@ -649,7 +951,13 @@ func vitro_clSetProgramSpecializationConstant(a0 uintptr, a1 uint32, a2 uint64, 
 
 //export vitro_clRetainProgram
 func vitro_clRetainProgram(a0 uintptr) (result int32) {
-	defer guard.Leave("clRetainProgram", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clRetainProgram").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clRetainProgram", &result, nil)
 	o0 := programs.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_PROGRAM)
@@ -660,7 +968,13 @@ func vitro_clRetainProgram(a0 uintptr) (result int32) {
 
 //export vitro_clReleaseProgram
 func vitro_clReleaseProgram(a0 uintptr) (result int32) {
-	defer guard.Leave("clReleaseProgram", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clReleaseProgram").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clReleaseProgram", &result, nil)
 	o0 := programs.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_PROGRAM)
@@ -671,7 +985,13 @@ func vitro_clReleaseProgram(a0 uintptr) (result int32) {
 
 //export vitro_clSetProgramReleaseCallback
 func vitro_clSetProgramReleaseCallback(a0 uintptr, a1 uintptr, a2 uintptr) (result int32) {
-	defer guard.Leave("clSetProgramReleaseCallback", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clSetProgramReleaseCallback").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clSetProgramReleaseCallback", &result, nil)
 	o0 := programs.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_PROGRAM)
@@ -683,7 +1003,13 @@ func vitro_clSetProgramReleaseCallback(a0 uintptr, a1 uintptr, a2 uintptr) (resu
 
 //export vitro_clBuildProgram
 func vitro_clBuildProgram(a0 uintptr, a1 uint32, a2 *uintptr, a3 *byte, a4 uintptr, a5 uintptr) (result int32) {
-	defer guard.Leave("clBuildProgram", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clBuildProgram").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.List(a1, a2), show.Text(a3), show.Value(a4), show.Value(a5)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clBuildProgram", &result, nil)
 	o0 := programs.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_PROGRAM)
@@ -694,7 +1020,13 @@ func vitro_clBuildProgram(a0 uintptr, a1 uint32, a2 *uintptr, a3 *byte, a4 uintp
 
 //export vitro_clCompileProgram
 func vitro_clCompileProgram(a0 uintptr, a1 uint32, a2 *uintptr, a3 *byte, a4 uint32, a5 *uintptr, a6 **byte, a7 uintptr, a8 uintptr) (result int32) {
-	defer guard.Leave("clCompileProgram", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clCompileProgram").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.List(a1, a2), show.Text(a3), show.Value(a4), show.List(a4, a5), show.Value(a6), show.Value(a7), show.Value(a8)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCompileProgram", &result, nil)
 	o0 := programs.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_PROGRAM)
@@ -706,7 +1038,13 @@ func vitro_clCompileProgram(a0 uintptr, a1 uint32, a2 *uintptr, a3 *byte, a4 uin
 //export vitro_clLinkProgram
 func vitro_clLinkProgram(a0 uintptr, a1 uint32, a2 *uintptr, a3 *byte, a4 uint32, a5 *uintptr, a6 uintptr, a7 uintptr, report *int32) (value uintptr) {
 	var result int32
-	defer guard.Leave("clLinkProgram", glue.Enter(), &result, report)
+	if calls.Observed() {
+		defer guard.Watch("clLinkProgram").End(&result, &value, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.List(a1, a2), show.Text(a3), show.Value(a4), show.List(a4, a5), show.Value(a6), show.Value(a7)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clLinkProgram", &result, report)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_CONTEXT)
@@ -719,7 +1057,13 @@ func vitro_clLinkProgram(a0 uintptr, a1 uint32, a2 *uintptr, a3 *byte, a4 uint32
 
 //export vitro_clGetProgramInfo
 func vitro_clGetProgramInfo(a0 uintptr, a1 uint32, a2 uint64, a3 unsafe.Pointer, a4 *uint64) (result int32) {
-	defer guard.Leave("clGetProgramInfo", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clGetProgramInfo").End(&result, nil, func() []string {
+			return []string{show.Value(a0), queryName(a1), show.Value(a2), show.Answer(a2, a3, a4), show.Value(a4)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clGetProgramInfo", &result, nil)
 	o0 := programs.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_PROGRAM)
@@ -730,7 +1074,13 @@ func vitro_clGetProgramInfo(a0 uintptr, a1 uint32, a2 uint64, a3 unsafe.Pointer,
 
 //export vitro_clGetProgramBuildInfo
 func vitro_clGetProgramBuildInfo(a0 uintptr, a1 uintptr, a2 uint32, a3 uint64, a4 unsafe.Pointer, a5 *uint64) (result int32) {
-	defer guard.Leave("clGetProgramBuildInfo", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clGetProgramBuildInfo").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), queryName(a2), show.Value(a3), show.Answer(a3, a4, a5), show.Value(a5)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clGetProgramBuildInfo", &result, nil)
 	o0 := programs.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_PROGRAM)
@@ -747,7 +1097,13 @@ func vitro_clGetProgramBuildInfo(a0 uintptr, a1 uintptr, a2 uint32, a3 uint64, a
 //export vitro_clCreateKernel
 func vitro_clCreateKernel(a0 uintptr, a1 *byte, report *int32) (value uintptr) {
 	var result int32
-	defer guard.Leave("clCreateKernel", glue.Enter(), &result, report)
+	if calls.Observed() {
+		defer guard.Watch("clCreateKernel").End(&result, &value, func() []string {
+			return []string{show.Value(a0), show.Text(a1)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCreateKernel", &result, report)
 	o0 := programs.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_PROGRAM)
@@ -760,7 +1116,13 @@ func vitro_clCreateKernel(a0 uintptr, a1 *byte, report *int32) (value uintptr) {
 
 //export vitro_clCreateKernelsInProgram
 func vitro_clCreateKernelsInProgram(a0 uintptr, a1 uint32, a2 *uintptr, a3 *uint32) (result int32) {
-	defer guard.Leave("clCreateKernelsInProgram", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clCreateKernelsInProgram").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCreateKernelsInProgram", &result, nil)
 	o0 := programs.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_PROGRAM)
@@ -772,7 +1134,13 @@ func vitro_clCreateKernelsInProgram(a0 uintptr, a1 uint32, a2 *uintptr, a3 *uint
 //export vitro_clCloneKernel
 func vitro_clCloneKernel(a0 uintptr, report *int32) (value uintptr) {
 	var result int32
-	defer guard.Leave("clCloneKernel", glue.Enter(), &result, report)
+	if calls.Observed() {
+		defer guard.Watch("clCloneKernel").End(&result, &value, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCloneKernel", &result, report)
 	o0 := kernels.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_KERNEL)
@@ -785,7 +1153,13 @@ func vitro_clCloneKernel(a0 uintptr, report *int32) (value uintptr) {
 
 //export vitro_clRetainKernel
 func vitro_clRetainKernel(a0 uintptr) (result int32) {
-	defer guard.Leave("clRetainKernel", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clRetainKernel").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clRetainKernel", &result, nil)
 	o0 := kernels.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_KERNEL)
@@ -796,7 +1170,13 @@ func vitro_clRetainKernel(a0 uintptr) (result int32) {
 
 //export vitro_clReleaseKernel
 func vitro_clReleaseKernel(a0 uintptr) (result int32) {
-	defer guard.Leave("clReleaseKernel", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clReleaseKernel").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clReleaseKernel", &result, nil)
 	o0 := kernels.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_KERNEL)
@@ -807,7 +1187,13 @@ func vitro_clReleaseKernel(a0 uintptr) (result int32) {
 
 //export vitro_clSetKernelArg
 func vitro_clSetKernelArg(a0 uintptr, a1 uint32, a2 uint64, a3 unsafe.Pointer) (result int32) {
-	defer guard.Leave("clSetKernelArg", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clSetKernelArg").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Bytes(a2, a3)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clSetKernelArg", &result, nil)
 	o0 := kernels.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_KERNEL)
@@ -818,7 +1204,13 @@ func vitro_clSetKernelArg(a0 uintptr, a1 uint32, a2 uint64, a3 unsafe.Pointer) (
 
 //export vitro_clSetKernelArgSVMPointer
 func vitro_clSetKernelArgSVMPointer(a0 uintptr, a1 uint32, a2 uintptr) (result int32) {
-	defer guard.Leave("clSetKernelArgSVMPointer", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clSetKernelArgSVMPointer").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clSetKernelArgSVMPointer", &result, nil)
 	o0 := kernels.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_KERNEL)
@@ -829,7 +1221,13 @@ func vitro_clSetKernelArgSVMPointer(a0 uintptr, a1 uint32, a2 uintptr) (result i
 
 //export vitro_clSetKernelExecInfo
 func vitro_clSetKernelExecInfo(a0 uintptr, a1 uint32, a2 uint64, a3 unsafe.Pointer) (result int32) {
-	defer guard.Leave("clSetKernelExecInfo", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clSetKernelExecInfo").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Bytes(a2, a3)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clSetKernelExecInfo", &result, nil)
 	o0 := kernels.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_KERNEL)
@@ -840,7 +1238,13 @@ func vitro_clSetKernelExecInfo(a0 uintptr, a1 uint32, a2 uint64, a3 unsafe.Point
 
 //export vitro_clGetKernelInfo
 func vitro_clGetKernelInfo(a0 uintptr, a1 uint32, a2 uint64, a3 unsafe.Pointer, a4 *uint64) (result int32) {
-	defer guard.Leave("clGetKernelInfo", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clGetKernelInfo").End(&result, nil, func() []string {
+			return []string{show.Value(a0), queryName(a1), show.Value(a2), show.Answer(a2, a3, a4), show.Value(a4)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clGetKernelInfo", &result, nil)
 	o0 := kernels.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_KERNEL)
@@ -851,7 +1255,13 @@ func vitro_clGetKernelInfo(a0 uintptr, a1 uint32, a2 uint64, a3 unsafe.Pointer, 
 
 //export vitro_clGetKernelArgInfo
 func vitro_clGetKernelArgInfo(a0 uintptr, a1 uint32, a2 uint32, a3 uint64, a4 unsafe.Pointer, a5 *uint64) (result int32) {
-	defer guard.Leave("clGetKernelArgInfo", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clGetKernelArgInfo").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), queryName(a2), show.Value(a3), show.Answer(a3, a4, a5), show.Value(a5)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clGetKernelArgInfo", &result, nil)
 	o0 := kernels.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_KERNEL)
@@ -862,7 +1272,13 @@ func vitro_clGetKernelArgInfo(a0 uintptr, a1 uint32, a2 uint32, a3 uint64, a4 un
 
 //export vitro_clGetKernelWorkGroupInfo
 func vitro_clGetKernelWorkGroupInfo(a0 uintptr, a1 uintptr, a2 uint32, a3 uint64, a4 unsafe.Pointer, a5 *uint64) (result int32) {
-	defer guard.Leave("clGetKernelWorkGroupInfo", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clGetKernelWorkGroupInfo").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), queryName(a2), show.Value(a3), show.Answer(a3, a4, a5), show.Value(a5)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clGetKernelWorkGroupInfo", &result, nil)
 	o0 := kernels.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_KERNEL)
@@ -873,7 +1289,13 @@ func vitro_clGetKernelWorkGroupInfo(a0 uintptr, a1 uintptr, a2 uint32, a3 uint64
 
 //export vitro_clGetKernelSubGroupInfo
 func vitro_clGetKernelSubGroupInfo(a0 uintptr, a1 uintptr, a2 uint32, a3 uint64, a4 unsafe.Pointer, a5 uint64, a6 unsafe.Pointer, a7 *uint64) (result int32) {
-	defer guard.Leave("clGetKernelSubGroupInfo", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clGetKernelSubGroupInfo").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.Answer(a5, a6, a7), show.Value(a7)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clGetKernelSubGroupInfo", &result, nil)
 	o0 := kernels.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_KERNEL)
@@ -884,7 +1306,13 @@ func vitro_clGetKernelSubGroupInfo(a0 uintptr, a1 uintptr, a2 uint32, a3 uint64,
 
 //export vitro_clGetKernelSubGroupInfoKHR
 func vitro_clGetKernelSubGroupInfoKHR(a0 uintptr, a1 uintptr, a2 uint32, a3 uint64, a4 unsafe.Pointer, a5 uint64, a6 unsafe.Pointer, a7 *uint64) (result int32) {
-	defer guard.Leave("clGetKernelSubGroupInfoKHR", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clGetKernelSubGroupInfoKHR").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.Answer(a5, a6, a7), show.Value(a7)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clGetKernelSubGroupInfoKHR", &result, nil)
 	o0 := kernels.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_KERNEL)
@@ -895,7 +1323,13 @@ func vitro_clGetKernelSubGroupInfoKHR(a0 uintptr, a1 uintptr, a2 uint32, a3 uint
 
 //export vitro_clEnqueueNDRangeKernel
 func vitro_clEnqueueNDRangeKernel(a0 uintptr, a1 uintptr, a2 uint32, a3 *uint64, a4 *uint64, a5 *uint64, a6 uint32, a7 *uintptr, a8 *uintptr) (result int32) {
-	defer guard.Leave("clEnqueueNDRangeKernel", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueNDRangeKernel").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.List(min(a2, 3), a3), show.List(min(a2, 3), a4), show.List(min(a2, 3), a5), show.Value(a6), show.List(a6, a7), show.Value(a8)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueNDRangeKernel", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -911,7 +1345,13 @@ func vitro_clEnqueueNDRangeKernel(a0 uintptr, a1 uintptr, a2 uint32, a3 *uint64,
 
 //export vitro_clEnqueueTask
 func vitro_clEnqueueTask(a0 uintptr, a1 uintptr, a2 uint32, a3 *uintptr, a4 *uintptr) (result int32) {
-	defer guard.Leave("clEnqueueTask", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueTask").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.List(a2, a3), show.Value(a4)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueTask", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -928,7 +1368,13 @@ func vitro_clEnqueueTask(a0 uintptr, a1 uintptr, a2 uint32, a3 *uintptr, a4 *uin
 //export vitro_clCreateUserEvent
 func vitro_clCreateUserEvent(a0 uintptr, report *int32) (value uintptr) {
 	var result int32
-	defer guard.Leave("clCreateUserEvent", glue.Enter(), &result, report)
+	if calls.Observed() {
+		defer guard.Watch("clCreateUserEvent").End(&result, &value, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCreateUserEvent", &result, report)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_CONTEXT)
@@ -941,7 +1387,13 @@ func vitro_clCreateUserEvent(a0 uintptr, report *int32) (value uintptr) {
 
 //export vitro_clSetUserEventStatus
 func vitro_clSetUserEventStatus(a0 uintptr, a1 int32) (result int32) {
-	defer guard.Leave("clSetUserEventStatus", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clSetUserEventStatus").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clSetUserEventStatus", &result, nil)
 	o0 := events.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_EVENT)
@@ -952,7 +1404,13 @@ func vitro_clSetUserEventStatus(a0 uintptr, a1 int32) (result int32) {
 
 //export vitro_clRetainEvent
 func vitro_clRetainEvent(a0 uintptr) (result int32) {
-	defer guard.Leave("clRetainEvent", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clRetainEvent").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clRetainEvent", &result, nil)
 	o0 := events.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_EVENT)
@@ -963,7 +1421,13 @@ func vitro_clRetainEvent(a0 uintptr) (result int32) {
 
 //export vitro_clReleaseEvent
 func vitro_clReleaseEvent(a0 uintptr) (result int32) {
-	defer guard.Leave("clReleaseEvent", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clReleaseEvent").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clReleaseEvent", &result, nil)
 	o0 := events.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_EVENT)
@@ -974,13 +1438,25 @@ func vitro_clReleaseEvent(a0 uintptr) (result int32) {
 
 //export vitro_clWaitForEvents
 func vitro_clWaitForEvents(a0 uint32, a1 *uintptr) (result int32) {
-	defer guard.Leave("clWaitForEvents", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clWaitForEvents").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.List(a0, a1)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clWaitForEvents", &result, nil)
 	return codeOf(waitForEvents(handleList{a0, a1}))
 }
 
 //export vitro_clSetEventCallback
 func vitro_clSetEventCallback(a0 uintptr, a1 int32, a2 uintptr, a3 uintptr) (result int32) {
-	defer guard.Leave("clSetEventCallback", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clSetEventCallback").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clSetEventCallback", &result, nil)
 	o0 := events.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_EVENT)
@@ -991,7 +1467,13 @@ func vitro_clSetEventCallback(a0 uintptr, a1 int32, a2 uintptr, a3 uintptr) (res
 
 //export vitro_clGetEventInfo
 func vitro_clGetEventInfo(a0 uintptr, a1 uint32, a2 uint64, a3 unsafe.Pointer, a4 *uint64) (result int32) {
-	defer guard.Leave("clGetEventInfo", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clGetEventInfo").End(&result, nil, func() []string {
+			return []string{show.Value(a0), queryName(a1), show.Value(a2), show.Answer(a2, a3, a4), show.Value(a4)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clGetEventInfo", &result, nil)
 	o0 := events.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_EVENT)
@@ -1002,7 +1484,13 @@ func vitro_clGetEventInfo(a0 uintptr, a1 uint32, a2 uint64, a3 unsafe.Pointer, a
 
 //export vitro_clGetEventProfilingInfo
 func vitro_clGetEventProfilingInfo(a0 uintptr, a1 uint32, a2 uint64, a3 unsafe.Pointer, a4 *uint64) (result int32) {
-	defer guard.Leave("clGetEventProfilingInfo", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clGetEventProfilingInfo").End(&result, nil, func() []string {
+			return []string{show.Value(a0), queryName(a1), show.Value(a2), show.Answer(a2, a3, a4), show.Value(a4)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clGetEventProfilingInfo", &result, nil)
 	o0 := events.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_EVENT)
@@ -1013,7 +1501,13 @@ func vitro_clGetEventProfilingInfo(a0 uintptr, a1 uint32, a2 uint64, a3 unsafe.P
 
 //export vitro_clEnqueueMarkerWithWaitList
 func vitro_clEnqueueMarkerWithWaitList(a0 uintptr, a1 uint32, a2 *uintptr, a3 *uintptr) (result int32) {
-	defer guard.Leave("clEnqueueMarkerWithWaitList", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueMarkerWithWaitList").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.List(a1, a2), show.Value(a3)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueMarkerWithWaitList", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -1024,7 +1518,13 @@ func vitro_clEnqueueMarkerWithWaitList(a0 uintptr, a1 uint32, a2 *uintptr, a3 *u
 
 //export vitro_clEnqueueBarrierWithWaitList
 func vitro_clEnqueueBarrierWithWaitList(a0 uintptr, a1 uint32, a2 *uintptr, a3 *uintptr) (result int32) {
-	defer guard.Leave("clEnqueueBarrierWithWaitList", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueBarrierWithWaitList").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.List(a1, a2), show.Value(a3)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueBarrierWithWaitList", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -1035,7 +1535,13 @@ func vitro_clEnqueueBarrierWithWaitList(a0 uintptr, a1 uint32, a2 *uintptr, a3 *
 
 //export vitro_clEnqueueMarker
 func vitro_clEnqueueMarker(a0 uintptr, a1 *uintptr) (result int32) {
-	defer guard.Leave("clEnqueueMarker", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueMarker").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueMarker", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -1046,7 +1552,13 @@ func vitro_clEnqueueMarker(a0 uintptr, a1 *uintptr) (result int32) {
 
 //export vitro_clEnqueueBarrier
 func vitro_clEnqueueBarrier(a0 uintptr) (result int32) {
-	defer guard.Leave("clEnqueueBarrier", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueBarrier").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueBarrier", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -1057,7 +1569,13 @@ func vitro_clEnqueueBarrier(a0 uintptr) (result int32) {
 
 //export vitro_clEnqueueWaitForEvents
 func vitro_clEnqueueWaitForEvents(a0 uintptr, a1 uint32, a2 *uintptr) (result int32) {
-	defer guard.Leave("clEnqueueWaitForEvents", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueWaitForEvents").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.List(a1, a2)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueWaitForEvents", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -1068,7 +1586,13 @@ func vitro_clEnqueueWaitForEvents(a0 uintptr, a1 uint32, a2 *uintptr) (result in
 
 //export vitro_clGetSupportedImageFormats
 func vitro_clGetSupportedImageFormats(a0 uintptr, a1 uint64, a2 uint32, a3 uint32, a4 unsafe.Pointer, a5 *uint32) (result int32) {
-	defer guard.Leave("clGetSupportedImageFormats", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clGetSupportedImageFormats").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Flags(memFlagNames, a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clGetSupportedImageFormats", &result, nil)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_CONTEXT)
@@ -1080,7 +1604,13 @@ func vitro_clGetSupportedImageFormats(a0 uintptr, a1 uint64, a2 uint32, a3 uint3
 //export vitro_clCreateImage
 func vitro_clCreateImage(a0 uintptr, a1 uint64, a2 unsafe.Pointer, a3 unsafe.Pointer, a4 unsafe.Pointer, report *int32) (value uintptr) {
 	var result int32
-	defer guard.Leave("clCreateImage", glue.Enter(), &result, report)
+	if calls.Observed() {
+		defer guard.Watch("clCreateImage").End(&result, &value, func() []string {
+			return []string{show.Value(a0), show.Flags(memFlagNames, a1), show.Value(a2), show.Value(a3), show.Value(a4)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCreateImage", &result, report)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_CONTEXT)
@@ -1093,7 +1623,13 @@ func vitro_clCreateImage(a0 uintptr, a1 uint64, a2 unsafe.Pointer, a3 unsafe.Poi
 //export vitro_clCreateImageWithProperties
 func vitro_clCreateImageWithProperties(a0 uintptr, a1 *uint64, a2 uint64, a3 unsafe.Pointer, a4 unsafe.Pointer, a5 unsafe.Pointer, report *int32) (value uintptr) {
 	var result int32
-	defer guard.Leave("clCreateImageWithProperties", glue.Enter(), &result, report)
+	if calls.Observed() {
+		defer guard.Watch("clCreateImageWithProperties").End(&result, &value, func() []string {
+			return []string{show.Value(a0), show.Properties(a1, queryName), show.Flags(memFlagNames, a2), show.Value(a3), show.Value(a4), show.Value(a5)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCreateImageWithProperties", &result, report)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_CONTEXT)
@@ -1106,7 +1642,13 @@ func vitro_clCreateImageWithProperties(a0 uintptr, a1 *uint64, a2 uint64, a3 uns
 //export vitro_clCreateImage2D
 func vitro_clCreateImage2D(a0 uintptr, a1 uint64, a2 unsafe.Pointer, a3 uint64, a4 uint64, a5 uint64, a6 unsafe.Pointer, report *int32) (value uintptr) {
 	var result int32
-	defer guard.Leave("clCreateImage2D", glue.Enter(), &result, report)
+	if calls.Observed() {
+		defer guard.Watch("clCreateImage2D").End(&result, &value, func() []string {
+			return []string{show.Value(a0), show.Flags(memFlagNames, a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.Value(a6)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCreateImage2D", &result, report)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_CONTEXT)
@@ -1119,7 +1661,13 @@ func vitro_clCreateImage2D(a0 uintptr, a1 uint64, a2 unsafe.Pointer, a3 uint64, 
 //export vitro_clCreateImage3D
 func vitro_clCreateImage3D(a0 uintptr, a1 uint64, a2 unsafe.Pointer, a3 uint64, a4 uint64, a5 uint64, a6 uint64, a7 uint64, a8 unsafe.Pointer, report *int32) (value uintptr) {
 	var result int32
-	defer guard.Leave("clCreateImage3D", glue.Enter(), &result, report)
+	if calls.Observed() {
+		defer guard.Watch("clCreateImage3D").End(&result, &value, func() []string {
+			return []string{show.Value(a0), show.Flags(memFlagNames, a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.Value(a6), show.Value(a7), show.Value(a8)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCreateImage3D", &result, report)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_CONTEXT)
@@ -1131,14 +1679,26 @@ func vitro_clCreateImage3D(a0 uintptr, a1 uint64, a2 unsafe.Pointer, a3 uint64, 
 
 //export vitro_clGetImageInfo
 func vitro_clGetImageInfo(a0 uintptr, a1 uint32, a2 uint64, a3 unsafe.Pointer, a4 *uint64) (result int32) {
-	defer guard.Leave("clGetImageInfo", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clGetImageInfo").End(&result, nil, func() []string {
+			return []string{show.Value(a0), queryName(a1), show.Value(a2), show.Answer(a2, a3, a4), show.Value(a4)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clGetImageInfo", &result, nil)
 	result = int32(cl.INVALID_MEM_OBJECT)
 	return
 }
 
 //export vitro_clEnqueueReadImage
 func vitro_clEnqueueReadImage(a0 uintptr, a1 uintptr, a2 uint32, a3 *uint64, a4 *uint64, a5 uint64, a6 uint64, a7 unsafe.Pointer, a8 uint32, a9 *uintptr, a10 *uintptr) (result int32) {
-	defer guard.Leave("clEnqueueReadImage", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueReadImage").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.Value(a6), show.Value(a7), show.Value(a8), show.List(a8, a9), show.Value(a10)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueReadImage", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -1150,7 +1710,13 @@ func vitro_clEnqueueReadImage(a0 uintptr, a1 uintptr, a2 uint32, a3 *uint64, a4 
 
 //export vitro_clEnqueueWriteImage
 func vitro_clEnqueueWriteImage(a0 uintptr, a1 uintptr, a2 uint32, a3 *uint64, a4 *uint64, a5 uint64, a6 uint64, a7 unsafe.Pointer, a8 uint32, a9 *uintptr, a10 *uintptr) (result int32) {
-	defer guard.Leave("clEnqueueWriteImage", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueWriteImage").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.Value(a6), show.Value(a7), show.Value(a8), show.List(a8, a9), show.Value(a10)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueWriteImage", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -1162,7 +1728,13 @@ func vitro_clEnqueueWriteImage(a0 uintptr, a1 uintptr, a2 uint32, a3 *uint64, a4
 
 //export vitro_clEnqueueFillImage
 func vitro_clEnqueueFillImage(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 *uint64, a4 *uint64, a5 uint32, a6 *uintptr, a7 *uintptr) (result int32) {
-	defer guard.Leave("clEnqueueFillImage", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueFillImage").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.List(a5, a6), show.Value(a7)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueFillImage", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -1174,7 +1746,13 @@ func vitro_clEnqueueFillImage(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 *uin
 
 //export vitro_clEnqueueCopyImage
 func vitro_clEnqueueCopyImage(a0 uintptr, a1 uintptr, a2 uintptr, a3 *uint64, a4 *uint64, a5 *uint64, a6 uint32, a7 *uintptr, a8 *uintptr) (result int32) {
-	defer guard.Leave("clEnqueueCopyImage", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueCopyImage").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.Value(a6), show.List(a6, a7), show.Value(a8)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueCopyImage", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -1186,7 +1764,13 @@ func vitro_clEnqueueCopyImage(a0 uintptr, a1 uintptr, a2 uintptr, a3 *uint64, a4
 
 //export vitro_clEnqueueCopyImageToBuffer
 func vitro_clEnqueueCopyImageToBuffer(a0 uintptr, a1 uintptr, a2 uintptr, a3 *uint64, a4 *uint64, a5 uint64, a6 uint32, a7 *uintptr, a8 *uintptr) (result int32) {
-	defer guard.Leave("clEnqueueCopyImageToBuffer", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueCopyImageToBuffer").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.Value(a6), show.List(a6, a7), show.Value(a8)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueCopyImageToBuffer", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -1198,7 +1782,13 @@ func vitro_clEnqueueCopyImageToBuffer(a0 uintptr, a1 uintptr, a2 uintptr, a3 *ui
 
 //export vitro_clEnqueueCopyBufferToImage
 func vitro_clEnqueueCopyBufferToImage(a0 uintptr, a1 uintptr, a2 uintptr, a3 uint64, a4 *uint64, a5 *uint64, a6 uint32, a7 *uintptr, a8 *uintptr) (result int32) {
-	defer guard.Leave("clEnqueueCopyBufferToImage", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueCopyBufferToImage").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.Value(a6), show.List(a6, a7), show.Value(a8)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueCopyBufferToImage", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -1211,7 +1801,13 @@ func vitro_clEnqueueCopyBufferToImage(a0 uintptr, a1 uintptr, a2 uintptr, a3 uin
 //export vitro_clEnqueueMapImage
 func vitro_clEnqueueMapImage(a0 uintptr, a1 uintptr, a2 uint32, a3 uint64, a4 *uint64, a5 *uint64, a6 *uint64, a7 *uint64, a8 uint32, a9 *uintptr, a10 *uintptr, report *int32) (value uintptr) {
 	var result int32
-	defer guard.Leave("clEnqueueMapImage", glue.Enter(), &result, report)
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueMapImage").End(&result, &value, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Flags(mapFlagNames, a3), show.Value(a4), show.Value(a5), show.Value(a6), show.Value(a7), show.Value(a8), show.List(a8, a9), show.Value(a10)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueMapImage", &result, report)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -1224,7 +1820,13 @@ func vitro_clEnqueueMapImage(a0 uintptr, a1 uintptr, a2 uint32, a3 uint64, a4 *u
 //export vitro_clCreateSampler
 func vitro_clCreateSampler(a0 uintptr, a1 uint32, a2 uint32, a3 uint32, report *int32) (value uintptr) {
 	var result int32
-	defer guard.Leave("clCreateSampler", glue.Enter(), &result, report)
+	if calls.Observed() {
+		defer guard.Watch("clCreateSampler").End(&result, &value, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCreateSampler", &result, report)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_CONTEXT)
@@ -1237,7 +1839,13 @@ func vitro_clCreateSampler(a0 uintptr, a1 uint32, a2 uint32, a3 uint32, report *
 //export vitro_clCreateSamplerWithProperties
 func vitro_clCreateSamplerWithProperties(a0 uintptr, a1 *uint64, report *int32) (value uintptr) {
 	var result int32
-	defer guard.Leave("clCreateSamplerWithProperties", glue.Enter(), &result, report)
+	if calls.Observed() {
+		defer guard.Watch("clCreateSamplerWithProperties").End(&result, &value, func() []string {
+			return []string{show.Value(a0), show.Properties(a1, queryName)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCreateSamplerWithProperties", &result, report)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_CONTEXT)
@@ -1249,21 +1857,39 @@ func vitro_clCreateSamplerWithProperties(a0 uintptr, a1 *uint64, report *int32) 
 
 //export vitro_clRetainSampler
 func vitro_clRetainSampler(a0 uintptr) (result int32) {
-	defer guard.Leave("clRetainSampler", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clRetainSampler").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clRetainSampler", &result, nil)
 	result = int32(cl.INVALID_SAMPLER)
 	return
 }
 
 //export vitro_clReleaseSampler
 func vitro_clReleaseSampler(a0 uintptr) (result int32) {
-	defer guard.Leave("clReleaseSampler", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clReleaseSampler").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clReleaseSampler", &result, nil)
 	result = int32(cl.INVALID_SAMPLER)
 	return
 }
 
 //export vitro_clGetSamplerInfo
 func vitro_clGetSamplerInfo(a0 uintptr, a1 uint32, a2 uint64, a3 unsafe.Pointer, a4 *uint64) (result int32) {
-	defer guard.Leave("clGetSamplerInfo", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clGetSamplerInfo").End(&result, nil, func() []string {
+			return []string{show.Value(a0), queryName(a1), show.Value(a2), show.Answer(a2, a3, a4), show.Value(a4)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clGetSamplerInfo", &result, nil)
 	result = int32(cl.INVALID_SAMPLER)
 	return
 }
@@ -1271,7 +1897,13 @@ func vitro_clGetSamplerInfo(a0 uintptr, a1 uint32, a2 uint64, a3 unsafe.Pointer,
 //export vitro_clCreateProgramWithBuiltInKernels
 func vitro_clCreateProgramWithBuiltInKernels(a0 uintptr, a1 uint32, a2 *uintptr, a3 *byte, report *int32) (value uintptr) {
 	var result int32
-	defer guard.Leave("clCreateProgramWithBuiltInKernels", glue.Enter(), &result, report)
+	if calls.Observed() {
+		defer guard.Watch("clCreateProgramWithBuiltInKernels").End(&result, &value, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.List(a1, a2), show.Text(a3)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCreateProgramWithBuiltInKernels", &result, report)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_CONTEXT)
@@ -1284,7 +1916,13 @@ func vitro_clCreateProgramWithBuiltInKernels(a0 uintptr, a1 uint32, a2 *uintptr,
 //export vitro_clCreatePipe
 func vitro_clCreatePipe(a0 uintptr, a1 uint64, a2 uint32, a3 uint32, a4 *uint64, report *int32) (value uintptr) {
 	var result int32
-	defer guard.Leave("clCreatePipe", glue.Enter(), &result, report)
+	if calls.Observed() {
+		defer guard.Watch("clCreatePipe").End(&result, &value, func() []string {
+			return []string{show.Value(a0), show.Flags(memFlagNames, a1), show.Value(a2), show.Value(a3), show.Properties(a4, queryName)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCreatePipe", &result, report)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_CONTEXT)
@@ -1296,14 +1934,26 @@ func vitro_clCreatePipe(a0 uintptr, a1 uint64, a2 uint32, a3 uint32, a4 *uint64,
 
 //export vitro_clGetPipeInfo
 func vitro_clGetPipeInfo(a0 uintptr, a1 uint32, a2 uint64, a3 unsafe.Pointer, a4 *uint64) (result int32) {
-	defer guard.Leave("clGetPipeInfo", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clGetPipeInfo").End(&result, nil, func() []string {
+			return []string{show.Value(a0), queryName(a1), show.Value(a2), show.Answer(a2, a3, a4), show.Value(a4)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clGetPipeInfo", &result, nil)
 	result = int32(cl.INVALID_MEM_OBJECT)
 	return
 }
 
 //export vitro_clSetDefaultDeviceCommandQueue
 func vitro_clSetDefaultDeviceCommandQueue(a0 uintptr, a1 uintptr, a2 uintptr) (result int32) {
-	defer guard.Leave("clSetDefaultDeviceCommandQueue", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clSetDefaultDeviceCommandQueue").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clSetDefaultDeviceCommandQueue", &result, nil)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_CONTEXT)
@@ -1320,7 +1970,13 @@ func vitro_clSetDefaultDeviceCommandQueue(a0 uintptr, a1 uintptr, a2 uintptr) (r
 
 //export vitro_clEnqueueNativeKernel
 func vitro_clEnqueueNativeKernel(a0 uintptr, a1 uintptr, a2 uintptr, a3 uint64, a4 uint32, a5 *uintptr, a6 *uintptr, a7 uint32, a8 *uintptr, a9 *uintptr) (result int32) {
-	defer guard.Leave("clEnqueueNativeKernel", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueNativeKernel").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.List(a4, a5), show.Value(a6), show.Value(a7), show.List(a7, a8), show.Value(a9)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueNativeKernel", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -1332,7 +1988,13 @@ func vitro_clEnqueueNativeKernel(a0 uintptr, a1 uintptr, a2 uintptr, a3 uint64, 
 
 //export vitro_clCreateSubDevicesEXT
 func vitro_clCreateSubDevicesEXT(a0 uintptr, a1 *uint64, a2 uint32, a3 *uintptr, a4 *uint32) (result int32) {
-	defer guard.Leave("clCreateSubDevicesEXT", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clCreateSubDevicesEXT").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Properties(a1, queryName), show.Value(a2), show.Counted(a2, a4, a3), show.Value(a4)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCreateSubDevicesEXT", &result, nil)
 	o0 := devices.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_DEVICE)
@@ -1344,7 +2006,13 @@ func vitro_clCreateSubDevicesEXT(a0 uintptr, a1 *uint64, a2 uint32, a3 *uintptr,
 
 //export vitro_clRetainDeviceEXT
 func vitro_clRetainDeviceEXT(a0 uintptr) (result int32) {
-	defer guard.Leave("clRetainDeviceEXT", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clRetainDeviceEXT").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clRetainDeviceEXT", &result, nil)
 	o0 := devices.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_DEVICE)
@@ -1355,7 +2023,13 @@ func vitro_clRetainDeviceEXT(a0 uintptr) (result int32) {
 
 //export vitro_clReleaseDeviceEXT
 func vitro_clReleaseDeviceEXT(a0 uintptr) (result int32) {
-	defer guard.Leave("clReleaseDeviceEXT", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clReleaseDeviceEXT").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clReleaseDeviceEXT", &result, nil)
 	o0 := devices.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_DEVICE)
@@ -1366,7 +2040,13 @@ func vitro_clReleaseDeviceEXT(a0 uintptr) (result int32) {
 
 //export vitro_clGetGLContextInfoKHR
 func vitro_clGetGLContextInfoKHR(a0 *uint64, a1 uint32, a2 uint64, a3 unsafe.Pointer, a4 *uint64) (result int32) {
-	defer guard.Leave("clGetGLContextInfoKHR", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clGetGLContextInfoKHR").End(&result, nil, func() []string {
+			return []string{show.Properties(a0, queryName), queryName(a1), show.Value(a2), show.Answer(a2, a3, a4), show.Value(a4)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clGetGLContextInfoKHR", &result, nil)
 	result = int32(cl.INVALID_OPERATION)
 	return
 }
@@ -1374,7 +2054,13 @@ func vitro_clGetGLContextInfoKHR(a0 *uint64, a1 uint32, a2 uint64, a3 unsafe.Poi
 //export vitro_clCreateFromGLBuffer
 func vitro_clCreateFromGLBuffer(a0 uintptr, a1 uint64, a2 uint32, report *int32) (value uintptr) {
 	var result int32
-	defer guard.Leave("clCreateFromGLBuffer", glue.Enter(), &result, report)
+	if calls.Observed() {
+		defer guard.Watch("clCreateFromGLBuffer").End(&result, &value, func() []string {
+			return []string{show.Value(a0), show.Flags(memFlagNames, a1), show.Value(a2)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCreateFromGLBuffer", &result, report)
 	result = int32(cl.INVALID_CONTEXT)
 	return
 }
@@ -1382,7 +2068,13 @@ func vitro_clCreateFromGLBuffer(a0 uintptr, a1 uint64, a2 uint32, report *int32)
 //export vitro_clCreateFromGLTexture
 func vitro_clCreateFromGLTexture(a0 uintptr, a1 uint64, a2 uint32, a3 int32, a4 uint32, report *int32) (value uintptr) {
 	var result int32
-	defer guard.Leave("clCreateFromGLTexture", glue.Enter(), &result, report)
+	if calls.Observed() {
+		defer guard.Watch("clCreateFromGLTexture").End(&result, &value, func() []string {
+			return []string{show.Value(a0), show.Flags(memFlagNames, a1), show.Value(a2), show.Value(a3), show.Value(a4)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCreateFromGLTexture", &result, report)
 	result = int32(cl.INVALID_CONTEXT)
 	return
 }
@@ -1390,7 +2082,13 @@ func vitro_clCreateFromGLTexture(a0 uintptr, a1 uint64, a2 uint32, a3 int32, a4 
 //export vitro_clCreateFromGLTexture2D
 func vitro_clCreateFromGLTexture2D(a0 uintptr, a1 uint64, a2 uint32, a3 int32, a4 uint32, report *int32) (value uintptr) {
 	var result int32
-	defer guard.Leave("clCreateFromGLTexture2D", glue.Enter(), &result, report)
+	if calls.Observed() {
+		defer guard.Watch("clCreateFromGLTexture2D").End(&result, &value, func() []string {
+			return []string{show.Value(a0), show.Flags(memFlagNames, a1), show.Value(a2), show.Value(a3), show.Value(a4)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCreateFromGLTexture2D", &result, report)
 	result = int32(cl.INVALID_CONTEXT)
 	return
 }
@@ -1398,7 +2096,13 @@ func vitro_clCreateFromGLTexture2D(a0 uintptr, a1 uint64, a2 uint32, a3 int32, a
 //export vitro_clCreateFromGLTexture3D
 func vitro_clCreateFromGLTexture3D(a0 uintptr, a1 uint64, a2 uint32, a3 int32, a4 uint32, report *int32) (value uintptr) {
 	var result int32
-	defer guard.Leave("clCreateFromGLTexture3D", glue.Enter(), &result, report)
+	if calls.Observed() {
+		defer guard.Watch("clCreateFromGLTexture3D").End(&result, &value, func() []string {
+			return []string{show.Value(a0), show.Flags(memFlagNames, a1), show.Value(a2), show.Value(a3), show.Value(a4)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCreateFromGLTexture3D", &result, report)
 	result = int32(cl.INVALID_CONTEXT)
 	return
 }
@@ -1406,7 +2110,13 @@ func vitro_clCreateFromGLTexture3D(a0 uintptr, a1 uint64, a2 uint32, a3 int32, a
 //export vitro_clCreateFromGLRenderbuffer
 func vitro_clCreateFromGLRenderbuffer(a0 uintptr, a1 uint64, a2 uint32, report *int32) (value uintptr) {
 	var result int32
-	defer guard.Leave("clCreateFromGLRenderbuffer", glue.Enter(), &result, report)
+	if calls.Observed() {
+		defer guard.Watch("clCreateFromGLRenderbuffer").End(&result, &value, func() []string {
+			return []string{show.Value(a0), show.Flags(memFlagNames, a1), show.Value(a2)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCreateFromGLRenderbuffer", &result, report)
 	result = int32(cl.INVALID_CONTEXT)
 	return
 }
@@ -1414,14 +2124,26 @@ func vitro_clCreateFromGLRenderbuffer(a0 uintptr, a1 uint64, a2 uint32, report *
 //export vitro_clCreateEventFromGLsyncKHR
 func vitro_clCreateEventFromGLsyncKHR(a0 uintptr, a1 uintptr, report *int32) (value uintptr) {
 	var result int32
-	defer guard.Leave("clCreateEventFromGLsyncKHR", glue.Enter(), &result, report)
+	if calls.Observed() {
+		defer guard.Watch("clCreateEventFromGLsyncKHR").End(&result, &value, func() []string {
+			return []string{show.Value(a0), show.Value(a1)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCreateEventFromGLsyncKHR", &result, report)
 	result = int32(cl.INVALID_CONTEXT)
 	return
 }
 
 //export vitro_clGetGLObjectInfo
 func vitro_clGetGLObjectInfo(a0 uintptr, a1 *uint32, a2 *uint32) (result int32) {
-	defer guard.Leave("clGetGLObjectInfo", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clGetGLObjectInfo").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clGetGLObjectInfo", &result, nil)
 	o0 := mems.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_MEM_OBJECT)
@@ -1433,7 +2155,13 @@ func vitro_clGetGLObjectInfo(a0 uintptr, a1 *uint32, a2 *uint32) (result int32) 
 
 //export vitro_clGetGLTextureInfo
 func vitro_clGetGLTextureInfo(a0 uintptr, a1 uint32, a2 uint64, a3 unsafe.Pointer, a4 *uint64) (result int32) {
-	defer guard.Leave("clGetGLTextureInfo", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clGetGLTextureInfo").End(&result, nil, func() []string {
+			return []string{show.Value(a0), queryName(a1), show.Value(a2), show.Answer(a2, a3, a4), show.Value(a4)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clGetGLTextureInfo", &result, nil)
 	o0 := mems.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_MEM_OBJECT)
@@ -1445,7 +2173,13 @@ func vitro_clGetGLTextureInfo(a0 uintptr, a1 uint32, a2 uint64, a3 unsafe.Pointe
 
 //export vitro_clEnqueueAcquireGLObjects
 func vitro_clEnqueueAcquireGLObjects(a0 uintptr, a1 uint32, a2 *uintptr, a3 uint32, a4 *uintptr, a5 *uintptr) (result int32) {
-	defer guard.Leave("clEnqueueAcquireGLObjects", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueAcquireGLObjects").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.List(a1, a2), show.Value(a3), show.List(a3, a4), show.Value(a5)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueAcquireGLObjects", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -1457,7 +2191,13 @@ func vitro_clEnqueueAcquireGLObjects(a0 uintptr, a1 uint32, a2 *uintptr, a3 uint
 
 //export vitro_clEnqueueReleaseGLObjects
 func vitro_clEnqueueReleaseGLObjects(a0 uintptr, a1 uint32, a2 *uintptr, a3 uint32, a4 *uintptr, a5 *uintptr) (result int32) {
-	defer guard.Leave("clEnqueueReleaseGLObjects", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueReleaseGLObjects").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.List(a1, a2), show.Value(a3), show.List(a3, a4), show.Value(a5)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueReleaseGLObjects", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -1470,7 +2210,13 @@ func vitro_clEnqueueReleaseGLObjects(a0 uintptr, a1 uint32, a2 *uintptr, a3 uint
 //export vitro_clCreateFromEGLImageKHR
 func vitro_clCreateFromEGLImageKHR(a0 uintptr, a1 uintptr, a2 uintptr, a3 uint64, a4 *uint64, report *int32) (value uintptr) {
 	var result int32
-	defer guard.Leave("clCreateFromEGLImageKHR", glue.Enter(), &result, report)
+	if calls.Observed() {
+		defer guard.Watch("clCreateFromEGLImageKHR").End(&result, &value, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Flags(memFlagNames, a3), show.Properties(a4, queryName)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCreateFromEGLImageKHR", &result, report)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_CONTEXT)
@@ -1483,7 +2229,13 @@ func vitro_clCreateFromEGLImageKHR(a0 uintptr, a1 uintptr, a2 uintptr, a3 uint64
 //export vitro_clCreateEventFromEGLSyncKHR
 func vitro_clCreateEventFromEGLSyncKHR(a0 uintptr, a1 uintptr, a2 uintptr, report *int32) (value uintptr) {
 	var result int32
-	defer guard.Leave("clCreateEventFromEGLSyncKHR", glue.Enter(), &result, report)
+	if calls.Observed() {
+		defer guard.Watch("clCreateEventFromEGLSyncKHR").End(&result, &value, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCreateEventFromEGLSyncKHR", &result, report)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_CONTEXT)
@@ -1495,7 +2247,13 @@ func vitro_clCreateEventFromEGLSyncKHR(a0 uintptr, a1 uintptr, a2 uintptr, repor
 
 //export vitro_clEnqueueAcquireEGLObjectsKHR
 func vitro_clEnqueueAcquireEGLObjectsKHR(a0 uintptr, a1 uint32, a2 *uintptr, a3 uint32, a4 *uintptr, a5 *uintptr) (result int32) {
-	defer guard.Leave("clEnqueueAcquireEGLObjectsKHR", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueAcquireEGLObjectsKHR").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.List(a1, a2), show.Value(a3), show.List(a3, a4), show.Value(a5)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueAcquireEGLObjectsKHR", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -1507,7 +2265,13 @@ func vitro_clEnqueueAcquireEGLObjectsKHR(a0 uintptr, a1 uint32, a2 *uintptr, a3 
 
 //export vitro_clEnqueueReleaseEGLObjectsKHR
 func vitro_clEnqueueReleaseEGLObjectsKHR(a0 uintptr, a1 uint32, a2 *uintptr, a3 uint32, a4 *uintptr, a5 *uintptr) (result int32) {
-	defer guard.Leave("clEnqueueReleaseEGLObjectsKHR", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueReleaseEGLObjectsKHR").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.List(a1, a2), show.Value(a3), show.List(a3, a4), show.Value(a5)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueReleaseEGLObjectsKHR", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -1520,7 +2284,13 @@ func vitro_clEnqueueReleaseEGLObjectsKHR(a0 uintptr, a1 uint32, a2 *uintptr, a3 
 //export vitro_clCreateProgramWithILKHR
 func vitro_clCreateProgramWithILKHR(a0 uintptr, a1 unsafe.Pointer, a2 uint64, report *int32) (value uintptr) {
 	var result int32
-	defer guard.Leave("clCreateProgramWithILKHR", glue.Enter(), &result, report)
+	if calls.Observed() {
+		defer guard.Watch("clCreateProgramWithILKHR").End(&result, &value, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCreateProgramWithILKHR", &result, report)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_CONTEXT)
@@ -1534,7 +2304,13 @@ func vitro_clCreateProgramWithILKHR(a0 uintptr, a1 unsafe.Pointer, a2 uint64, re
 //export vitro_clCreateCommandQueueWithPropertiesKHR
 func vitro_clCreateCommandQueueWithPropertiesKHR(a0 uintptr, a1 uintptr, a2 *uint64, report *int32) (value uintptr) {
 	var result int32
-	defer guard.Leave("clCreateCommandQueueWithPropertiesKHR", glue.Enter(), &result, report)
+	if calls.Observed() {
+		defer guard.Watch("clCreateCommandQueueWithPropertiesKHR").End(&result, &value, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Properties(a2, queryName)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCreateCommandQueueWithPropertiesKHR", &result, report)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_CONTEXT)
@@ -1553,7 +2329,13 @@ func vitro_clCreateCommandQueueWithPropertiesKHR(a0 uintptr, a1 uintptr, a2 *uin
 //export vitro_clSVMAllocARM
 func vitro_clSVMAllocARM(a0 uintptr, a1 uint64, a2 uint64, a3 uint32) (value uintptr) {
 	var result int32
-	defer guard.Leave("clSVMAllocARM", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clSVMAllocARM").End(&result, &value, func() []string {
+			return []string{show.Value(a0), show.Flags(memFlagNames, a1), show.Value(a2), show.Value(a3)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clSVMAllocARM", &result, nil)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_CONTEXT)
@@ -1566,7 +2348,13 @@ func vitro_clSVMAllocARM(a0 uintptr, a1 uint64, a2 uint64, a3 uint32) (value uin
 
 //export vitro_clSVMFreeARM
 func vitro_clSVMFreeARM(a0 uintptr, a1 uintptr) (result int32) {
-	defer guard.Leave("clSVMFreeARM", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clSVMFreeARM").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clSVMFreeARM", &result, nil)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_CONTEXT)
@@ -1577,7 +2365,13 @@ func vitro_clSVMFreeARM(a0 uintptr, a1 uintptr) (result int32) {
 
 //export vitro_clEnqueueSVMFreeARM
 func vitro_clEnqueueSVMFreeARM(a0 uintptr, a1 uint32, a2 *uintptr, a3 uintptr, a4 uintptr, a5 uint32, a6 *uintptr, a7 *uintptr) (result int32) {
-	defer guard.Leave("clEnqueueSVMFreeARM", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueSVMFreeARM").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.List(a5, a6), show.Value(a7)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueSVMFreeARM", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -1588,7 +2382,13 @@ func vitro_clEnqueueSVMFreeARM(a0 uintptr, a1 uint32, a2 *uintptr, a3 uintptr, a
 
 //export vitro_clEnqueueSVMMemcpyARM
 func vitro_clEnqueueSVMMemcpyARM(a0 uintptr, a1 uint32, a2 unsafe.Pointer, a3 unsafe.Pointer, a4 uint64, a5 uint32, a6 *uintptr, a7 *uintptr) (result int32) {
-	defer guard.Leave("clEnqueueSVMMemcpyARM", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueSVMMemcpyARM").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.List(a5, a6), show.Value(a7)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueSVMMemcpyARM", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -1599,7 +2399,13 @@ func vitro_clEnqueueSVMMemcpyARM(a0 uintptr, a1 uint32, a2 unsafe.Pointer, a3 un
 
 //export vitro_clEnqueueSVMMemFillARM
 func vitro_clEnqueueSVMMemFillARM(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Pointer, a3 uint64, a4 uint64, a5 uint32, a6 *uintptr, a7 *uintptr) (result int32) {
-	defer guard.Leave("clEnqueueSVMMemFillARM", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueSVMMemFillARM").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.List(a5, a6), show.Value(a7)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueSVMMemFillARM", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -1610,7 +2416,13 @@ func vitro_clEnqueueSVMMemFillARM(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Point
 
 //export vitro_clEnqueueSVMMapARM
 func vitro_clEnqueueSVMMapARM(a0 uintptr, a1 uint32, a2 uint64, a3 uintptr, a4 uint64, a5 uint32, a6 *uintptr, a7 *uintptr) (result int32) {
-	defer guard.Leave("clEnqueueSVMMapARM", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueSVMMapARM").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Flags(mapFlagNames, a2), show.Value(a3), show.Value(a4), show.Value(a5), show.List(a5, a6), show.Value(a7)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueSVMMapARM", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -1621,7 +2433,13 @@ func vitro_clEnqueueSVMMapARM(a0 uintptr, a1 uint32, a2 uint64, a3 uintptr, a4 u
 
 //export vitro_clEnqueueSVMUnmapARM
 func vitro_clEnqueueSVMUnmapARM(a0 uintptr, a1 uintptr, a2 uint32, a3 *uintptr, a4 *uintptr) (result int32) {
-	defer guard.Leave("clEnqueueSVMUnmapARM", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueSVMUnmapARM").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.List(a2, a3), show.Value(a4)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueSVMUnmapARM", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -1632,7 +2450,13 @@ func vitro_clEnqueueSVMUnmapARM(a0 uintptr, a1 uintptr, a2 uint32, a3 *uintptr, 
 
 //export vitro_clSetKernelArgSVMPointerARM
 func vitro_clSetKernelArgSVMPointerARM(a0 uintptr, a1 uint32, a2 uintptr) (result int32) {
-	defer guard.Leave("clSetKernelArgSVMPointerARM", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clSetKernelArgSVMPointerARM").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clSetKernelArgSVMPointerARM", &result, nil)
 	o0 := kernels.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_KERNEL)
@@ -1643,7 +2467,13 @@ func vitro_clSetKernelArgSVMPointerARM(a0 uintptr, a1 uint32, a2 uintptr) (resul
 
 //export vitro_clSetKernelExecInfoARM
 func vitro_clSetKernelExecInfoARM(a0 uintptr, a1 uint32, a2 uint64, a3 unsafe.Pointer) (result int32) {
-	defer guard.Leave("clSetKernelExecInfoARM", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clSetKernelExecInfoARM").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Bytes(a2, a3)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clSetKernelExecInfoARM", &result, nil)
 	o0 := kernels.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_KERNEL)
@@ -1655,7 +2485,13 @@ func vitro_clSetKernelExecInfoARM(a0 uintptr, a1 uint32, a2 uint64, a3 unsafe.Po
 //export vitro_clHostMemAllocINTEL
 func vitro_clHostMemAllocINTEL(a0 uintptr, a1 *uint64, a2 uint64, a3 uint32, report *int32) (value uintptr) {
 	var result int32
-	defer guard.Leave("clHostMemAllocINTEL", glue.Enter(), &result, report)
+	if calls.Observed() {
+		defer guard.Watch("clHostMemAllocINTEL").End(&result, &value, func() []string {
+			return []string{show.Value(a0), show.Properties(a1, queryName), show.Value(a2), show.Value(a3)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clHostMemAllocINTEL", &result, report)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_CONTEXT)
@@ -1669,7 +2505,13 @@ func vitro_clHostMemAllocINTEL(a0 uintptr, a1 *uint64, a2 uint64, a3 uint32, rep
 //export vitro_clDeviceMemAllocINTEL
 func vitro_clDeviceMemAllocINTEL(a0 uintptr, a1 uintptr, a2 *uint64, a3 uint64, a4 uint32, report *int32) (value uintptr) {
 	var result int32
-	defer guard.Leave("clDeviceMemAllocINTEL", glue.Enter(), &result, report)
+	if calls.Observed() {
+		defer guard.Watch("clDeviceMemAllocINTEL").End(&result, &value, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Properties(a2, queryName), show.Value(a3), show.Value(a4)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clDeviceMemAllocINTEL", &result, report)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_CONTEXT)
@@ -1688,7 +2530,13 @@ func vitro_clDeviceMemAllocINTEL(a0 uintptr, a1 uintptr, a2 *uint64, a3 uint64, 
 //export vitro_clSharedMemAllocINTEL
 func vitro_clSharedMemAllocINTEL(a0 uintptr, a1 uintptr, a2 *uint64, a3 uint64, a4 uint32, report *int32) (value uintptr) {
 	var result int32
-	defer guard.Leave("clSharedMemAllocINTEL", glue.Enter(), &result, report)
+	if calls.Observed() {
+		defer guard.Watch("clSharedMemAllocINTEL").End(&result, &value, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Properties(a2, queryName), show.Value(a3), show.Value(a4)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clSharedMemAllocINTEL", &result, report)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_CONTEXT)
@@ -1701,7 +2549,13 @@ func vitro_clSharedMemAllocINTEL(a0 uintptr, a1 uintptr, a2 *uint64, a3 uint64, 
 
 //export vitro_clMemFreeINTEL
 func vitro_clMemFreeINTEL(a0 uintptr, a1 uintptr) (result int32) {
-	defer guard.Leave("clMemFreeINTEL", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clMemFreeINTEL").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clMemFreeINTEL", &result, nil)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_CONTEXT)
@@ -1712,7 +2566,13 @@ func vitro_clMemFreeINTEL(a0 uintptr, a1 uintptr) (result int32) {
 
 //export vitro_clMemBlockingFreeINTEL
 func vitro_clMemBlockingFreeINTEL(a0 uintptr, a1 uintptr) (result int32) {
-	defer guard.Leave("clMemBlockingFreeINTEL", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clMemBlockingFreeINTEL").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clMemBlockingFreeINTEL", &result, nil)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_CONTEXT)
@@ -1723,7 +2583,13 @@ func vitro_clMemBlockingFreeINTEL(a0 uintptr, a1 uintptr) (result int32) {
 
 //export vitro_clGetMemAllocInfoINTEL
 func vitro_clGetMemAllocInfoINTEL(a0 uintptr, a1 uintptr, a2 uint32, a3 uint64, a4 unsafe.Pointer, a5 *uint64) (result int32) {
-	defer guard.Leave("clGetMemAllocInfoINTEL", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clGetMemAllocInfoINTEL").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), queryName(a2), show.Value(a3), show.Answer(a3, a4, a5), show.Value(a5)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clGetMemAllocInfoINTEL", &result, nil)
 	o0 := contexts.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_CONTEXT)
@@ -1734,7 +2600,13 @@ func vitro_clGetMemAllocInfoINTEL(a0 uintptr, a1 uintptr, a2 uint32, a3 uint64, 
 
 //export vitro_clSetKernelArgMemPointerINTEL
 func vitro_clSetKernelArgMemPointerINTEL(a0 uintptr, a1 uint32, a2 uintptr) (result int32) {
-	defer guard.Leave("clSetKernelArgMemPointerINTEL", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clSetKernelArgMemPointerINTEL").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clSetKernelArgMemPointerINTEL", &result, nil)
 	o0 := kernels.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_KERNEL)
@@ -1745,7 +2617,13 @@ func vitro_clSetKernelArgMemPointerINTEL(a0 uintptr, a1 uint32, a2 uintptr) (res
 
 //export vitro_clEnqueueMemcpyINTEL
 func vitro_clEnqueueMemcpyINTEL(a0 uintptr, a1 uint32, a2 unsafe.Pointer, a3 unsafe.Pointer, a4 uint64, a5 uint32, a6 *uintptr, a7 *uintptr) (result int32) {
-	defer guard.Leave("clEnqueueMemcpyINTEL", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueMemcpyINTEL").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.List(a5, a6), show.Value(a7)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueMemcpyINTEL", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -1756,7 +2634,13 @@ func vitro_clEnqueueMemcpyINTEL(a0 uintptr, a1 uint32, a2 unsafe.Pointer, a3 uns
 
 //export vitro_clEnqueueMemFillINTEL
 func vitro_clEnqueueMemFillINTEL(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Pointer, a3 uint64, a4 uint64, a5 uint32, a6 *uintptr, a7 *uintptr) (result int32) {
-	defer guard.Leave("clEnqueueMemFillINTEL", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueMemFillINTEL").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.List(a5, a6), show.Value(a7)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueMemFillINTEL", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -1767,7 +2651,13 @@ func vitro_clEnqueueMemFillINTEL(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Pointe
 
 //export vitro_clEnqueueMemsetINTEL
 func vitro_clEnqueueMemsetINTEL(a0 uintptr, a1 unsafe.Pointer, a2 int32, a3 uint64, a4 uint32, a5 *uintptr, a6 *uintptr) (result int32) {
-	defer guard.Leave("clEnqueueMemsetINTEL", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueMemsetINTEL").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.List(a4, a5), show.Value(a6)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueMemsetINTEL", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -1778,7 +2668,13 @@ func vitro_clEnqueueMemsetINTEL(a0 uintptr, a1 unsafe.Pointer, a2 int32, a3 uint
 
 //export vitro_clEnqueueMigrateMemINTEL
 func vitro_clEnqueueMigrateMemINTEL(a0 uintptr, a1 uintptr, a2 uint64, a3 uint64, a4 uint32, a5 *uintptr, a6 *uintptr) (result int32) {
-	defer guard.Leave("clEnqueueMigrateMemINTEL", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueMigrateMemINTEL").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Flags(migrateFlagNames, a3), show.Value(a4), show.List(a4, a5), show.Value(a6)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueMigrateMemINTEL", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
@@ -1789,11 +2685,394 @@ func vitro_clEnqueueMigrateMemINTEL(a0 uintptr, a1 uintptr, a2 uint64, a3 uint64
 
 //export vitro_clEnqueueMemAdviseINTEL
 func vitro_clEnqueueMemAdviseINTEL(a0 uintptr, a1 uintptr, a2 uint64, a3 uint32, a4 uint32, a5 *uintptr, a6 *uintptr) (result int32) {
-	defer guard.Leave("clEnqueueMemAdviseINTEL", glue.Enter(), &result, nil)
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueMemAdviseINTEL").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.List(a4, a5), show.Value(a6)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueMemAdviseINTEL", &result, nil)
 	o0 := queues.Lookup(a0)
 	if o0 == nil {
 		result = int32(cl.INVALID_COMMAND_QUEUE)
 		return
 	}
 	return codeOf(enqueueMemAdvise(o0, a1, a2, a3, order{cl.COMMAND_MEMADVISE_INTEL, handleList{a4, a5}, a6}))
+}
+
+var errorNames = []show.Constant{
+	{Name: "CL_SUCCESS"},
+	{Name: "CL_BUILD_PROGRAM_FAILURE", Value: int64(cl.BUILD_PROGRAM_FAILURE)},
+	{Name: "CL_COMPILE_PROGRAM_FAILURE", Value: int64(cl.COMPILE_PROGRAM_FAILURE)},
+	{Name: "CL_DEVICE_NOT_FOUND", Value: int64(cl.DEVICE_NOT_FOUND)},
+	{Name: "CL_DEVICE_PARTITION_FAILED", Value: int64(cl.DEVICE_PARTITION_FAILED)},
+	{Name: "CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST", Value: int64(cl.EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)},
+	{Name: "CL_INVALID_ARG_INDEX", Value: int64(cl.INVALID_ARG_INDEX)},
+	{Name: "CL_INVALID_ARG_SIZE", Value: int64(cl.INVALID_ARG_SIZE)},
+	{Name: "CL_INVALID_ARG_VALUE", Value: int64(cl.INVALID_ARG_VALUE)},
+	{Name: "CL_INVALID_BINARY", Value: int64(cl.INVALID_BINARY)},
+	{Name: "CL_INVALID_BUFFER_SIZE", Value: int64(cl.INVALID_BUFFER_SIZE)},
+	{Name: "CL_INVALID_BUILD_OPTIONS", Value: int64(cl.INVALID_BUILD_OPTIONS)},
+	{Name: "CL_INVALID_COMMAND_QUEUE", Value: int64(cl.INVALID_COMMAND_QUEUE)},
+	{Name: "CL_INVALID_COMPILER_OPTIONS", Value: int64(cl.INVALID_COMPILER_OPTIONS)},
+	{Name: "CL_INVALID_CONTEXT", Value: int64(cl.INVALID_CONTEXT)},
+	{Name: "CL_INVALID_DEVICE", Value: int64(cl.INVALID_DEVICE)},
+	{Name: "CL_INVALID_DEVICE_PARTITION_COUNT", Value: int64(cl.INVALID_DEVICE_PARTITION_COUNT)},
+	{Name: "CL_INVALID_DEVICE_TYPE", Value: int64(cl.INVALID_DEVICE_TYPE)},
+	{Name: "CL_INVALID_EVENT", Value: int64(cl.INVALID_EVENT)},
+	{Name: "CL_INVALID_EVENT_WAIT_LIST", Value: int64(cl.INVALID_EVENT_WAIT_LIST)},
+	{Name: "CL_INVALID_GLOBAL_OFFSET", Value: int64(cl.INVALID_GLOBAL_OFFSET)},
+	{Name: "CL_INVALID_GLOBAL_WORK_SIZE", Value: int64(cl.INVALID_GLOBAL_WORK_SIZE)},
+	{Name: "CL_INVALID_GL_OBJECT", Value: int64(cl.INVALID_GL_OBJECT)},
+	{Name: "CL_INVALID_HOST_PTR", Value: int64(cl.INVALID_HOST_PTR)},
+	{Name: "CL_INVALID_KERNEL", Value: int64(cl.INVALID_KERNEL)},
+	{Name: "CL_INVALID_KERNEL_ARGS", Value: int64(cl.INVALID_KERNEL_ARGS)},
+	{Name: "CL_INVALID_KERNEL_NAME", Value: int64(cl.INVALID_KERNEL_NAME)},
+	{Name: "CL_INVALID_LINKER_OPTIONS", Value: int64(cl.INVALID_LINKER_OPTIONS)},
+	{Name: "CL_INVALID_MEM_OBJECT", Value: int64(cl.INVALID_MEM_OBJECT)},
+	{Name: "CL_INVALID_OPERATION", Value: int64(cl.INVALID_OPERATION)},
+	{Name: "CL_INVALID_PLATFORM", Value: int64(cl.INVALID_PLATFORM)},
+	{Name: "CL_INVALID_PROGRAM", Value: int64(cl.INVALID_PROGRAM)},
+	{Name: "CL_INVALID_PROGRAM_EXECUTABLE", Value: int64(cl.INVALID_PROGRAM_EXECUTABLE)},
+	{Name: "CL_INVALID_PROPERTY", Value: int64(cl.INVALID_PROPERTY)},
+	{Name: "CL_INVALID_QUEUE_PROPERTIES", Value: int64(cl.INVALID_QUEUE_PROPERTIES)},
+	{Name: "CL_INVALID_SAMPLER", Value: int64(cl.INVALID_SAMPLER)},
+	{Name: "CL_INVALID_SPEC_ID", Value: int64(cl.INVALID_SPEC_ID)},
+	{Name: "CL_INVALID_VALUE", Value: int64(cl.INVALID_VALUE)},
+	{Name: "CL_INVALID_WORK_DIMENSION", Value: int64(cl.INVALID_WORK_DIMENSION)},
+	{Name: "CL_INVALID_WORK_GROUP_SIZE", Value: int64(cl.INVALID_WORK_GROUP_SIZE)},
+	{Name: "CL_INVALID_WORK_ITEM_SIZE", Value: int64(cl.INVALID_WORK_ITEM_SIZE)},
+	{Name: "CL_KERNEL_ARG_INFO_NOT_AVAILABLE", Value: int64(cl.KERNEL_ARG_INFO_NOT_AVAILABLE)},
+	{Name: "CL_LINK_PROGRAM_FAILURE", Value: int64(cl.LINK_PROGRAM_FAILURE)},
+	{Name: "CL_MEM_COPY_OVERLAP", Value: int64(cl.MEM_COPY_OVERLAP)},
+	{Name: "CL_MEM_OBJECT_ALLOCATION_FAILURE", Value: int64(cl.MEM_OBJECT_ALLOCATION_FAILURE)},
+	{Name: "CL_MISALIGNED_SUB_BUFFER_OFFSET", Value: int64(cl.MISALIGNED_SUB_BUFFER_OFFSET)},
+	{Name: "CL_OUT_OF_HOST_MEMORY", Value: int64(cl.OUT_OF_HOST_MEMORY)},
+	{Name: "CL_OUT_OF_RESOURCES", Value: int64(cl.OUT_OF_RESOURCES)},
+	{Name: "CL_PROFILING_INFO_NOT_AVAILABLE", Value: int64(cl.PROFILING_INFO_NOT_AVAILABLE)},
+}
+
+var queryNames = []show.Constant{
+
+	{Name: "CL_CONTEXT_DEVICES", Value: int64(cl.CONTEXT_DEVICES)},
+	{Name: "CL_CONTEXT_INTEROP_USER_SYNC", Value: int64(cl.CONTEXT_INTEROP_USER_SYNC)},
+	{Name: "CL_CONTEXT_NUM_DEVICES", Value: int64(cl.CONTEXT_NUM_DEVICES)},
+	{Name: "CL_CONTEXT_PLATFORM", Value: int64(cl.CONTEXT_PLATFORM)},
+	{Name: "CL_CONTEXT_PROPERTIES", Value: int64(cl.CONTEXT_PROPERTIES)},
+	{Name: "CL_CONTEXT_REFERENCE_COUNT", Value: int64(cl.CONTEXT_REFERENCE_COUNT)},
+	{Name: "CL_DEVICE_ADDRESS_BITS", Value: int64(cl.DEVICE_ADDRESS_BITS)},
+	{Name: "CL_DEVICE_ATOMIC_FENCE_CAPABILITIES", Value: int64(cl.DEVICE_ATOMIC_FENCE_CAPABILITIES)},
+	{Name: "CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES", Value: int64(cl.DEVICE_ATOMIC_MEMORY_CAPABILITIES)},
+	{Name: "CL_DEVICE_ATOMIC_ORDER_ACQ_REL", Value: int64(cl.DEVICE_ATOMIC_ORDER_ACQ_REL)},
+	{Name: "CL_DEVICE_ATOMIC_ORDER_RELAXED", Value: int64(cl.DEVICE_ATOMIC_ORDER_RELAXED)},
+	{Name: "CL_DEVICE_ATOMIC_ORDER_SEQ_CST", Value: int64(cl.DEVICE_ATOMIC_ORDER_SEQ_CST)},
+	{Name: "CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES", Value: int64(cl.DEVICE_ATOMIC_SCOPE_ALL_DEVICES)},
+	{Name: "CL_DEVICE_ATOMIC_SCOPE_DEVICE", Value: int64(cl.DEVICE_ATOMIC_SCOPE_DEVICE)},
+	{Name: "CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP", Value: int64(cl.DEVICE_ATOMIC_SCOPE_WORK_GROUP)},
+	{Name: "CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM", Value: int64(cl.DEVICE_ATOMIC_SCOPE_WORK_ITEM)},
+	{Name: "CL_DEVICE_AVAILABLE", Value: int64(cl.DEVICE_AVAILABLE)},
+	{Name: "CL_DEVICE_BUILT_IN_KERNELS", Value: int64(cl.DEVICE_BUILT_IN_KERNELS)},
+	{Name: "CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION", Value: int64(cl.DEVICE_BUILT_IN_KERNELS_WITH_VERSION)},
+	{Name: "CL_DEVICE_COMPILER_AVAILABLE", Value: int64(cl.DEVICE_COMPILER_AVAILABLE)},
+	{Name: "CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL", Value: int64(cl.DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL)},
+	{Name: "CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES", Value: int64(cl.DEVICE_DEVICE_ENQUEUE_CAPABILITIES)},
+	{Name: "CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL", Value: int64(cl.DEVICE_DEVICE_MEM_CAPABILITIES_INTEL)},
+	{Name: "CL_DEVICE_DOUBLE_FP_CONFIG", Value: int64(cl.DEVICE_DOUBLE_FP_CONFIG)},
+	{Name: "CL_DEVICE_ENDIAN_LITTLE", Value: int64(cl.DEVICE_ENDIAN_LITTLE)},
+	{Name: "CL_DEVICE_ERROR_CORRECTION_SUPPORT", Value: int64(cl.DEVICE_ERROR_CORRECTION_SUPPORT)},
+	{Name: "CL_DEVICE_EXECUTION_CAPABILITIES", Value: int64(cl.DEVICE_EXECUTION_CAPABILITIES)},
+	{Name: "CL_DEVICE_EXTENSIONS", Value: int64(cl.DEVICE_EXTENSIONS)},
+	{Name: "CL_DEVICE_EXTENSIONS_WITH_VERSION", Value: int64(cl.DEVICE_EXTENSIONS_WITH_VERSION)},
+	{Name: "CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT", Value: int64(cl.DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT)},
+	{Name: "CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE", Value: int64(cl.DEVICE_GLOBAL_MEM_CACHELINE_SIZE)},
+	{Name: "CL_DEVICE_GLOBAL_MEM_CACHE_SIZE", Value: int64(cl.DEVICE_GLOBAL_MEM_CACHE_SIZE)},
+	{Name: "CL_DEVICE_GLOBAL_MEM_CACHE_TYPE", Value: int64(cl.DEVICE_GLOBAL_MEM_CACHE_TYPE)},
+	{Name: "CL_DEVICE_GLOBAL_MEM_SIZE", Value: int64(cl.DEVICE_GLOBAL_MEM_SIZE)},
+	{Name: "CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE", Value: int64(cl.DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE)},
+	{Name: "CL_DEVICE_HALF_FP_CONFIG", Value: int64(cl.DEVICE_HALF_FP_CONFIG)},
+	{Name: "CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL", Value: int64(cl.DEVICE_HOST_MEM_CAPABILITIES_INTEL)},
+	{Name: "CL_DEVICE_HOST_UNIFIED_MEMORY", Value: int64(cl.DEVICE_HOST_UNIFIED_MEMORY)},
+	{Name: "CL_DEVICE_ILS_WITH_VERSION", Value: int64(cl.DEVICE_ILS_WITH_VERSION)},
+	{Name: "CL_DEVICE_IL_VERSION", Value: int64(cl.DEVICE_IL_VERSION)},
+	{Name: "CL_DEVICE_IMAGE2D_MAX_HEIGHT", Value: int64(cl.DEVICE_IMAGE2D_MAX_HEIGHT)},
+	{Name: "CL_DEVICE_IMAGE2D_MAX_WIDTH", Value: int64(cl.DEVICE_IMAGE2D_MAX_WIDTH)},
+	{Name: "CL_DEVICE_IMAGE3D_MAX_DEPTH", Value: int64(cl.DEVICE_IMAGE3D_MAX_DEPTH)},
+	{Name: "CL_DEVICE_IMAGE3D_MAX_HEIGHT", Value: int64(cl.DEVICE_IMAGE3D_MAX_HEIGHT)},
+	{Name: "CL_DEVICE_IMAGE3D_MAX_WIDTH", Value: int64(cl.DEVICE_IMAGE3D_MAX_WIDTH)},
+	{Name: "CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT", Value: int64(cl.DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT)},
+	{Name: "CL_DEVICE_IMAGE_MAX_ARRAY_SIZE", Value: int64(cl.DEVICE_IMAGE_MAX_ARRAY_SIZE)},
+	{Name: "CL_DEVICE_IMAGE_MAX_BUFFER_SIZE", Value: int64(cl.DEVICE_IMAGE_MAX_BUFFER_SIZE)},
+	{Name: "CL_DEVICE_IMAGE_PITCH_ALIGNMENT", Value: int64(cl.DEVICE_IMAGE_PITCH_ALIGNMENT)},
+	{Name: "CL_DEVICE_IMAGE_SUPPORT", Value: int64(cl.DEVICE_IMAGE_SUPPORT)},
+	{Name: "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR", Value: int64(cl.DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR)},
+	{Name: "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR", Value: int64(cl.DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR)},
+	{Name: "CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR", Value: int64(cl.DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR)},
+	{Name: "CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR", Value: int64(cl.DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR)},
+	{Name: "CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR", Value: int64(cl.DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR)},
+	{Name: "CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED", Value: int64(cl.DEVICE_LATEST_CONFORMANCE_VERSION_PASSED)},
+	{Name: "CL_DEVICE_LINKER_AVAILABLE", Value: int64(cl.DEVICE_LINKER_AVAILABLE)},
+	{Name: "CL_DEVICE_LOCAL_MEM_SIZE", Value: int64(cl.DEVICE_LOCAL_MEM_SIZE)},
+	{Name: "CL_DEVICE_LOCAL_MEM_TYPE", Value: int64(cl.DEVICE_LOCAL_MEM_TYPE)},
+	{Name: "CL_DEVICE_MAX_CLOCK_FREQUENCY", Value: int64(cl.DEVICE_MAX_CLOCK_FREQUENCY)},
+	{Name: "CL_DEVICE_MAX_COMPUTE_UNITS", Value: int64(cl.DEVICE_MAX_COMPUTE_UNITS)},
+	{Name: "CL_DEVICE_MAX_CONSTANT_ARGS", Value: int64(cl.DEVICE_MAX_CONSTANT_ARGS)},
+	{Name: "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE", Value: int64(cl.DEVICE_MAX_CONSTANT_BUFFER_SIZE)},
+	{Name: "CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE", Value: int64(cl.DEVICE_MAX_GLOBAL_VARIABLE_SIZE)},
+	{Name: "CL_DEVICE_MAX_MEM_ALLOC_SIZE", Value: int64(cl.DEVICE_MAX_MEM_ALLOC_SIZE)},
+	{Name: "CL_DEVICE_MAX_NUM_SUB_GROUPS", Value: int64(cl.DEVICE_MAX_NUM_SUB_GROUPS)},
+	{Name: "CL_DEVICE_MAX_ON_DEVICE_EVENTS", Value: int64(cl.DEVICE_MAX_ON_DEVICE_EVENTS)},
+	{Name: "CL_DEVICE_MAX_ON_DEVICE_QUEUES", Value: int64(cl.DEVICE_MAX_ON_DEVICE_QUEUES)},
+	{Name: "CL_DEVICE_MAX_PARAMETER_SIZE", Value: int64(cl.DEVICE_MAX_PARAMETER_SIZE)},
+	{Name: "CL_DEVICE_MAX_PIPE_ARGS", Value: int64(cl.DEVICE_MAX_PIPE_ARGS)},
+	{Name: "CL_DEVICE_MAX_READ_IMAGE_ARGS", Value: int64(cl.DEVICE_MAX_READ_IMAGE_ARGS)},
+	{Name: "CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS", Value: int64(cl.DEVICE_MAX_READ_WRITE_IMAGE_ARGS)},
+	{Name: "CL_DEVICE_MAX_SAMPLERS", Value: int64(cl.DEVICE_MAX_SAMPLERS)},
+	{Name: "CL_DEVICE_MAX_WORK_GROUP_SIZE", Value: int64(cl.DEVICE_MAX_WORK_GROUP_SIZE)},
+	{Name: "CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS", Value: int64(cl.DEVICE_MAX_WORK_ITEM_DIMENSIONS)},
+	{Name: "CL_DEVICE_MAX_WORK_ITEM_SIZES", Value: int64(cl.DEVICE_MAX_WORK_ITEM_SIZES)},
+	{Name: "CL_DEVICE_MAX_WRITE_IMAGE_ARGS", Value: int64(cl.DEVICE_MAX_WRITE_IMAGE_ARGS)},
+	{Name: "CL_DEVICE_MEM_BASE_ADDR_ALIGN", Value: int64(cl.DEVICE_MEM_BASE_ADDR_ALIGN)},
+	{Name: "CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE", Value: int64(cl.DEVICE_MIN_DATA_TYPE_ALIGN_SIZE)},
+	{Name: "CL_DEVICE_NAME", Value: int64(cl.DEVICE_NAME)},
+	{Name: "CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR", Value: int64(cl.DEVICE_NATIVE_VECTOR_WIDTH_CHAR)},
+	{Name: "CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE", Value: int64(cl.DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE)},
+	{Name: "CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT", Value: int64(cl.DEVICE_NATIVE_VECTOR_WIDTH_FLOAT)},
+	{Name: "CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF", Value: int64(cl.DEVICE_NATIVE_VECTOR_WIDTH_HALF)},
+	{Name: "CL_DEVICE_NATIVE_VECTOR_WIDTH_INT", Value: int64(cl.DEVICE_NATIVE_VECTOR_WIDTH_INT)},
+	{Name: "CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG", Value: int64(cl.DEVICE_NATIVE_VECTOR_WIDTH_LONG)},
+	{Name: "CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT", Value: int64(cl.DEVICE_NATIVE_VECTOR_WIDTH_SHORT)},
+	{Name: "CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT", Value: int64(cl.DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT)},
+	{Name: "CL_DEVICE_NUMERIC_VERSION", Value: int64(cl.DEVICE_NUMERIC_VERSION)},
+	{Name: "CL_DEVICE_OPENCL_C_ALL_VERSIONS", Value: int64(cl.DEVICE_OPENCL_C_ALL_VERSIONS)},
+	{Name: "CL_DEVICE_OPENCL_C_FEATURES", Value: int64(cl.DEVICE_OPENCL_C_FEATURES)},
+	{Name: "CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR", Value: int64(cl.DEVICE_OPENCL_C_NUMERIC_VERSION_KHR)},
+	{Name: "CL_DEVICE_OPENCL_C_VERSION", Value: int64(cl.DEVICE_OPENCL_C_VERSION)},
+	{Name: "CL_DEVICE_PARENT_DEVICE", Value: int64(cl.DEVICE_PARENT_DEVICE)},
+	{Name: "CL_DEVICE_PARTITION_AFFINITY_DOMAIN", Value: int64(cl.DEVICE_PARTITION_AFFINITY_DOMAIN)},
+	{Name: "CL_DEVICE_PARTITION_BY_COUNTS", Value: int64(cl.DEVICE_PARTITION_BY_COUNTS)},
+	{Name: "CL_DEVICE_PARTITION_EQUALLY", Value: int64(cl.DEVICE_PARTITION_EQUALLY)},
+	{Name: "CL_DEVICE_PARTITION_MAX_SUB_DEVICES", Value: int64(cl.DEVICE_PARTITION_MAX_SUB_DEVICES)},
+	{Name: "CL_DEVICE_PARTITION_PROPERTIES", Value: int64(cl.DEVICE_PARTITION_PROPERTIES)},
+	{Name: "CL_DEVICE_PARTITION_TYPE", Value: int64(cl.DEVICE_PARTITION_TYPE)},
+	{Name: "CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS", Value: int64(cl.DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS)},
+	{Name: "CL_DEVICE_PIPE_MAX_PACKET_SIZE", Value: int64(cl.DEVICE_PIPE_MAX_PACKET_SIZE)},
+	{Name: "CL_DEVICE_PIPE_SUPPORT", Value: int64(cl.DEVICE_PIPE_SUPPORT)},
+	{Name: "CL_DEVICE_PLATFORM", Value: int64(cl.DEVICE_PLATFORM)},
+	{Name: "CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT", Value: int64(cl.DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT)},
+	{Name: "CL_DEVICE_PREFERRED_INTEROP_USER_SYNC", Value: int64(cl.DEVICE_PREFERRED_INTEROP_USER_SYNC)},
+	{Name: "CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT", Value: int64(cl.DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT)},
+	{Name: "CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT", Value: int64(cl.DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT)},
+	{Name: "CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR", Value: int64(cl.DEVICE_PREFERRED_VECTOR_WIDTH_CHAR)},
+	{Name: "CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE", Value: int64(cl.DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE)},
+	{Name: "CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT", Value: int64(cl.DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT)},
+	{Name: "CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF", Value: int64(cl.DEVICE_PREFERRED_VECTOR_WIDTH_HALF)},
+	{Name: "CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT", Value: int64(cl.DEVICE_PREFERRED_VECTOR_WIDTH_INT)},
+	{Name: "CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG", Value: int64(cl.DEVICE_PREFERRED_VECTOR_WIDTH_LONG)},
+	{Name: "CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT", Value: int64(cl.DEVICE_PREFERRED_VECTOR_WIDTH_SHORT)},
+	{Name: "CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE", Value: int64(cl.DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE)},
+	{Name: "CL_DEVICE_PRINTF_BUFFER_SIZE", Value: int64(cl.DEVICE_PRINTF_BUFFER_SIZE)},
+	{Name: "CL_DEVICE_PROFILE", Value: int64(cl.DEVICE_PROFILE)},
+	{Name: "CL_DEVICE_PROFILING_TIMER_RESOLUTION", Value: int64(cl.DEVICE_PROFILING_TIMER_RESOLUTION)},
+	{Name: "CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE", Value: int64(cl.DEVICE_QUEUE_ON_DEVICE_MAX_SIZE)},
+	{Name: "CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE", Value: int64(cl.DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE)},
+	{Name: "CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES", Value: int64(cl.DEVICE_QUEUE_ON_DEVICE_PROPERTIES)},
+	{Name: "CL_DEVICE_QUEUE_ON_HOST_PROPERTIES", Value: int64(cl.DEVICE_QUEUE_ON_HOST_PROPERTIES)},
+	{Name: "CL_DEVICE_REFERENCE_COUNT", Value: int64(cl.DEVICE_REFERENCE_COUNT)},
+	{Name: "CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL", Value: int64(cl.DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL)},
+	{Name: "CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL", Value: int64(cl.DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL)},
+	{Name: "CL_DEVICE_SINGLE_FP_CONFIG", Value: int64(cl.DEVICE_SINGLE_FP_CONFIG)},
+	{Name: "CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS", Value: int64(cl.DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS)},
+	{Name: "CL_DEVICE_SUB_GROUP_SIZES_INTEL", Value: int64(cl.DEVICE_SUB_GROUP_SIZES_INTEL)},
+	{Name: "CL_DEVICE_SVM_ATOMICS", Value: int64(cl.DEVICE_SVM_ATOMICS)},
+	{Name: "CL_DEVICE_SVM_CAPABILITIES", Value: int64(cl.DEVICE_SVM_CAPABILITIES)},
+	{Name: "CL_DEVICE_SVM_CAPABILITIES_ARM", Value: int64(cl.DEVICE_SVM_CAPABILITIES_ARM)},
+	{Name: "CL_DEVICE_SVM_COARSE_GRAIN_BUFFER", Value: int64(cl.DEVICE_SVM_COARSE_GRAIN_BUFFER)},
+	{Name: "CL_DEVICE_SVM_FINE_GRAIN_BUFFER", Value: int64(cl.DEVICE_SVM_FINE_GRAIN_BUFFER)},
+	{Name: "CL_DEVICE_SVM_FINE_GRAIN_SYSTEM", Value: int64(cl.DEVICE_SVM_FINE_GRAIN_SYSTEM)},
+	{Name: "CL_DEVICE_TYPE", Value: int64(cl.DEVICE_TYPE)},
+	{Name: "CL_DEVICE_TYPE_ACCELERATOR", Value: int64(cl.DEVICE_TYPE_ACCELERATOR)},
+	{Name: "CL_DEVICE_TYPE_ALL", Value: int64(cl.DEVICE_TYPE_ALL)},
+	{Name: "CL_DEVICE_TYPE_CPU", Value: int64(cl.DEVICE_TYPE_CPU)},
+	{Name: "CL_DEVICE_TYPE_CUSTOM", Value: int64(cl.DEVICE_TYPE_CUSTOM)},
+	{Name: "CL_DEVICE_TYPE_DEFAULT", Value: int64(cl.DEVICE_TYPE_DEFAULT)},
+	{Name: "CL_DEVICE_TYPE_GPU", Value: int64(cl.DEVICE_TYPE_GPU)},
+	{Name: "CL_DEVICE_VENDOR", Value: int64(cl.DEVICE_VENDOR)},
+	{Name: "CL_DEVICE_VENDOR_ID", Value: int64(cl.DEVICE_VENDOR_ID)},
+	{Name: "CL_DEVICE_VERSION", Value: int64(cl.DEVICE_VERSION)},
+	{Name: "CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT", Value: int64(cl.DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT)},
+	{Name: "CL_DRIVER_VERSION", Value: int64(cl.DRIVER_VERSION)},
+	{Name: "CL_EVENT_COMMAND_EXECUTION_STATUS", Value: int64(cl.EVENT_COMMAND_EXECUTION_STATUS)},
+	{Name: "CL_EVENT_COMMAND_QUEUE", Value: int64(cl.EVENT_COMMAND_QUEUE)},
+	{Name: "CL_EVENT_COMMAND_TYPE", Value: int64(cl.EVENT_COMMAND_TYPE)},
+	{Name: "CL_EVENT_CONTEXT", Value: int64(cl.EVENT_CONTEXT)},
+	{Name: "CL_EVENT_REFERENCE_COUNT", Value: int64(cl.EVENT_REFERENCE_COUNT)},
+	{Name: "CL_KERNEL_ARG_ACCESS_NONE", Value: int64(cl.KERNEL_ARG_ACCESS_NONE)},
+	{Name: "CL_KERNEL_ARG_ACCESS_QUALIFIER", Value: int64(cl.KERNEL_ARG_ACCESS_QUALIFIER)},
+	{Name: "CL_KERNEL_ARG_ADDRESS_CONSTANT", Value: int64(cl.KERNEL_ARG_ADDRESS_CONSTANT)},
+	{Name: "CL_KERNEL_ARG_ADDRESS_GLOBAL", Value: int64(cl.KERNEL_ARG_ADDRESS_GLOBAL)},
+	{Name: "CL_KERNEL_ARG_ADDRESS_LOCAL", Value: int64(cl.KERNEL_ARG_ADDRESS_LOCAL)},
+	{Name: "CL_KERNEL_ARG_ADDRESS_PRIVATE", Value: int64(cl.KERNEL_ARG_ADDRESS_PRIVATE)},
+	{Name: "CL_KERNEL_ARG_ADDRESS_QUALIFIER", Value: int64(cl.KERNEL_ARG_ADDRESS_QUALIFIER)},
+	{Name: "CL_KERNEL_ARG_NAME", Value: int64(cl.KERNEL_ARG_NAME)},
+	{Name: "CL_KERNEL_ARG_TYPE_CONST", Value: int64(cl.KERNEL_ARG_TYPE_CONST)},
+	{Name: "CL_KERNEL_ARG_TYPE_NAME", Value: int64(cl.KERNEL_ARG_TYPE_NAME)},
+	{Name: "CL_KERNEL_ARG_TYPE_QUALIFIER", Value: int64(cl.KERNEL_ARG_TYPE_QUALIFIER)},
+	{Name: "CL_KERNEL_ARG_TYPE_RESTRICT", Value: int64(cl.KERNEL_ARG_TYPE_RESTRICT)},
+	{Name: "CL_KERNEL_ARG_TYPE_VOLATILE", Value: int64(cl.KERNEL_ARG_TYPE_VOLATILE)},
+	{Name: "CL_KERNEL_ATTRIBUTES", Value: int64(cl.KERNEL_ATTRIBUTES)},
+	{Name: "CL_KERNEL_COMPILE_NUM_SUB_GROUPS", Value: int64(cl.KERNEL_COMPILE_NUM_SUB_GROUPS)},
+	{Name: "CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL", Value: int64(cl.KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL)},
+	{Name: "CL_KERNEL_COMPILE_WORK_GROUP_SIZE", Value: int64(cl.KERNEL_COMPILE_WORK_GROUP_SIZE)},
+	{Name: "CL_KERNEL_CONTEXT", Value: int64(cl.KERNEL_CONTEXT)},
+	{Name: "CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL", Value: int64(cl.KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL)},
+	{Name: "CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL", Value: int64(cl.KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL)},
+	{Name: "CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL", Value: int64(cl.KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL)},
+	{Name: "CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM", Value: int64(cl.KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM)},
+	{Name: "CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM_ARM", Value: int64(cl.KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM_ARM)},
+	{Name: "CL_KERNEL_EXEC_INFO_SVM_PTRS", Value: int64(cl.KERNEL_EXEC_INFO_SVM_PTRS)},
+	{Name: "CL_KERNEL_EXEC_INFO_SVM_PTRS_ARM", Value: int64(cl.KERNEL_EXEC_INFO_SVM_PTRS_ARM)},
+	{Name: "CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL", Value: int64(cl.KERNEL_EXEC_INFO_USM_PTRS_INTEL)},
+	{Name: "CL_KERNEL_FUNCTION_NAME", Value: int64(cl.KERNEL_FUNCTION_NAME)},
+	{Name: "CL_KERNEL_LOCAL_MEM_SIZE", Value: int64(cl.KERNEL_LOCAL_MEM_SIZE)},
+	{Name: "CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT", Value: int64(cl.KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT)},
+	{Name: "CL_KERNEL_MAX_NUM_SUB_GROUPS", Value: int64(cl.KERNEL_MAX_NUM_SUB_GROUPS)},
+	{Name: "CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE", Value: int64(cl.KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE)},
+	{Name: "CL_KERNEL_NUM_ARGS", Value: int64(cl.KERNEL_NUM_ARGS)},
+	{Name: "CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE", Value: int64(cl.KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE)},
+	{Name: "CL_KERNEL_PRIVATE_MEM_SIZE", Value: int64(cl.KERNEL_PRIVATE_MEM_SIZE)},
+	{Name: "CL_KERNEL_PROGRAM", Value: int64(cl.KERNEL_PROGRAM)},
+	{Name: "CL_KERNEL_REFERENCE_COUNT", Value: int64(cl.KERNEL_REFERENCE_COUNT)},
+	{Name: "CL_KERNEL_SPILL_MEM_SIZE_INTEL", Value: int64(cl.KERNEL_SPILL_MEM_SIZE_INTEL)},
+	{Name: "CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE", Value: int64(cl.KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE)},
+	{Name: "CL_KERNEL_WORK_GROUP_SIZE", Value: int64(cl.KERNEL_WORK_GROUP_SIZE)},
+	{Name: "CL_MEM_ALLOC_BASE_PTR_INTEL", Value: int64(cl.MEM_ALLOC_BASE_PTR_INTEL)},
+	{Name: "CL_MEM_ALLOC_DEVICE_INTEL", Value: int64(cl.MEM_ALLOC_DEVICE_INTEL)},
+	{Name: "CL_MEM_ALLOC_FLAGS_INTEL", Value: int64(cl.MEM_ALLOC_FLAGS_INTEL)},
+	{Name: "CL_MEM_ALLOC_HOST_PTR", Value: int64(cl.MEM_ALLOC_HOST_PTR)},
+	{Name: "CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL", Value: int64(cl.MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL)},
+	{Name: "CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL", Value: int64(cl.MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL)},
+	{Name: "CL_MEM_ALLOC_SIZE_INTEL", Value: int64(cl.MEM_ALLOC_SIZE_INTEL)},
+	{Name: "CL_MEM_ALLOC_TYPE_INTEL", Value: int64(cl.MEM_ALLOC_TYPE_INTEL)},
+	{Name: "CL_MEM_ALLOC_WRITE_COMBINED_INTEL", Value: int64(cl.MEM_ALLOC_WRITE_COMBINED_INTEL)},
+	{Name: "CL_MEM_ASSOCIATED_MEMOBJECT", Value: int64(cl.MEM_ASSOCIATED_MEMOBJECT)},
+	{Name: "CL_MEM_CONTEXT", Value: int64(cl.MEM_CONTEXT)},
+	{Name: "CL_MEM_COPY_HOST_PTR", Value: int64(cl.MEM_COPY_HOST_PTR)},
+	{Name: "CL_MEM_FLAGS", Value: int64(cl.MEM_FLAGS)},
+	{Name: "CL_MEM_HOST_NO_ACCESS", Value: int64(cl.MEM_HOST_NO_ACCESS)},
+	{Name: "CL_MEM_HOST_PTR", Value: int64(cl.MEM_HOST_PTR)},
+	{Name: "CL_MEM_HOST_READ_ONLY", Value: int64(cl.MEM_HOST_READ_ONLY)},
+	{Name: "CL_MEM_HOST_WRITE_ONLY", Value: int64(cl.MEM_HOST_WRITE_ONLY)},
+	{Name: "CL_MEM_KERNEL_READ_AND_WRITE", Value: int64(cl.MEM_KERNEL_READ_AND_WRITE)},
+	{Name: "CL_MEM_MAP_COUNT", Value: int64(cl.MEM_MAP_COUNT)},
+	{Name: "CL_MEM_OBJECT_BUFFER", Value: int64(cl.MEM_OBJECT_BUFFER)},
+	{Name: "CL_MEM_OBJECT_IMAGE1D_BUFFER", Value: int64(cl.MEM_OBJECT_IMAGE1D_BUFFER)},
+	{Name: "CL_MEM_OBJECT_IMAGE2D", Value: int64(cl.MEM_OBJECT_IMAGE2D)},
+	{Name: "CL_MEM_OFFSET", Value: int64(cl.MEM_OFFSET)},
+	{Name: "CL_MEM_PROPERTIES", Value: int64(cl.MEM_PROPERTIES)},
+	{Name: "CL_MEM_READ_ONLY", Value: int64(cl.MEM_READ_ONLY)},
+	{Name: "CL_MEM_READ_WRITE", Value: int64(cl.MEM_READ_WRITE)},
+	{Name: "CL_MEM_REFERENCE_COUNT", Value: int64(cl.MEM_REFERENCE_COUNT)},
+	{Name: "CL_MEM_SIZE", Value: int64(cl.MEM_SIZE)},
+	{Name: "CL_MEM_SVM_ATOMICS", Value: int64(cl.MEM_SVM_ATOMICS)},
+	{Name: "CL_MEM_SVM_FINE_GRAIN_BUFFER", Value: int64(cl.MEM_SVM_FINE_GRAIN_BUFFER)},
+	{Name: "CL_MEM_TYPE", Value: int64(cl.MEM_TYPE)},
+	{Name: "CL_MEM_TYPE_DEVICE_INTEL", Value: int64(cl.MEM_TYPE_DEVICE_INTEL)},
+	{Name: "CL_MEM_TYPE_HOST_INTEL", Value: int64(cl.MEM_TYPE_HOST_INTEL)},
+	{Name: "CL_MEM_TYPE_SHARED_INTEL", Value: int64(cl.MEM_TYPE_SHARED_INTEL)},
+	{Name: "CL_MEM_TYPE_UNKNOWN_INTEL", Value: int64(cl.MEM_TYPE_UNKNOWN_INTEL)},
+	{Name: "CL_MEM_USES_SVM_POINTER", Value: int64(cl.MEM_USES_SVM_POINTER)},
+	{Name: "CL_MEM_USES_SVM_POINTER_ARM", Value: int64(cl.MEM_USES_SVM_POINTER_ARM)},
+	{Name: "CL_MEM_USE_HOST_PTR", Value: int64(cl.MEM_USE_HOST_PTR)},
+	{Name: "CL_MEM_WRITE_ONLY", Value: int64(cl.MEM_WRITE_ONLY)},
+	{Name: "CL_PROFILING_COMMAND_COMPLETE", Value: int64(cl.PROFILING_COMMAND_COMPLETE)},
+	{Name: "CL_PROFILING_COMMAND_END", Value: int64(cl.PROFILING_COMMAND_END)},
+	{Name: "CL_PROFILING_COMMAND_QUEUED", Value: int64(cl.PROFILING_COMMAND_QUEUED)},
+	{Name: "CL_PROFILING_COMMAND_START", Value: int64(cl.PROFILING_COMMAND_START)},
+	{Name: "CL_PROFILING_COMMAND_SUBMIT", Value: int64(cl.PROFILING_COMMAND_SUBMIT)},
+	{Name: "CL_PROGRAM_BINARIES", Value: int64(cl.PROGRAM_BINARIES)},
+	{Name: "CL_PROGRAM_BINARY_SIZES", Value: int64(cl.PROGRAM_BINARY_SIZES)},
+	{Name: "CL_PROGRAM_BINARY_TYPE", Value: int64(cl.PROGRAM_BINARY_TYPE)},
+	{Name: "CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT", Value: int64(cl.PROGRAM_BINARY_TYPE_COMPILED_OBJECT)},
+	{Name: "CL_PROGRAM_BINARY_TYPE_EXECUTABLE", Value: int64(cl.PROGRAM_BINARY_TYPE_EXECUTABLE)},
+	{Name: "CL_PROGRAM_BINARY_TYPE_LIBRARY", Value: int64(cl.PROGRAM_BINARY_TYPE_LIBRARY)},
+	{Name: "CL_PROGRAM_BINARY_TYPE_NONE", Value: int64(cl.PROGRAM_BINARY_TYPE_NONE)},
+	{Name: "CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE", Value: int64(cl.PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE)},
+	{Name: "CL_PROGRAM_BUILD_LOG", Value: int64(cl.PROGRAM_BUILD_LOG)},
+	{Name: "CL_PROGRAM_BUILD_OPTIONS", Value: int64(cl.PROGRAM_BUILD_OPTIONS)},
+	{Name: "CL_PROGRAM_BUILD_STATUS", Value: int64(cl.PROGRAM_BUILD_STATUS)},
+	{Name: "CL_PROGRAM_CONTEXT", Value: int64(cl.PROGRAM_CONTEXT)},
+	{Name: "CL_PROGRAM_DEVICES", Value: int64(cl.PROGRAM_DEVICES)},
+	{Name: "CL_PROGRAM_IL", Value: int64(cl.PROGRAM_IL)},
+	{Name: "CL_PROGRAM_KERNEL_NAMES", Value: int64(cl.PROGRAM_KERNEL_NAMES)},
+	{Name: "CL_PROGRAM_NUM_DEVICES", Value: int64(cl.PROGRAM_NUM_DEVICES)},
+	{Name: "CL_PROGRAM_NUM_KERNELS", Value: int64(cl.PROGRAM_NUM_KERNELS)},
+	{Name: "CL_PROGRAM_REFERENCE_COUNT", Value: int64(cl.PROGRAM_REFERENCE_COUNT)},
+	{Name: "CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT", Value: int64(cl.PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT)},
+	{Name: "CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT", Value: int64(cl.PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT)},
+	{Name: "CL_PROGRAM_SOURCE", Value: int64(cl.PROGRAM_SOURCE)},
+	{Name: "CL_QUEUE_CONTEXT", Value: int64(cl.QUEUE_CONTEXT)},
+	{Name: "CL_QUEUE_DEVICE", Value: int64(cl.QUEUE_DEVICE)},
+	{Name: "CL_QUEUE_DEVICE_DEFAULT", Value: int64(cl.QUEUE_DEVICE_DEFAULT)},
+	{Name: "CL_QUEUE_ON_DEVICE", Value: int64(cl.QUEUE_ON_DEVICE)},
+	{Name: "CL_QUEUE_ON_DEVICE_DEFAULT", Value: int64(cl.QUEUE_ON_DEVICE_DEFAULT)},
+	{Name: "CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE", Value: int64(cl.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)},
+	{Name: "CL_QUEUE_PROFILING_ENABLE", Value: int64(cl.QUEUE_PROFILING_ENABLE)},
+	{Name: "CL_QUEUE_PROPERTIES", Value: int64(cl.QUEUE_PROPERTIES)},
+	{Name: "CL_QUEUE_PROPERTIES_ARRAY", Value: int64(cl.QUEUE_PROPERTIES_ARRAY)},
+	{Name: "CL_QUEUE_REFERENCE_COUNT", Value: int64(cl.QUEUE_REFERENCE_COUNT)},
+	{Name: "CL_QUEUE_SIZE", Value: int64(cl.QUEUE_SIZE)},
+	{Name: "CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT", Value: int64(cl.DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT)},
+	{Name: "CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT", Value: int64(cl.DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT)},
+	{Name: "CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT", Value: int64(cl.DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT)},
+	{Name: "CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT", Value: int64(cl.DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT)},
+	{Name: "CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT", Value: int64(cl.DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT)},
+	{Name: "CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT", Value: int64(cl.DEVICE_LOCAL_FP_ATOMIC_ADD_EXT)},
+	{Name: "CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT", Value: int64(cl.DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT)},
+}
+
+var memFlagNames = []show.Constant{
+
+	{Name: "CL_MEM_ALLOC_HOST_PTR", Value: int64(cl.MEM_ALLOC_HOST_PTR)},
+	{Name: "CL_MEM_COPY_HOST_PTR", Value: int64(cl.MEM_COPY_HOST_PTR)},
+	{Name: "CL_MEM_HOST_NO_ACCESS", Value: int64(cl.MEM_HOST_NO_ACCESS)},
+	{Name: "CL_MEM_HOST_READ_ONLY", Value: int64(cl.MEM_HOST_READ_ONLY)},
+	{Name: "CL_MEM_HOST_WRITE_ONLY", Value: int64(cl.MEM_HOST_WRITE_ONLY)},
+	{Name: "CL_MEM_KERNEL_READ_AND_WRITE", Value: int64(cl.MEM_KERNEL_READ_AND_WRITE)},
+	{Name: "CL_MEM_READ_ONLY", Value: int64(cl.MEM_READ_ONLY)},
+	{Name: "CL_MEM_READ_WRITE", Value: int64(cl.MEM_READ_WRITE)},
+	{Name: "CL_MEM_SVM_ATOMICS", Value: int64(cl.MEM_SVM_ATOMICS)},
+	{Name: "CL_MEM_SVM_FINE_GRAIN_BUFFER", Value: int64(cl.MEM_SVM_FINE_GRAIN_BUFFER)},
+	{Name: "CL_MEM_USE_HOST_PTR", Value: int64(cl.MEM_USE_HOST_PTR)},
+	{Name: "CL_MEM_WRITE_ONLY", Value: int64(cl.MEM_WRITE_ONLY)},
+}
+
+var mapFlagNames = []show.Constant{
+
+	{Name: "CL_MAP_READ", Value: int64(cl.MAP_READ)},
+	{Name: "CL_MAP_WRITE", Value: int64(cl.MAP_WRITE)},
+	{Name: "CL_MAP_WRITE_INVALIDATE_REGION", Value: int64(cl.MAP_WRITE_INVALIDATE_REGION)},
+}
+
+var migrateFlagNames = []show.Constant{
+
+	{Name: "CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED", Value: int64(cl.MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED)},
+	{Name: "CL_MIGRATE_MEM_OBJECT_HOST", Value: int64(cl.MIGRATE_MEM_OBJECT_HOST)},
+}
+
+var queueFlagNames = []show.Constant{
+
+	{Name: "CL_QUEUE_ON_DEVICE", Value: int64(cl.QUEUE_ON_DEVICE)},
+	{Name: "CL_QUEUE_ON_DEVICE_DEFAULT", Value: int64(cl.QUEUE_ON_DEVICE_DEFAULT)},
+	{Name: "CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE", Value: int64(cl.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)},
+	{Name: "CL_QUEUE_PROFILING_ENABLE", Value: int64(cl.QUEUE_PROFILING_ENABLE)},
+}
+
+var deviceFlagNames = []show.Constant{
+	{Name: "CL_DEVICE_TYPE_ALL", Value: cl.DEVICE_TYPE_ALL},
+	{Name: "CL_DEVICE_TYPE_ACCELERATOR", Value: int64(cl.DEVICE_TYPE_ACCELERATOR)},
+	{Name: "CL_DEVICE_TYPE_ALL", Value: int64(cl.DEVICE_TYPE_ALL)},
+	{Name: "CL_DEVICE_TYPE_CPU", Value: int64(cl.DEVICE_TYPE_CPU)},
+	{Name: "CL_DEVICE_TYPE_CUSTOM", Value: int64(cl.DEVICE_TYPE_CUSTOM)},
+	{Name: "CL_DEVICE_TYPE_DEFAULT", Value: int64(cl.DEVICE_TYPE_DEFAULT)},
+	{Name: "CL_DEVICE_TYPE_GPU", Value: int64(cl.DEVICE_TYPE_GPU)},
 }

@@ -11,15 +11,23 @@ package opencl
 import "C"
 
 import (
-	"time"
 	"unsafe"
 
 	"vitro/internal/api/glue"
+	"vitro/internal/api/glue/show"
 	"vitro/internal/api/opencl/cl"
 	"vitro/internal/core"
 )
 
-var guard = glue.Guard{Failure: int32(cl.OUT_OF_RESOURCES)}
+var guard = glue.Guard{Failure: int32(cl.OUT_OF_RESOURCES), Statuses: errorNames}
+
+// queryName names a query or a property. Smaller numbers are flags and the like, which share their values.
+func queryName(query uint32) string {
+	if query < cl.DEVICE_TYPE {
+		return show.Enum(nil, int64(query))
+	}
+	return show.Enum(queryNames, int64(query))
+}
 
 // platform does not change once the front has attached.
 var platform struct {
@@ -38,7 +46,7 @@ func Serve(open func() *core.Runtime) { platform.open = open }
 //export vitro_attach_opencl
 func vitro_attach_opencl(h *uintptr) {
 	var result int32
-	defer guard.Leave("clGetDeviceIDs", time.Time{}, &result, nil)
+	defer guard.Leave("clGetDeviceIDs", &result, nil)
 	platform.handle, platform.dispatch = uintptr(unsafe.Pointer(h)), *h
 	platform.core = platform.open()
 	for _, d := range platform.core.Devices {
@@ -48,3 +56,6 @@ func vitro_attach_opencl(h *uintptr) {
 		}
 	}
 }
+
+//export vitro_answered_opencl
+func vitro_answered_opencl(call unsafe.Pointer) { guard.Answered(call) }

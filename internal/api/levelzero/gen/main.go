@@ -15,14 +15,22 @@ var table string
 func main() { gluegen.Main(generate) }
 
 // generate returns the text of each file, by its path.
-func generate() (map[string][]byte, error) {
+func generate(folder string) (map[string][]byte, error) {
 	api := gluegen.API{
 		Table: table, Types: types(), Results: map[string]gluegen.Result{"": {C: "ze_result"}},
 		Package: "levelzero", Imports: []string{"unsafe", "vitro/internal/api/glue", "vitro/internal/api/levelzero/ze"},
 		Prefix: "ze", Codes: "ze.", Failure: "UNINITIALIZED", Versioned: true, Around: "AROUND",
+		Folder: folder, Names: []gluegen.NameTable{{Variable: "resultNames", Type: "Result", First: `{Name: "ZE_RESULT_SUCCESS"},`, CName: resultName}},
 	}
 	cText, goText, err := api.Generate()
 	return map[string][]byte{"../front/levelzero_entries.h": cText, "entries.go": goText}, err
+}
+
+func resultName(name string) string {
+	if name == "NOT_READY" || strings.HasPrefix(name, "WARNING_") {
+		return "ZE_RESULT_" + name
+	}
+	return "ZE_RESULT_ERROR_" + name
 }
 
 // handleTables names the table of each type of handle.
@@ -55,6 +63,15 @@ func types() map[string]gluegen.Type {
 			Convert: "order{$0, handleList{$1, $2}}",
 		},
 	}
+	types["name"] = gluegen.Type{C: []string{"char*"}, Go: []string{"*byte"}, Invalid: null}
+	types["value"] = gluegen.Type{C: []string{"size_t", "void*"}, Go: []string{"uint64", "*byte"}, Convert: "$0, $1"}
+	gluegen.SetShow(types, map[string]string{
+		"name":    "show.Text($0)",
+		"value":   "show.Value($0), show.Bytes($0, unsafe.Pointer($1))",
+		"handles": "show.Value($0), show.List($0, $1)",
+		"counted": "show.Value($0), show.Counted(^uint32(0), $0, (*$:)($1))",
+		"order":   "show.Value($0), show.Value($1), show.List($1, $2)",
+	})
 	for name, table := range handleTables {
 		types[name] = gluegen.Type{C: []string{"void*"}, Go: []string{"uintptr"}, Convert: table + ".Lookup($0)", Invalid: "INVALID_NULL_HANDLE"}
 	}
@@ -64,6 +81,7 @@ func types() map[string]gluegen.Type {
 			target = "ze." + target
 		}
 		t := gluegen.Type{C: []string{"void*"}, Go: []string{"unsafe.Pointer"}, Convert: "(*" + target + ")($0)"}
+		t.Show = "show.Value(" + t.Convert + ")"
 		if key[0] == '*' {
 			t.Invalid = null
 		}

@@ -10,7 +10,7 @@ import (
 var plainTypes = map[string][]string{
 	"int32":          {"cl_int"},
 	"uint32":         {"cl_uint"},
-	"uint64":         {"cl_bitfield", "size_t"},
+	"uint64":         {"size_t"},
 	"uintptr":        {"cl_platform_id", "cl_device_id", "cl_context", "cl_command_queue", "cl_mem", "cl_sampler", "cl_GLsync"},
 	"unsafe.Pointer": {"void*", "const void*", "cl_image_format*", "const cl_image_format*", "const cl_image_desc*"},
 	"*byte":          {"const char*"},
@@ -51,6 +51,10 @@ func types() map[string]gluegen.Type {
 		"answer":        convert("size_t, void*, size_t*", "uint64, unsafe.Pointer, *uint64", "answer{$0, $1, $2}"),
 		"query":         convert("cl_uint, size_t, void*, size_t*", "uint32, uint64, unsafe.Pointer, *uint64", "$0, answer{$1, $2, $3}"),
 		"order":         convert("cl_uint, const cl_event*, cl_event*", "uint32, *uintptr, *uintptr", "order{cl.COMMAND_$:, handleList{$0, $1}, $2}"),
+		"flags":         convert("cl_bitfield", "uint64", ""),
+		"value":         convert("size_t, const void*", "uint64, unsafe.Pointer", "$0, $1"),
+		"handed out":    convert("cl_uint, cl_device_id*, cl_uint*", "uint32, *uintptr, *uint32", "$0, $1, $2"),
+		"range":         convert("cl_uint, const size_t*, const size_t*, const size_t*", "uint32, *uint64, *uint64, *uint64", "$0, $1, $2, $3"),
 		"rectangles": convert("const size_t*, const size_t*, const size_t*, size_t, size_t, size_t, size_t",
 			"*uint64, *uint64, *uint64, uint64, uint64, uint64, uint64", "rectangle{$0, $2, $3, $4}, rectangle{$1, $2, $5, $6}"),
 	}
@@ -63,11 +67,14 @@ func types() map[string]gluegen.Type {
 		t := convert(o.c, "uintptr", o.name+"s.Lookup($0)")
 		t.Invalid = o.invalid
 		all[o.name] = t
-		all[o.name+"s"] = convert("cl_uint, const "+o.c+"*", "uint32, *uintptr", "handleList{$0, $1}")
+		list := convert("cl_uint, const "+o.c+"*", "uint32, *uintptr", "handleList{$0, $1}")
+		list.Show = showList
+		all[o.name+"s"] = list
 	}
 	for _, name := range callbackTypes {
 		all[name] = convert(name+"*, void*", "uintptr, uintptr", "callback{glue.Func($0), $1}")
 	}
+	gluegen.SetShow(all, shows)
 	return all
 }
 
