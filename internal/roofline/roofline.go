@@ -35,22 +35,35 @@ const (
 
 	// Other work has disturbed a measurement whose median run took this much longer than its best.
 	disturbed = 1.25
+
+	// A roof is kept only so long, since a steady load on the machine lowers it unnoticed.
+	steadyLife    = 24 * time.Hour
+	disturbedLife = 10 * time.Minute
 )
 
-// Of returns the roof of a device. It takes about a second the first time, and is then cached unless
-// the machine was busy.
+// An entry is a roof in the cache.
+type entry struct {
+	Roof    report.Roof
+	Expires time.Time
+}
+
+// Of returns the roof of a device. Measuring takes about half a second, and the result is cached.
 func Of(d device.Device) (report.Roof, error) {
 	info, store := d.Info(), d.Compiler().Cache
 	key := cache.NewKey("roof", info.Name, info.ISA, fmt.Sprint(info.ComputeUnits, info.GlobalMemory))
-	var roof report.Roof
-	if saved, ok := store.Get(key); ok && json.Unmarshal(saved, &roof) == nil {
-		return roof, nil
+	var cached entry
+	if saved, ok := store.Get(key); ok && json.Unmarshal(saved, &cached) == nil && time.Now().Before(cached.Expires) {
+		return cached.Roof, nil
 	}
 	roof, steady, err := measure(d)
 	if err != nil {
 		return roof, fmt.Errorf("cannot measure the peak rates of %s: %w", info.Name, err)
 	}
-	if saved, err := json.Marshal(roof); err == nil && steady {
+	life := disturbedLife
+	if steady {
+		life = steadyLife
+	}
+	if saved, err := json.Marshal(entry{roof, time.Now().Add(life)}); err == nil {
 		store.Put(key, saved)
 	}
 	return roof, nil

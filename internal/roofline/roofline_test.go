@@ -2,21 +2,25 @@ package roofline
 
 import (
 	"math"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
+	"vitro/internal/compiler/cache"
 	"vitro/internal/compiler/x86"
 	"vitro/internal/device/cpu/cputest"
 )
 
 func TestTheCPUHasARoof(t *testing.T) {
-	d := cputest.NewContext(t, cputest.Target{ISA: x86.HostISA()}).Devices[0]
+	d := cputest.NewContext(t, cputest.Target{ISA: x86.HostISA(), Cache: cache.Open(filepath.Join(t.TempDir(), "cache"), 0)}).Devices[0]
 	roof, err := Of(d)
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Logf("%+v", roof)
+	if again, err := Of(d); again != roof {
+		t.Errorf("got %+v, and then %+v, %v", roof, again, err)
+	}
 	if roof.Device != d.Info().Name || !strings.Contains(roof.Flops.Method, d.Info().ISA) || !strings.Contains(roof.Bandwidth.Method, "MiB") {
 		t.Errorf("got %+v", roof)
 	}
