@@ -27,11 +27,29 @@ func TestVariantsAgree(t *testing.T) {
 	r := newRig(t)
 	r.each(t, *seeds, func(seed uint64, k *kernelgen.Kernel) []engine {
 		engines := []engine{interpreter("optimised", optimize)}
-		for _, spec := range variants(seed, k) {
+		for _, spec := range variants(seed, k, x86.HostISA()) {
 			engines = append(engines, r.machineCode(spec))
 		}
 		return engines
 	})
+}
+
+// TestEveryKernelVectorizes covers the instruction sets that this machine lacks, as
+// far as it can: each stage must verify, and none may fall back to width 1.
+func TestEveryKernelVectorizes(t *testing.T) {
+	r := newRig(t)
+	for seed := *first; seed < *first+*seeds; seed++ {
+		s, err := r.build(kernelgen.Generate(seed))
+		if err != nil {
+			t.Fatalf("seed %d: %v", seed, err)
+		}
+		for _, spec := range variants(seed, s.Kernel, x86.AVX512) {
+			_, report, err := x86.Emit(r.compiler, s.program, kernelgen.Name, spec, x86.LLVM)
+			if err != nil || (report.Fallback != "" && spec.LocalSize != [3]int{1, 1, 1}) {
+				t.Errorf("seed %d, %+v: error %v, fallback %q", seed, spec, err, report.Fallback)
+			}
+		}
+	}
 }
 
 // TestOwnDriverAgrees leaves the variant, the tiling and the threads to the device.
@@ -55,19 +73,20 @@ func TestAnotherDriverAgrees(t *testing.T) {
 	})
 }
 
-// variants returns each width on each instruction set that this machine has, or
+// variants returns each width on each instruction set up to best, or
 // a share of them that changes with the seed. Specialisations take turns.
-func variants(seed uint64, k *kernelgen.Kernel) (specs []x86.Spec) {
+func variants(seed uint64, k *kernelgen.Kernel, best x86.ISA) (specs []x86.Spec) {
 	const share = 5 // has no factor in common with the 8 widths
 	turn := seed
-	for isa := x86.SSE2; isa <= x86.HostISA(); isa++ {
+	for isa := x86.SSE2; isa <= best; isa++ {
 		for width := 0; width <= simt.MaxWidth; width = max(2*width, 1) {
 			turn++
 			spec := x86.Spec{ISA: isa, Width: width, Small: k.Offset == [3]uint64{} && turn%4 != 0, Streaming: turn%7 == 0}
+			spec.Counted = width == 0 && seed%4 == 0
 			if turn%3 != 0 && !k.Uneven() {
 				spec.LocalSize = [3]int{int(k.Local[0]), int(k.Local[1]), int(k.Local[2])}
 			}
-			if *every || turn%share == 0 || (width == 0 && isa == x86.HostISA()) {
+			if *every || turn%share == 0 || (width == 0 && isa == best) {
 				specs = append(specs, spec)
 			}
 		}

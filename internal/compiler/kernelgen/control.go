@@ -49,6 +49,7 @@ func statementKinds() []statementKind {
 		{6, (*generator).assign}, {6, (*generator).observe}, {2, (*generator).assignUniform},
 		{2, (*generator).assignVector}, {3, (*generator).storePrivate}, {2, (*generator).movePointer},
 		{4, (*generator).storeGlobal}, {3, (*generator).guardedLoad}, {1, (*generator).atomic},
+		{2, (*generator).moveVector}, {2, (*generator).walk}, {1, (*generator).largeObject}, {2, (*generator).genericPointer},
 		{4, (*generator).exchange}, {6, (*generator).subgroup}, {2, (*generator).call},
 		{6, (*generator).conditional}, {6, (*generator).loop}, {1, (*generator).irreducibleLoop},
 		{2, (*generator).switchOn}, {6, (*generator).jumpOut},

@@ -79,6 +79,43 @@ func (g *generator) guardedLoad(c context) *stmt {
 	)
 }
 
+func (g *generator) moveVector(c context) *stmt {
+	return g.values(c).statement(
+		"vectors[I] = ((__global const VECTOR *)in)[I] ^ (VECTOR)(X);",
+		"vectors[I] = (VECTOR)(X) - ((__global const VECTOR *)in)[X % 256];",
+		"{ VECTOR w = ((__global const VECTOR *)in)[n - 1 - I]; h += w.x; w.y = X; vectors[I] = w; }",
+	)
+}
+
+// walk has each work-item read along a row of its own, which invites reading ahead.
+func (g *generator) walk(c context) *stmt {
+	return g.values(c).statement(
+		"for (int d = 0, at = X % 256, end = X % 11; d < end; d++) h = h * 3 + in[at + d];",
+		"for (uint d = 0; d < 9 + zero; d++) h = h * 3 + ((__global const uchar *)in)[13 * I + d];",
+		"for (uint d = 0, at = X; d < 7 + zero; d++) h = h * 3 + in[(uchar)(at + d)];",
+		"for (__global const uint *w = in + LAST - X % 11; w <= in + LAST; w++) { if (*w % 8 == 7) break; h = h * 3 + *w; }",
+		"for (int d = order[I]; d < n && order[d] % 4; d++) h += d;",
+	)
+}
+
+// largeObject fills and copies more than is worth unrolling.
+func (g *generator) largeObject(c context) *stmt {
+	return g.values(c).statement(
+		"{ uint big[90] = {0}; big[X % 90] = X; h += big[X % 90] + big[D]; }",
+		"{ struct Big { uint w[70]; } a = *(__global const struct Big *)(in + X % 256), b = a; b.w[X % 70] = X; if (C) a = b; h += a.w[X % 70]; }",
+	)
+}
+
+func (g *generator) genericPointer(c context) *stmt {
+	if g.kernel.Portable() {
+		return nil
+	}
+	return g.values(c).statement(
+		"{ uint *any_space = C ? (uint *)(straight + I) : p; *any_space += X; h += to_global(any_space) != 0; }",
+		"{ const uint *any_space = C ? (const uint *)in : array; h += any_space[X % 6] + (to_private(any_space) != 0); }",
+	)
+}
+
 // atomics commute, and each has a counter to itself.
 var atomics = []string{"add", "sub", "xor", "min", "max", "or", "and"}
 
@@ -106,6 +143,7 @@ func (g *generator) exchange(c context) *stmt {
 		"@[li] = X;\n#\nu1 += @[ln - 1];\nh += @[X % ln];\n#",
 		"if (li == 0) @[0] = 0;\n#\nif (C) atomic_add(@, X);\n#\nu0 ^= @[0];\n#",
 		"@[li] = X;\nfor (uint d = 1; d < ln; d *= 4) {\n  #\n  if (li % (4 * d) == 0 && li + d < ln) @[li] += @[li + d];\n}\n#\nh += @[0];\n#",
+		"@[li] = X;\n#\nif (C) atomic_add(@ + X % ln, X);\n#\nh += atomic_max(@ + li, X);\n#",
 		"#",
 	)
 	s.head = strings.NewReplacer("@", pick(g, "tile", "shared"), "#", "barrier(CLK_LOCAL_MEM_FENCE);").Replace(s.head)

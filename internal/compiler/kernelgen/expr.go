@@ -6,7 +6,7 @@ import (
 	"strconv"
 )
 
-// kind is a scalar type of OpenCL C.
+// kind is a type of OpenCL C.
 type kind struct {
 	name   string
 	bits   int
@@ -18,6 +18,10 @@ var (
 	intKinds = []kind{
 		{"char", 8, true}, {"uchar", 8, false}, {"short", 16, true}, {"ushort", 16, false},
 		{"int", 32, true}, {"int", 32, true}, uintKind, uintKind, {"long", 64, true}, {"ulong", 64, false},
+	}
+	vectorKinds = []kind{
+		{"uchar2", 16, false}, {"uchar4", 32, false}, {"ushort4", 64, false}, {"ushort8", 128, false},
+		{"uint2", 64, false}, {"uint4", 128, false}, {"uint4", 128, false}, {"ulong2", 128, false},
 	}
 	floatKinds = []kind{{"float", 32, true}, {"double", 64, true}}
 )
@@ -47,6 +51,7 @@ var placeholder = regexp.MustCompile(`\b[A-Z]+\b`)
 //	V             a variable or constant of type k, the same throughout
 //	I             the work-item's linear id, as an int, uint or size_t
 //	D             0, 1 or 2, the same throughout
+//	VECTOR        the type of the elements of vectors
 //	OP            any comparison
 //	LAST, STRIDE  the last index of the input, and the stride of strided
 func (e expressions) fill(k kind, depth int, templates ...string) string {
@@ -70,7 +75,7 @@ func (e expressions) fill(k kind, depth int, templates ...string) string {
 			return variable
 		}
 		return map[string]string{
-			"T": k.name, "W": k.wrapping(), "I": pick(e.generator, "i", "ui", "si"), "D": small,
+			"T": k.name, "VECTOR": e.vector.name, "W": k.wrapping(), "I": pick(e.generator, "i", "ui", "si"), "D": small,
 			"OP":   pick(e.generator, "<", "<=", ">", ">=", "==", "!=", "<", ">"),
 			"LAST": strconv.Itoa(e.inputLen - 1), "STRIDE": strconv.Itoa(e.stride),
 		}[word]

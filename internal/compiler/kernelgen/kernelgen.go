@@ -135,6 +135,7 @@ type generator struct {
 	inputLen   int  // words in the buffer called in
 	stride     int  // words that each work-item owns in the buffer called strided
 	narrow     kind // of the buffer called reversed
+	vector     kind // of the buffer called vectors, which is only written
 	usesGroups bool // otherwise the kernel cannot tell how the range is tiled
 	params     []string
 	helpers    []helper

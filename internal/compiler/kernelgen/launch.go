@@ -59,12 +59,14 @@ func (g *generator) chooseArgs() {
 	global := func(element string) string {
 		return fmt.Sprintf("__global %s *%s", element, pick(g, "", "restrict "))
 	}
+	g.vector = pick(g, vectorKinds...)
 	order := g.Perm(g.items)
 	g.addArg(global("ulong"), "result", Buffer, g.noise(8*g.items))
 	g.addArg(global("uint"), "straight", Buffer, g.noise(4*g.items))
 	g.addArg(global("uint"), "strided", Buffer, g.noise(4*g.items*g.stride))
 	g.addArg(global(g.narrow.name), "reversed", Buffer, g.noise(g.narrow.bits/8*g.items))
 	g.addArg(global("uint"), "scattered", Buffer, g.noise(4*g.items))
+	g.addArg(global(g.vector.name), "vectors", Buffer, g.noise(g.vector.bits/8*g.items))
 	g.addArg(global("uint"), "counters", Buffer, g.noise(4*(len(atomics)+histogramLen+1)))
 	g.addArg(global("const uint"), "in", Buffer, words(g.inputLen, func(int) uint32 { return g.Uint32() >> pick(g, 0, 0, 20, 29) }))
 	g.addArg(global("const int"), "order", Buffer, words(g.items, func(i int) uint32 { return uint32(order[i]) }))
