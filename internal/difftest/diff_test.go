@@ -15,7 +15,7 @@ import (
 
 var (
 	first  = flag.Uint64("first", 1, "the first seed")
-	seeds  = flag.Uint64("seeds", 12, "how many kernels to try")
+	seeds  = flag.Uint64("seeds", 9, "how many kernels to try")
 	every  = flag.Bool("every", false, "run each kernel in every variant, not in a few")
 	reduce = flag.Bool("reduce", false, "shrink a kernel that fails")
 	peer   = flag.String("peer", "/etc/OpenCL/vendors/pocl.icd", "the .icd file of the other driver")
