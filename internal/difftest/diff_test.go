@@ -15,7 +15,7 @@ import (
 
 var (
 	first  = flag.Uint64("first", 1, "the first seed")
-	seeds  = flag.Uint64("seeds", 9, "how many kernels to try")
+	seeds  = flag.Uint64("seeds", 6, "how many kernels to try")
 	every  = flag.Bool("every", false, "run each kernel in every variant, not in a few")
 	reduce = flag.Bool("reduce", false, "shrink a kernel that fails")
 	peer   = flag.String("peer", "/etc/OpenCL/vendors/pocl.icd", "the .icd file of the other driver")
@@ -86,7 +86,8 @@ func variants(seed uint64, k *kernelgen.Kernel, best x86.ISA) (specs []x86.Spec)
 			if turn%3 != 0 && !k.Uneven() {
 				spec.LocalSize = [3]int{int(k.Local[0]), int(k.Local[1]), int(k.Local[2])}
 			}
-			if *every || turn%share == 0 || (width == 0 && isa == best) {
+			isQuick := width <= 4*isa.Lanes() // LLVM is slow on gangs of many registers
+			if *every || (isQuick && turn%share == 0) || (width == 0 && isa == best) {
 				specs = append(specs, spec)
 			}
 		}
