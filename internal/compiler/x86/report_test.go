@@ -166,3 +166,13 @@ func TestSameInputSameCode(t *testing.T) {
 		}
 	}
 }
+
+func TestNoBlockIsTooLongForLLVM(t *testing.T) {
+	p := program(t, "float x = in[X];"+strings.Repeat("x = x * x + n;", 3000)+"out[X] = x;")
+	text, _ := emit(t, p, 0, x86.Spec{ISA: x86.AVX2, Small: true})
+	for block := range strings.SplitSeq(text, ":\n") {
+		if n := strings.Count(block, "\n"); n > 1000 {
+			t.Fatalf("a block has %d instructions", n)
+		}
+	}
+}

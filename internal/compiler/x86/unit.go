@@ -97,6 +97,7 @@ func vectorize(p *compiler.Program, kernel string, spec Spec) (*unit, error) {
 	}
 	opt.MergeCommon(f)
 	opt.DeadCode(f)
+	cutLongBlocks(f)
 
 	// The prefix keeps a kernel named memcpy from standing in for the C library's.
 	f.Name = "kernel." + f.Name
