@@ -45,12 +45,6 @@ type Event struct {
 	callbacks []callback
 }
 
-// sleepers is where threads wait for one completion, which a reset cannot take from them.
-type sleepers struct {
-	woken chan struct{}
-	err   error
-}
-
 type callback struct {
 	state State
 	f     func(error)
@@ -122,6 +116,10 @@ func (e *Event) Notify(state State, f func(err error)) {
 // Wait returns the event's error once it is complete, or ErrTimeout. A caller
 // that waits Forever runs the commands of the event's queue itself if it can.
 func (e *Event) Wait(timeout time.Duration) error {
+	var start time.Time
+	if timeout != Forever {
+		start = time.Now()
+	}
 	q := e.queue.Load()
 	if q != nil && timeout > 0 {
 		if o := q.Context.Runtime.observers.Load(); o != nil {
@@ -147,22 +145,7 @@ func (e *Event) Wait(timeout time.Duration) error {
 	}
 	s := e.sleepers
 	e.mu.Unlock()
-	return s.sleep(timeout)
-}
-
-func (s *sleepers) sleep(timeout time.Duration) error {
-	var expired <-chan time.Time
-	if timeout <= 0 {
-		return ErrTimeout
-	} else if timeout != Forever {
-		expired = time.After(timeout)
-	}
-	select {
-	case <-s.woken:
-		return s.err
-	case <-expired:
-		return ErrTimeout
-	}
+	return s.sleep(start, timeout)
 }
 
 // subscribe has t told of the event's completion, and reports true, unless that is past.
@@ -194,8 +177,7 @@ func (e *Event) complete(err error, times Times, again bool) bool {
 	e.err, e.times = err, times
 	e.reach(Complete)
 	if s := e.sleepers; s != nil {
-		s.err = err
-		close(s.woken)
+		s.wake(err)
 	}
 	tasks := e.tasks
 	e.tasks, e.sleepers = nil, nil

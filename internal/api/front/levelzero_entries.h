@@ -672,6 +672,13 @@ static ze_result core_zeEventGetWaitScope(void* a0, void* a1)
     return f ? AROUND(zeEventGetWaitScope, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
 
+static ze_result core_zeEventCounterBasedCreate(void* a0, void* a1, void* a2, void* a3)
+{
+    static vitro_slot slot;
+    __typeof__(core_zeEventCounterBasedCreate) *f = vitro_entry(&api, &slot, "vitro_zeEventCounterBasedCreate");
+    return f ? AROUND(zeEventCounterBasedCreate, f(a0, a1, a2, a3), &a0, &a1, &a2, &a3) : UNINITIALIZED;
+}
+
 static ze_result core_zeEventQueryTimestampsExp(void* a0, void* a1, uint32_t* a2, void* a3)
 {
     static vitro_slot slot;
@@ -1106,7 +1113,8 @@ static ze_result core_zesDriverGet(uint32_t* a0, void* a1)
     X(zeEventQueryKernelTimestampsExt, core_zeEventQueryKernelTimestampsExt, 7, 6) \
     X(zeEventGetEventPool, core_zeEventGetEventPool, 8, 9) \
     X(zeEventGetSignalScope, core_zeEventGetSignalScope, 9, 9) \
-    X(zeEventGetWaitScope, core_zeEventGetWaitScope, 10, 9)
+    X(zeEventGetWaitScope, core_zeEventGetWaitScope, 10, 9) \
+    X(zeEventCounterBasedCreate, core_zeEventCounterBasedCreate, 11, 15)
 
 #define zeGetEventExp(X) \
     X(zeEventQueryTimestampsExp, core_zeEventQueryTimestampsExp, 0, 2)

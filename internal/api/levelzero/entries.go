@@ -2184,6 +2184,38 @@ func vitro_zeEventGetWaitScope(a0 uintptr, a1 unsafe.Pointer) (result int32) {
 	return codeOf(eventGetWaitScope(o0, o1))
 }
 
+//export vitro_zeEventCounterBasedCreate
+func vitro_zeEventCounterBasedCreate(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zeEventCounterBasedCreate").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value((*ze.EventCounterBasedDesc)(a2)), show.Value((*uintptr)(a3))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeEventCounterBasedCreate", &result, nil)
+	o0 := contexts.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o1 := devices.Lookup(a1)
+	if o1 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o2 := (*ze.EventCounterBasedDesc)(a2)
+	if o2 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	o3 := (*uintptr)(a3)
+	if o3 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(eventCounterBasedCreate(o0, o1, o2, o3))
+}
+
 //export vitro_zeEventQueryTimestampsExp
 func vitro_zeEventQueryTimestampsExp(a0 uintptr, a1 uintptr, a2 *uint32, a3 unsafe.Pointer) (result int32) {
 	if calls.Observed() {

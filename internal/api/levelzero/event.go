@@ -89,6 +89,17 @@ func eventCreate(p *pool, desc *ze.EventDesc, out *uintptr) error {
 	return publish(&events, e, &e.handle, out)
 }
 
+// The event gets a pool of its own, which has no handle.
+func eventCounterBasedCreate(c *context, _ *zeDevice, desc *ze.EventCounterBasedDesc, out *uintptr) error {
+	if ze.Chained[ze.Base](&desc.Base, ze.STRUCTURE_TYPE_EVENT_COUNTER_BASED_EXTERNAL_SYNC_ALLOCATION_DESC) != nil ||
+		ze.Chained[ze.Base](&desc.Base, ze.STRUCTURE_TYPE_EVENT_COUNTER_BASED_EXTERNAL_AGGREGATE_STORAGE_DESC) != nil {
+		return fmt.Errorf("%w: a counter in the program's memory", ze.UNSUPPORTED_FEATURE)
+	}
+	timed := desc.Flags&(ze.EVENT_COUNTER_BASED_FLAG_DEVICE_TIMESTAMP|ze.EVENT_COUNTER_BASED_FLAG_HOST_TIMESTAMP) != 0
+	p := &pool{context: c, flags: flagIf(timed, ze.EVENT_POOL_FLAG_KERNEL_TIMESTAMP), count: 1, counterBased: true}
+	return eventCreate(p, &ze.EventDesc{Signal: desc.Signal, Wait: desc.Wait}, out)
+}
+
 func eventDestroy(e *event) error                     { return withdraw(&events, e.handle) }
 func eventGetEventPool(e *event, out *uintptr) error  { return give(out, e.pool.handle) }
 func eventGetSignalScope(e *event, out *uint32) error { return give(out, e.signalScope) }

@@ -43,6 +43,12 @@ type EventDesc struct {
 	Index, Signal, Wait uint32
 }
 
+// EventCounterBasedDesc is ze_event_counter_based_desc_t.
+type EventCounterBasedDesc struct {
+	Base
+	Flags, Signal, Wait uint32
+}
+
 // FenceDesc is ze_fence_desc_t.
 type FenceDesc struct {
 	Base
@@ -57,12 +63,6 @@ type DeviceMemAllocDesc struct {
 
 // HostMemAllocDesc is ze_host_mem_alloc_desc_t.
 type HostMemAllocDesc struct {
-	Base
-	Flags uint32
-}
-
-// RelaxedAllocationLimitsExpDesc is ze_relaxed_allocation_limits_exp_desc_t.
-type RelaxedAllocationLimitsExpDesc struct {
 	Base
 	Flags uint32
 }

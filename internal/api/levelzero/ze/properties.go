@@ -45,12 +45,6 @@ type EUCountExt struct {
 	NumTotalEUs uint32
 }
 
-// DeviceIPVersionExt is ze_device_ip_version_ext_t.
-type DeviceIPVersionExt struct {
-	Base
-	IPVersion uint32
-}
-
 // EventQueryKernelTimestampsExtProperties is ze_event_query_kernel_timestamps_ext_properties_t.
 type EventQueryKernelTimestampsExtProperties struct {
 	Base
