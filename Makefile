@@ -5,6 +5,7 @@
 # make lint    runs go vet and golangci-lint
 # make bench   compares Vitro's speed with Intel's CPU runtime and PoCL
 # make bench-more  does the same on a second set of kernels
+# make bench-tools  measures how much the tools slow the same kernels down
 
 GO ?= go
 GOLANGCI_LINT ?= golangci-lint
