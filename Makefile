@@ -19,7 +19,7 @@ export CGO_ENABLED = 1
 
 PRODUCTS = build/vitro build/libvitro.so build/libvitro-core.so build/vitro.icd
 
-.PHONY: all demo test test-long lint bench bench-more clean prerequisites
+.PHONY: all demo test test-long lint bench bench-more bench-tools clean prerequisites
 .DELETE_ON_ERROR:
 
 all: $(PRODUCTS)
@@ -79,6 +79,11 @@ bench bench-more: %: all build/cl%
 	bench/compare build/cl$@ vitro=build/vitro.icd \
 		intel="$(PEERS)/intel/etc/OpenCL/vendors" pocl="$(PEERS)/pocl/etc/OpenCL/vendors" \
 		-- --kernels $(KERNELS) $(BENCH_ARGS)
+
+bench-tools: all build/clbench
+	bench/compare build/clbench plain=build/vitro.icd \
+		profile="build/vitro profile --" counters="build/vitro profile --counters --" \
+		-- --kernels bench/kernels $(BENCH_ARGS)
 
 clean:
 	rm -rf build

@@ -24,6 +24,7 @@ import (
 
 type compileFlags struct {
 	target, emit, output, kernelName, localSize string
+	counters                                    bool
 }
 
 func compileCommand() *cobra.Command {
@@ -59,6 +60,7 @@ scatters or lane-by-lane code. It takes the options of clBuildProgram.`,
 	flags.StringVarP(&f.output, "output", "o", "", "write to `FILE` instead of standard output")
 	flags.StringVar(&f.kernelName, "kernel-name", "", "only kernels in whose names `REGEX` finds a match")
 	flags.StringVar(&f.localSize, "local-size", "", "specialise for work-groups of `SIZE`, such as 64 or 16x16 (default any)")
+	flags.BoolVar(&f.counters, "counters", false, "the code that 'vitro profile --counters' runs")
 	return cmd
 }
 
@@ -127,7 +129,7 @@ func (f *compileFlags) run(path, options string) error {
 }
 
 func (f *compileFlags) spec(cpu *device.Info) (spec x86.Spec, err error) {
-	spec = x86.Spec{Small: true, Width: settings.Width.Get()}
+	spec = x86.Spec{Small: true, Counted: f.counters, Width: settings.Width.Get()}
 	isa := f.target
 	if isa == "cpu" {
 		isa = cpu.ISA

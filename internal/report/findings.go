@@ -47,8 +47,8 @@ const sectorCost = 8
 const (
 	// leastShare is the waste below which nothing is worth the reader's time.
 	leastShare = 0.05
-	// leastExcess is the part of an access's cost that misalignment alone explains: a fifth sector after four.
-	leastExcess = 0.25
+	// leastExcess is the part of an access's cost that misalignment alone explains: a third sector for a row of 16 floats.
+	leastExcess = 0.34
 	// smallLaunchItems is a warp for each scheduler of a small GPU, of 32 units with 4 each.
 	smallLaunchItems = 4096
 )

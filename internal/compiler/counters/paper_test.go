@@ -78,6 +78,7 @@ var paperCases = []struct {
 	{"vload", oneWarp, 1, want{GlobalRequests: 2, GlobalSectors: 12 + 13, GlobalLoadBytes: 384, GlobalStoreBytes: 384}},
 	{"structs", oneWarp, 0, want{GlobalRequests: 2, GlobalSectors: 80, GlobalLoadBytes: 1280, GlobalStoreBytes: 1280}},
 	{"constants", oneWarp, 0, want{GlobalRequests: 1, GlobalLoadBytes: 0}},
+	{"staged", oneWarp, 0, want{GlobalLoadBytes: 256, LocalStoreBytes: 256, GlobalStoreBytes: 64}},
 
 	// Groups of 40 have warps of 32 and 8, and the second group starts at a sector too.
 	{"copy", cputest.Range1D(80, 40), 0, want{WorkItems: 80, Warps: 4, GlobalRequests: 8, GlobalSectors: 20}},

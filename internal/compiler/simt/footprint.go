@@ -16,7 +16,12 @@ import (
 // footprints holds what the requests of one kernel share.
 type footprints struct {
 	tables   map[string]*ir.Global
-	routines map[ir.Count]*ir.Func
+	routines map[routineKind]*ir.Func
+}
+
+type routineKind struct {
+	count      ir.Count
+	blockUnits int64 // in each lane's aligned block; 0 for any request
 }
 
 // maxPatternBytes is the largest access for which a table is made.
@@ -141,22 +146,30 @@ func (w *widener) lookUp(answers []uint32, address *ir.Value) *ir.Value {
 
 // anyFootprint handles any addresses and sizes.
 func (w *widener) anyFootprint(v *ir.Value, m mask) *ir.Value {
-	b, count := w.b, v.Count()
-	unitOf := func(address *ir.Value) *ir.Value {
-		return b.Convert(ir.OpTrunc, b.Op(ir.OpUDiv, address, b.Int(address.Type, unitBytes(count))), w.wide(ir.I32))
-	}
-	var firsts, lasts []*ir.Value
-	for part := range m {
-		address := b.Convert(ir.OpPtrToInt, w.vector(v.Arg(2), part), w.wide(ir.I64))
-		firsts, lasts = append(firsts, unitOf(address)), append(lasts, nil)
-		if size, ok := v.Arg(3).ConstInt(); ok && size <= min(int64(v.Align), unitBytes(count)) {
-			lasts[part] = firsts[part]
-		} else {
-			lasts[part] = unitOf(b.Op(ir.OpAdd, b.Op(ir.OpAdd, address, w.vector(v.Arg(3), part)), b.Int(address.Type, -1)))
+	b, kind, unit := w.b, routineKind{count: v.Count()}, unitBytes(v.Count())
+	// units returns which run of so many bytes each lane's first byte is in, or its last.
+	units := func(bytes int64, last bool) *ir.Value {
+		parts := make([]*ir.Value, len(m))
+		for part := range m {
+			address := b.Convert(ir.OpPtrToInt, w.vector(v.Arg(2), part), w.wide(ir.I64))
+			if last {
+				address = b.Op(ir.OpAdd, b.Op(ir.OpAdd, address, w.vector(v.Arg(3), part)), b.Int(address.Type, -1))
+			}
+			parts[part] = b.Convert(ir.OpTrunc, b.Op(ir.OpUDiv, address, b.Int(address.Type, bytes)), w.wide(ir.I32))
 		}
+		return w.concat(parts)
 	}
-	if w.footprints.routines[count] == nil {
-		w.footprints.routines[count] = footprintRoutine(count)
+	var args []*ir.Value
+	build := footprintRoutine
+	size, fixed := v.Arg(3).ConstInt()
+	if fixed && size > 0 && size <= min(int64(v.Align), ir.Banks*ir.BankBytes) && (size <= unit || size&(size-1) == 0) {
+		kind.blockUnits, build = max(size/unit, 1), alignedRoutine
+		args = []*ir.Value{units(kind.blockUnits*unit, false)}
+	} else {
+		args = []*ir.Value{units(unit, false), units(unit, true)}
 	}
-	return b.Call(w.footprints.routines[count], w.concat(firsts), w.concat(lasts), b.Convert(ir.OpTrunc, w.packBits(m), ir.I32))
+	if w.footprints.routines[kind] == nil {
+		w.footprints.routines[kind] = build(kind)
+	}
+	return b.Call(w.footprints.routines[kind], append(args, b.Convert(ir.OpTrunc, w.packBits(m), ir.I32))...)
 }

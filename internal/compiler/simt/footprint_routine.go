@@ -2,15 +2,15 @@ package simt
 
 import "vitro/internal/compiler/ir"
 
-// footprintRoutine builds the function that counts a request's sectors or
+// footprintRoutine builds the function that counts any request's sectors or
 // conflicts. It takes the first and last unit that each lane touches, modulo
 // 2^32, and a bit for each active lane.
-func footprintRoutine(count ir.Count) *ir.Func {
+func footprintRoutine(kind routineKind) *ir.Func {
+	count := kind.count
 	f := &ir.Func{Name: "vitro.count." + count.String(), Result: ir.I32, Internal: true}
 	words := ir.I32.Vector(ir.WarpSize)
 	first, last, active := f.NewParam("first", words), f.NewParam("last", words), f.NewParam("active", ir.I32)
-	r := routine{widener: &widener{b: ir.AtEnd(f.NewBlock())}, active: active}
-	r.lanes = f.ConstVector(words, picks(ir.WarpSize, func(i int) int { return i }))
+	r := newRoutine(f, active)
 
 	start, length := r.distinct(first, last)
 	total := r.reduce(ir.OpAdd, length)
@@ -28,13 +28,29 @@ type routine struct {
 	lanes  *ir.Value // 0, 1, 2 and so on
 }
 
+func newRoutine(f *ir.Func, active *ir.Value) routine {
+	lanes := f.ConstVector(ir.I32.Vector(ir.WarpSize), picks(ir.WarpSize, func(i int) int { return i }))
+	return routine{&widener{b: ir.AtEnd(f.NewBlock())}, active, lanes}
+}
+
+// array puts x in memory, and returns a function that reads one of its lanes.
+func (r routine) array(x *ir.Value) func(lane *ir.Value) *ir.Value {
+	array, elem := r.b.Alloca(int64(x.Type.Size()), registerBytes), x.Type.Elem()
+	r.b.Store(array, x, elem.Size())
+	return func(lane *ir.Value) *ir.Value {
+		return r.b.Load(elem, r.b.Index(array, lane, int64(elem.Size())), elem.Size())
+	}
+}
+
 // table returns a function that gives one lane of x to all lanes.
 func (r routine) table(x *ir.Value) func(lane *ir.Value) *ir.Value {
-	array := r.b.Alloca(int64(x.Type.Size()), registerBytes)
-	r.b.Store(array, x, 4)
-	return func(lane *ir.Value) *ir.Value {
-		return r.b.Splat(r.b.Load(ir.I32, r.b.Index(array, lane, 4), 4), ir.WarpSize)
-	}
+	at := r.array(x)
+	return func(lane *ir.Value) *ir.Value { return r.b.Splat(at(lane), ir.WarpSize) }
+}
+
+// firstActive returns the number of an active lane, if there is one.
+func (r routine) firstActive() *ir.Value {
+	return r.b.Op(ir.OpAnd, r.b.Op(ir.OpCtz, r.active), r.b.Int(ir.I32, ir.WarpSize-1))
 }
 
 // fold runs step for each active lane.
@@ -48,7 +64,7 @@ func (r routine) fold(initial *ir.Value, step func(state, lane *ir.Value) *ir.Va
 // or at the same unit and have a lower number. What is left does not overlap.
 func (r routine) distinct(first, last *ir.Value) (start, length *ir.Value) {
 	b, words := r.b, first.Type
-	origin := r.table(first)(b.Op(ir.OpAnd, b.Op(ir.OpCtz, r.active), b.Int(ir.I32, ir.WarpSize-1)))
+	origin := r.table(first)(r.firstActive())
 	first, end := b.Op(ir.OpSub, first, origin), b.Op(ir.OpAdd, b.Op(ir.OpSub, last, origin), b.Int(words, 1))
 	firstOf, endOf := r.table(first), r.table(end)
 	start = r.fold(first, func(start, lane *ir.Value) *ir.Value {

@@ -36,6 +36,7 @@ func onlyStores(root *ir.Value) (stores []*ir.Value) {
 				work = append(work, use.User)
 			case use.User.Op == ir.OpStore && use.Index == 0:
 				stores = append(stores, use.User)
+			case use.User.Op == ir.OpCount:
 			default:
 				return nil
 			}

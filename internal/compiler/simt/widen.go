@@ -44,7 +44,7 @@ func widen(k *kernel, entry *ir.Value, report *Report) *ir.Func {
 		gang:       k.gang,
 		subgroup:   k.subgroup,
 		report:     report,
-		footprints: footprints{map[string]*ir.Global{}, map[ir.Count]*ir.Func{}},
+		footprints: footprints{map[string]*ir.Global{}, map[routineKind]*ir.Func{}},
 		pieces:     make([][]piece, k.NumValues()),
 	}
 	w.findLazy(k.Func)

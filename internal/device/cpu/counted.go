@@ -19,7 +19,7 @@ func (k *kernel) PlanCounted(r device.Range) (device.CountedPlan, error) {
 		return nil, *err
 	}
 	config := &k.module.device.config
-	spec := x86.Spec{ISA: config.ISA, Counted: true, Small: !config.Generic && isSmall(&r)}
+	spec := x86.Spec{ISA: config.ISA, Counted: true, Small: !config.Generic && isSmall(&r), Streaming: k.outgrowsCache(&r)}
 	p, err := k.newPlan(r, r.Local, k.specialize(spec, r.Local, r.Global))
 	if err != nil {
 		k.uncountable.Store(&err)

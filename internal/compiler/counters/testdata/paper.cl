@@ -92,3 +92,10 @@ KERNEL(lock, int) {
     b[0]++;
     atomic_xchg(a, 0);
 }
+
+KERNEL(staged, float) {
+    local float tile[64];
+    event_t copied = async_work_group_copy(tile, a, 64, 0);
+    wait_group_events(1, &copied);
+    vstore_half(tile[LID], ID, (global half *)b);
+}
