@@ -64,11 +64,11 @@ func tryProfile(t *testing.T, data []byte) (accepted bool) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	var shown strings.Builder
+	var shown, page strings.Builder
 	gate := report.Gate{Percent: big.NewRat(5, 1), PerLaunch: true}
 	for _, p := range []*report.Profile{report.Merge(p), report.Merge(p, p, sound)} {
 		for _, err := range []error{
-			p.WriteJSON(io.Discard), pprof.Write(p, io.Discard), p.WriteText(&shown), html.Write(p, &shown),
+			p.WriteJSON(io.Discard), pprof.Write(p, io.Discard), p.WriteText(&shown), html.Write(p, &page),
 			report.Compare(sound, p, gate).WriteText(&shown), report.Compare(p, sound, gate).WriteText(&shown),
 		} {
 			if err != nil {
@@ -76,8 +76,11 @@ func tryProfile(t *testing.T, data []byte) (accepted bool) {
 			}
 		}
 	}
-	for _, bad := range []string{"\x1b", "<script", "NaN", "Inf"} {
-		if strings.Contains(shown.String(), bad) && (bad[0] < 'A' || !bytes.Contains(data, []byte(bad))) {
+	if strings.Contains(page.String(), "<script") {
+		t.Errorf("the page has a script, for:\n%s", data)
+	}
+	for _, bad := range []string{"\x1b", "NaN", "Inf"} {
+		if strings.Contains(shown.String()+page.String(), bad) && !bytes.Contains(data, []byte(bad)) {
 			t.Errorf("a view has %q, for:\n%s", bad, data)
 		}
 	}
