@@ -10,6 +10,8 @@ type Interest struct {
 	Ignore bool // its Enqueued and Launched hooks are not to be called
 	Count  bool // the launch is to keep the exact counters
 	Parts  int  // as in device.Counts; the most that anyone asks for
+
+	Watcher device.Watcher // if not nil, follows the launch while it runs
 }
 
 // Measured returns a launch that is run with the given interest, whatever the
@@ -29,6 +31,7 @@ func Measured(c Command, interest Interest, done func(*LaunchRecord)) Command {
 func (t *task) open(l *launch) {
 	t.record = &LaunchRecord{Queue: t.queue, Kernel: l.kernel, Range: l.shape, LocalSize: l.Plan.LocalSize(), Times: t.times}
 	all, tools := l.interest, t.observers.list()
+	watchers := l.interest.addWatcher(nil)
 	for _, h := range tools {
 		if h.Select == nil {
 			continue
@@ -37,11 +40,24 @@ func (t *task) open(l *launch) {
 			t.observers = t.observers.without(h)
 		} else {
 			all.Count, all.Parts = all.Count || one.Count, max(all.Parts, one.Parts)
+			watchers = one.addWatcher(watchers)
 		}
 	}
 	if all.Count {
-		t.command = l.counted(t.record, all.Parts)
+		l = l.counted(t.record, all.Parts)
 	}
+	if watchers != nil {
+		watched := *l
+		watched.Watchers, l = watchers, &watched
+	}
+	t.command = l
+}
+
+func (i Interest) addWatcher(list []device.Watcher) []device.Watcher {
+	if i.Watcher == nil {
+		return list
+	}
+	return append(list, i.Watcher)
 }
 
 // counted returns the launch that fills in the record's Counts or, if there can be none, l.

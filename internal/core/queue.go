@@ -29,6 +29,7 @@ type Queue struct {
 
 	root      device.Device
 	pipelined bool
+	spans     spans
 
 	// Only the goroutine that drives uses these.
 	stream   device.Stream
@@ -76,7 +77,8 @@ func (q *Queue) Enqueue(c Command, waits []*Event, signal *Event) error {
 		return ErrDevice
 	}
 	t := task{queue: q, command: c, signal: signal, observers: q.Context.Runtime.observers.Load()}
-	needs := c.needs()
+	q.spans.apply(&t)
+	needs := t.command.needs()
 	uses := needs.uses
 	if !holdAll(uses) {
 		return ErrReleased

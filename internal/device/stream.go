@@ -37,6 +37,18 @@ type Launch struct {
 	LocalBytes int64
 
 	Counts *Counts // for the stream to fill in; nil unless the plan is a CountedPlan
+
+	Watchers []Watcher // only the CPU device tells them anything
+}
+
+// Watcher follows a launch while it runs. It is called on the threads that
+// compute, several at once, so it must be brief. Each true is followed by a false.
+type Watcher interface {
+	// Running tells of the launch's start and end.
+	Running(on bool)
+
+	// Busy tells that a compute unit of the stream's device takes up work-groups, or has found no more.
+	Busy(unit int, on bool)
 }
 
 // Box is the place of a block of rows in memory.

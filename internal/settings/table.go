@@ -21,6 +21,10 @@ var (
 		"With `FLAT` or `COMBINED`, Level Zero lists the sub-devices in place of their devices.")
 	ZeAffinityMask = define("ZE_AFFINITY_MASK", "every device", text,
 		"The devices that Level Zero shows, such as `0,1.0`: device 0, and the first sub-device of device 1.")
+	ZetMetrics = define("ZET_ENABLE_METRICS", "0", oneOf("0", "1"),
+		"`1` turns on Level Zero's metrics, and shows the process's work to the same user's metric streamers.")
+	MetricsDir = define("VITRO_METRICS_DIR", "`/dev/shm`", text,
+		"Where processes with metrics on keep a private folder, through which streamers see their work.")
 	Clang = define("VITRO_CLANG", "found among those installed", text,
 		"The clang to run, by name or path.")
 	CacheDir = define("VITRO_CACHE_DIR", "`vitro` in `XDG_CACHE_HOME` or `~/.cache`", text,

@@ -45,11 +45,15 @@ func (a *Access) Excess(slots []uint64) uint64 {
 	if a.Space == ir.SpaceLocal {
 		return cost
 	}
-	bytes := uint64(a.Bytes) * slots[a.Slot]
+	return cost - min(cost, max(slots[a.Slot+1], (a.TotalBytes(slots)+ir.SectorBytes-1)/ir.SectorBytes))
+}
+
+// TotalBytes returns the bytes that all work-items moved in a global or local access.
+func (a *Access) TotalBytes(slots []uint64) uint64 {
 	if a.Bytes == 0 {
-		bytes = slots[a.BytesSlot]
+		return slots[a.BytesSlot]
 	}
-	return cost - min(cost, max(slots[a.Slot+1], (bytes+ir.SectorBytes-1)/ir.SectorBytes))
+	return uint64(a.Bytes) * slots[a.Slot]
 }
 
 // ByLine returns the counters of each of t.Lines, given the sums of the slots.

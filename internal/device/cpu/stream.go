@@ -32,6 +32,7 @@ type launch struct {
 	localBytes   int64
 	printfBuffer uintptr
 	sums         *sums // nil unless it is counted
+	watchers     []device.Watcher
 }
 
 // NewStream implements device.Device.
@@ -47,7 +48,11 @@ func (s *stream) Close() {
 
 func (s *stream) Launch(l *device.Launch) error {
 	p := l.Plan.(*plan)
-	s.launch = launch{plan: p, args: l.Args, localBytes: l.LocalBytes}
+	s.launch = launch{plan: p, args: l.Args, localBytes: l.LocalBytes, watchers: l.Watchers}
+	if l.Watchers != nil {
+		s.launch.running(true)
+		defer s.launch.running(false)
+	}
 	table := p.variant.printf
 	if table == nil {
 		return s.runParts(p, l.Counts)
@@ -104,6 +109,8 @@ func (s *stream) share(t task, first, end uint64, threads int) error {
 }
 
 func (l *launch) runAlone(first, count uint64) error {
+	l.busy(0, true)
+	defer l.busy(0, false)
 	w, err := takeWorkspace(0)
 	if err != nil {
 		return err
@@ -118,6 +125,8 @@ func (l *launch) runAlone(first, count uint64) error {
 }
 
 func (l *launch) perform(s *seat) error {
+	l.busy(s.index, true)
+	defer l.busy(s.index, false)
 	w, err := takeWorkspace(s.index)
 	if err != nil {
 		return err
@@ -135,4 +144,16 @@ func (l *launch) perform(s *seat) error {
 	}
 	l.collect(w)
 	return err
+}
+
+func (l *launch) running(on bool) {
+	for _, w := range l.watchers {
+		w.Running(on)
+	}
+}
+
+func (l *launch) busy(unit int, on bool) {
+	for _, w := range l.watchers {
+		w.Busy(unit, on)
+	}
 }
