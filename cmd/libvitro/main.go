@@ -18,8 +18,12 @@ func init() {
 		tools.Attach(runtime)
 		return runtime
 	})
-	opencl.Serve(open)
-	levelzero.Serve(open)
+	measure := tools.Metrics(open)
+	opencl.Serve(func() *core.Runtime {
+		measure() // so that the streamers of other processes see this one's work
+		return open()
+	})
+	levelzero.Serve(open, measure)
 }
 
 func main() {}

@@ -41,7 +41,7 @@ func (m *Metric) Destroy() error {
 	defer m.origin.service.mu.Unlock()
 	switch {
 	case !m.custom:
-		return fmt.Errorf("%w: the metric %q is predefined", ErrInvalid, m.Name)
+		return errPredefined(m)
 	case m.groups > 0:
 		return fmt.Errorf("%w: the metric %q is in a group", ErrInUse, m.Name)
 	}
@@ -49,31 +49,45 @@ func (m *Metric) Destroy() error {
 }
 
 // NewGroup returns an empty group, to be filled and closed.
-func (d *Device) NewGroup(name, description string, sampling Sampling) (*Group, error) {
-	if sampling == 0 || sampling > EventBased|TimeBased {
-		return nil, fmt.Errorf("%w: sampling %#x", ErrInvalid, sampling)
-	}
-	return &Group{Name: name, Description: description, Sampling: sampling, Custom: true, service: d.service}, nil
+func (d *Device) NewGroup(name, description string, sampling Sampling) *Group {
+	return &Group{Name: name, Description: description, Sampling: sampling, Custom: true, service: d.service}
 }
 
 // Batch is metrics that one group can hold, and the ways in which it could be collected.
 type Batch struct {
-	Metrics  []*Metric
-	Sampling Sampling
+	metrics  []*Metric
+	sampling Sampling
 }
 
 // Batches sorts metrics into as few groups as will hold them.
-func Batches(metrics []*Metric) (batches []Batch) {
+func Batches(metrics []*Metric) (batches []Batch, err error) {
 	for _, m := range metrics {
+		if !m.custom {
+			return nil, errPredefined(m)
+		}
 		i := slices.IndexFunc(batches, func(b Batch) bool {
-			return b.Metrics[0].origin == m.origin && b.Sampling&m.sampling != 0 && len(b.Metrics) < maxGroupMetrics
+			return b.metrics[0].origin == m.origin && b.sampling&m.sampling != 0 && len(b.metrics) < maxGroupMetrics
 		})
 		if i < 0 {
-			i, batches = len(batches), append(batches, Batch{Sampling: m.sampling})
+			i, batches = len(batches), append(batches, Batch{sampling: m.sampling})
 		}
-		batches[i] = Batch{append(batches[i].Metrics, m), batches[i].Sampling & m.sampling}
+		batches[i] = Batch{append(batches[i].metrics, m), batches[i].sampling & m.sampling}
 	}
-	return batches
+	return batches, nil
+}
+
+// GroupOf returns a closed group of a batch's metrics.
+func (d *Device) GroupOf(b Batch, name, description string) *Group {
+	g := d.NewGroup(name, description, b.sampling)
+	for _, m := range b.metrics {
+		_ = g.Add(m) // a batch holds only what fits
+	}
+	g.closed = true
+	return g
+}
+
+func errPredefined(m *Metric) error {
+	return fmt.Errorf("%w: the metric %q is predefined", ErrInvalid, m.Name)
 }
 
 // change runs f under the lock, if the group may be changed.

@@ -60,3 +60,14 @@ static ze_result set_argument(void *kernel, uint32_t index, uint64_t size, void 
     }
 
 LISTS(GETTER)
+
+/* The metrics functions of version 1.0 can also be called without a loader. */
+#define PLAIN(name, function, ...) VITRO_EXPORT extern __typeof__(function) name __attribute__((alias(#function)));
+
+zetGetContext(PLAIN)
+zetGetCommandList(PLAIN)
+zetGetMetric(PLAIN)
+zetGetMetricGroup(PLAIN)
+zetGetMetricQuery(PLAIN)
+zetGetMetricQueryPool(PLAIN)
+zetGetMetricStreamer(PLAIN)

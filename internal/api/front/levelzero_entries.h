@@ -952,6 +952,272 @@ static ze_result core_zesDriverGet(uint32_t* a0, void* a1)
     return f ? AROUND(zesDriverGet, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
 
+static ze_result core_zetDeviceGetConcurrentMetricGroupsExp(void* a0, uint32_t a1, void* a2, void* a3, void* a4)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetDeviceGetConcurrentMetricGroupsExp) *f = vitro_entry(&api, &slot, "vitro_zetDeviceGetConcurrentMetricGroupsExp");
+    return f ? AROUND(zetDeviceGetConcurrentMetricGroupsExp, f(a0, a1, a2, a3, a4), &a0, &a1, &a2, &a3, &a4) : UNINITIALIZED;
+}
+
+static ze_result core_zetDeviceCreateMetricGroupsFromMetricsExp(void* a0, uint32_t a1, void* a2, void* a3, void* a4, uint32_t* a5, void* a6)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetDeviceCreateMetricGroupsFromMetricsExp) *f = vitro_entry(&api, &slot, "vitro_zetDeviceCreateMetricGroupsFromMetricsExp");
+    return f ? AROUND(zetDeviceCreateMetricGroupsFromMetricsExp, f(a0, a1, a2, a3, a4, a5, a6), &a0, &a1, &a2, &a3, &a4, &a5, &a6) : UNINITIALIZED;
+}
+
+static ze_result core_zetContextActivateMetricGroups(void* a0, void* a1, uint32_t a2, void* a3)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetContextActivateMetricGroups) *f = vitro_entry(&api, &slot, "vitro_zetContextActivateMetricGroups");
+    return f ? AROUND(zetContextActivateMetricGroups, f(a0, a1, a2, a3), &a0, &a1, &a2, &a3) : UNINITIALIZED;
+}
+
+static ze_result core_zetCommandListAppendMetricStreamerMarker(void* a0, void* a1, uint32_t a2)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetCommandListAppendMetricStreamerMarker) *f = vitro_entry(&api, &slot, "vitro_zetCommandListAppendMetricStreamerMarker");
+    return f ? AROUND(zetCommandListAppendMetricStreamerMarker, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
+}
+
+static ze_result core_zetCommandListAppendMetricQueryBegin(void* a0, void* a1)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetCommandListAppendMetricQueryBegin) *f = vitro_entry(&api, &slot, "vitro_zetCommandListAppendMetricQueryBegin");
+    return f ? AROUND(zetCommandListAppendMetricQueryBegin, f(a0, a1), &a0, &a1) : UNINITIALIZED;
+}
+
+static ze_result core_zetCommandListAppendMetricQueryEnd(void* a0, void* a1, void* a2, uint32_t a3, void* a4)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetCommandListAppendMetricQueryEnd) *f = vitro_entry(&api, &slot, "vitro_zetCommandListAppendMetricQueryEnd");
+    return f ? AROUND(zetCommandListAppendMetricQueryEnd, f(a0, a1, a2, a3, a4), &a0, &a1, &a2, &a3, &a4) : UNINITIALIZED;
+}
+
+static ze_result core_zetCommandListAppendMetricMemoryBarrier(void* a0)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetCommandListAppendMetricMemoryBarrier) *f = vitro_entry(&api, &slot, "vitro_zetCommandListAppendMetricMemoryBarrier");
+    return f ? AROUND(zetCommandListAppendMetricMemoryBarrier, f(a0), &a0) : UNINITIALIZED;
+}
+
+static ze_result core_zetKernelGetProfileInfo(void* a0, void* a1)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetKernelGetProfileInfo) *f = vitro_entry(&api, &slot, "vitro_zetKernelGetProfileInfo");
+    return f ? AROUND(zetKernelGetProfileInfo, f(a0, a1), &a0, &a1) : UNINITIALIZED;
+}
+
+static ze_result core_zetMetricGet(void* a0, uint32_t* a1, void* a2)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetMetricGet) *f = vitro_entry(&api, &slot, "vitro_zetMetricGet");
+    return f ? AROUND(zetMetricGet, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
+}
+
+static ze_result core_zetMetricGetProperties(void* a0, void* a1)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetMetricGetProperties) *f = vitro_entry(&api, &slot, "vitro_zetMetricGetProperties");
+    return f ? AROUND(zetMetricGetProperties, f(a0, a1), &a0, &a1) : UNINITIALIZED;
+}
+
+static ze_result core_zetMetricCreateFromProgrammableExp(void* a0, void* a1, uint32_t a2, void* a3, void* a4, uint32_t* a5, void* a6)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetMetricCreateFromProgrammableExp) *f = vitro_entry(&api, &slot, "vitro_zetMetricCreateFromProgrammableExp");
+    return f ? AROUND(zetMetricCreateFromProgrammableExp, f(a0, a1, a2, a3, a4, a5, a6), &a0, &a1, &a2, &a3, &a4, &a5, &a6) : UNINITIALIZED;
+}
+
+static ze_result core_zetMetricDestroyExp(void* a0)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetMetricDestroyExp) *f = vitro_entry(&api, &slot, "vitro_zetMetricDestroyExp");
+    return f ? AROUND(zetMetricDestroyExp, f(a0), &a0) : UNINITIALIZED;
+}
+
+static ze_result core_zetMetricCreateFromProgrammableExp2(void* a0, uint32_t a1, void* a2, void* a3, void* a4, uint32_t* a5, void* a6)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetMetricCreateFromProgrammableExp2) *f = vitro_entry(&api, &slot, "vitro_zetMetricCreateFromProgrammableExp2");
+    return f ? AROUND(zetMetricCreateFromProgrammableExp2, f(a0, a1, a2, a3, a4, a5, a6), &a0, &a1, &a2, &a3, &a4, &a5, &a6) : UNINITIALIZED;
+}
+
+static ze_result core_zetMetricProgrammableGetExp(void* a0, uint32_t* a1, void* a2)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetMetricProgrammableGetExp) *f = vitro_entry(&api, &slot, "vitro_zetMetricProgrammableGetExp");
+    return f ? AROUND(zetMetricProgrammableGetExp, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
+}
+
+static ze_result core_zetMetricProgrammableGetPropertiesExp(void* a0, void* a1)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetMetricProgrammableGetPropertiesExp) *f = vitro_entry(&api, &slot, "vitro_zetMetricProgrammableGetPropertiesExp");
+    return f ? AROUND(zetMetricProgrammableGetPropertiesExp, f(a0, a1), &a0, &a1) : UNINITIALIZED;
+}
+
+static ze_result core_zetMetricProgrammableGetParamInfoExp(void* a0, uint32_t* a1, void* a2)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetMetricProgrammableGetParamInfoExp) *f = vitro_entry(&api, &slot, "vitro_zetMetricProgrammableGetParamInfoExp");
+    return f ? AROUND(zetMetricProgrammableGetParamInfoExp, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
+}
+
+static ze_result core_zetMetricProgrammableGetParamValueInfoExp(void* a0, uint32_t a1, uint32_t* a2, void* a3)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetMetricProgrammableGetParamValueInfoExp) *f = vitro_entry(&api, &slot, "vitro_zetMetricProgrammableGetParamValueInfoExp");
+    return f ? AROUND(zetMetricProgrammableGetParamValueInfoExp, f(a0, a1, a2, a3), &a0, &a1, &a2, &a3) : UNINITIALIZED;
+}
+
+static ze_result core_zetMetricGroupGet(void* a0, uint32_t* a1, void* a2)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetMetricGroupGet) *f = vitro_entry(&api, &slot, "vitro_zetMetricGroupGet");
+    return f ? AROUND(zetMetricGroupGet, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
+}
+
+static ze_result core_zetMetricGroupGetProperties(void* a0, void* a1)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetMetricGroupGetProperties) *f = vitro_entry(&api, &slot, "vitro_zetMetricGroupGetProperties");
+    return f ? AROUND(zetMetricGroupGetProperties, f(a0, a1), &a0, &a1) : UNINITIALIZED;
+}
+
+static ze_result core_zetMetricGroupCalculateMetricValues(void* a0, uint32_t a1, uint64_t a2, void* a3, uint32_t* a4, void* a5)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetMetricGroupCalculateMetricValues) *f = vitro_entry(&api, &slot, "vitro_zetMetricGroupCalculateMetricValues");
+    return f ? AROUND(zetMetricGroupCalculateMetricValues, f(a0, a1, a2, a3, a4, a5), &a0, &a1, &a2, &a3, &a4, &a5) : UNINITIALIZED;
+}
+
+static ze_result core_zetMetricGroupCalculateMultipleMetricValuesExp(void* a0, uint32_t a1, uint64_t a2, void* a3, void* a4, void* a5, void* a6, void* a7)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetMetricGroupCalculateMultipleMetricValuesExp) *f = vitro_entry(&api, &slot, "vitro_zetMetricGroupCalculateMultipleMetricValuesExp");
+    return f ? AROUND(zetMetricGroupCalculateMultipleMetricValuesExp, f(a0, a1, a2, a3, a4, a5, a6, a7), &a0, &a1, &a2, &a3, &a4, &a5, &a6, &a7) : UNINITIALIZED;
+}
+
+static ze_result core_zetMetricGroupGetGlobalTimestampsExp(void* a0, uint8_t a1, void* a2, void* a3)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetMetricGroupGetGlobalTimestampsExp) *f = vitro_entry(&api, &slot, "vitro_zetMetricGroupGetGlobalTimestampsExp");
+    return f ? AROUND(zetMetricGroupGetGlobalTimestampsExp, f(a0, a1, a2, a3), &a0, &a1, &a2, &a3) : UNINITIALIZED;
+}
+
+static ze_result core_zetMetricGroupGetExportDataExp(void* a0, void* a1, uint64_t a2, size_t* a3, void* a4)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetMetricGroupGetExportDataExp) *f = vitro_entry(&api, &slot, "vitro_zetMetricGroupGetExportDataExp");
+    return f ? AROUND(zetMetricGroupGetExportDataExp, f(a0, a1, a2, a3, a4), &a0, &a1, &a2, &a3, &a4) : UNINITIALIZED;
+}
+
+static ze_result core_zetMetricGroupCalculateMetricExportDataExp(void* a0, uint32_t a1, uint64_t a2, void* a3, void* a4, void* a5, void* a6, void* a7, void* a8)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetMetricGroupCalculateMetricExportDataExp) *f = vitro_entry(&api, &slot, "vitro_zetMetricGroupCalculateMetricExportDataExp");
+    return f ? AROUND(zetMetricGroupCalculateMetricExportDataExp, f(a0, a1, a2, a3, a4, a5, a6, a7, a8), &a0, &a1, &a2, &a3, &a4, &a5, &a6, &a7, &a8) : UNINITIALIZED;
+}
+
+static ze_result core_zetMetricGroupCreateExp(void* a0, void* a1, void* a2, uint32_t a3, void* a4)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetMetricGroupCreateExp) *f = vitro_entry(&api, &slot, "vitro_zetMetricGroupCreateExp");
+    return f ? AROUND(zetMetricGroupCreateExp, f(a0, a1, a2, a3, a4), &a0, &a1, &a2, &a3, &a4) : UNINITIALIZED;
+}
+
+static ze_result core_zetMetricGroupAddMetricExp(void* a0, void* a1, void* a2, void* a3)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetMetricGroupAddMetricExp) *f = vitro_entry(&api, &slot, "vitro_zetMetricGroupAddMetricExp");
+    return f ? AROUND(zetMetricGroupAddMetricExp, f(a0, a1, a2, a3), &a0, &a1, &a2, &a3) : UNINITIALIZED;
+}
+
+static ze_result core_zetMetricGroupRemoveMetricExp(void* a0, void* a1)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetMetricGroupRemoveMetricExp) *f = vitro_entry(&api, &slot, "vitro_zetMetricGroupRemoveMetricExp");
+    return f ? AROUND(zetMetricGroupRemoveMetricExp, f(a0, a1), &a0, &a1) : UNINITIALIZED;
+}
+
+static ze_result core_zetMetricGroupCloseExp(void* a0)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetMetricGroupCloseExp) *f = vitro_entry(&api, &slot, "vitro_zetMetricGroupCloseExp");
+    return f ? AROUND(zetMetricGroupCloseExp, f(a0), &a0) : UNINITIALIZED;
+}
+
+static ze_result core_zetMetricGroupDestroyExp(void* a0)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetMetricGroupDestroyExp) *f = vitro_entry(&api, &slot, "vitro_zetMetricGroupDestroyExp");
+    return f ? AROUND(zetMetricGroupDestroyExp, f(a0), &a0) : UNINITIALIZED;
+}
+
+static ze_result core_zetMetricQueryCreate(void* a0, uint32_t a1, void* a2)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetMetricQueryCreate) *f = vitro_entry(&api, &slot, "vitro_zetMetricQueryCreate");
+    return f ? AROUND(zetMetricQueryCreate, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
+}
+
+static ze_result core_zetMetricQueryDestroy(void* a0)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetMetricQueryDestroy) *f = vitro_entry(&api, &slot, "vitro_zetMetricQueryDestroy");
+    return f ? AROUND(zetMetricQueryDestroy, f(a0), &a0) : UNINITIALIZED;
+}
+
+static ze_result core_zetMetricQueryReset(void* a0)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetMetricQueryReset) *f = vitro_entry(&api, &slot, "vitro_zetMetricQueryReset");
+    return f ? AROUND(zetMetricQueryReset, f(a0), &a0) : UNINITIALIZED;
+}
+
+static ze_result core_zetMetricQueryGetData(void* a0, size_t* a1, void* a2)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetMetricQueryGetData) *f = vitro_entry(&api, &slot, "vitro_zetMetricQueryGetData");
+    return f ? AROUND(zetMetricQueryGetData, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
+}
+
+static ze_result core_zetMetricQueryPoolCreate(void* a0, void* a1, void* a2, void* a3, void* a4)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetMetricQueryPoolCreate) *f = vitro_entry(&api, &slot, "vitro_zetMetricQueryPoolCreate");
+    return f ? AROUND(zetMetricQueryPoolCreate, f(a0, a1, a2, a3, a4), &a0, &a1, &a2, &a3, &a4) : UNINITIALIZED;
+}
+
+static ze_result core_zetMetricQueryPoolDestroy(void* a0)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetMetricQueryPoolDestroy) *f = vitro_entry(&api, &slot, "vitro_zetMetricQueryPoolDestroy");
+    return f ? AROUND(zetMetricQueryPoolDestroy, f(a0), &a0) : UNINITIALIZED;
+}
+
+static ze_result core_zetMetricStreamerOpen(void* a0, void* a1, void* a2, void* a3, void* a4, void* a5)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetMetricStreamerOpen) *f = vitro_entry(&api, &slot, "vitro_zetMetricStreamerOpen");
+    return f ? AROUND(zetMetricStreamerOpen, f(a0, a1, a2, a3, a4, a5), &a0, &a1, &a2, &a3, &a4, &a5) : UNINITIALIZED;
+}
+
+static ze_result core_zetMetricStreamerClose(void* a0)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetMetricStreamerClose) *f = vitro_entry(&api, &slot, "vitro_zetMetricStreamerClose");
+    return f ? AROUND(zetMetricStreamerClose, f(a0), &a0) : UNINITIALIZED;
+}
+
+static ze_result core_zetMetricStreamerReadData(void* a0, uint32_t a1, size_t* a2, void* a3)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetMetricStreamerReadData) *f = vitro_entry(&api, &slot, "vitro_zetMetricStreamerReadData");
+    return f ? AROUND(zetMetricStreamerReadData, f(a0, a1, a2, a3), &a0, &a1, &a2, &a3) : UNINITIALIZED;
+}
+
 
 #define zeGetGlobal(X) \
     X(zeInit, core_zeInit, 0, 0) \
@@ -1223,25 +1489,71 @@ static ze_result core_zesDriverGet(uint32_t* a0, void* a1)
 
 #define zetGetDevice(X)
 
-#define zetGetContext(X)
+#define zetGetDeviceExp(X) \
+    X(zetDeviceGetConcurrentMetricGroupsExp, core_zetDeviceGetConcurrentMetricGroupsExp, 0, 10) \
+    X(zetDeviceCreateMetricGroupsFromMetricsExp, core_zetDeviceCreateMetricGroupsFromMetricsExp, 1, 10)
 
-#define zetGetCommandList(X)
+#define zetGetContext(X) \
+    X(zetContextActivateMetricGroups, core_zetContextActivateMetricGroups, 0, 0)
 
-#define zetGetKernel(X)
+#define zetGetCommandList(X) \
+    X(zetCommandListAppendMetricStreamerMarker, core_zetCommandListAppendMetricStreamerMarker, 0, 0) \
+    X(zetCommandListAppendMetricQueryBegin, core_zetCommandListAppendMetricQueryBegin, 1, 0) \
+    X(zetCommandListAppendMetricQueryEnd, core_zetCommandListAppendMetricQueryEnd, 2, 0) \
+    X(zetCommandListAppendMetricMemoryBarrier, core_zetCommandListAppendMetricMemoryBarrier, 3, 0)
+
+#define zetGetKernel(X) \
+    X(zetKernelGetProfileInfo, core_zetKernelGetProfileInfo, 0, 0)
 
 #define zetGetModule(X)
 
 #define zetGetDebug(X)
 
-#define zetGetMetric(X)
+#define zetGetMetric(X) \
+    X(zetMetricGet, core_zetMetricGet, 0, 0) \
+    X(zetMetricGetProperties, core_zetMetricGetProperties, 1, 0)
 
-#define zetGetMetricGroup(X)
+#define zetGetMetricExp(X) \
+    X(zetMetricCreateFromProgrammableExp, core_zetMetricCreateFromProgrammableExp, 0, 9) \
+    X(zetMetricDestroyExp, core_zetMetricDestroyExp, 1, 9) \
+    X(zetMetricCreateFromProgrammableExp2, core_zetMetricCreateFromProgrammableExp2, 2, 11)
 
-#define zetGetMetricQuery(X)
+#define zetGetMetricProgrammableExp(X) \
+    X(zetMetricProgrammableGetExp, core_zetMetricProgrammableGetExp, 0, 9) \
+    X(zetMetricProgrammableGetPropertiesExp, core_zetMetricProgrammableGetPropertiesExp, 1, 9) \
+    X(zetMetricProgrammableGetParamInfoExp, core_zetMetricProgrammableGetParamInfoExp, 2, 9) \
+    X(zetMetricProgrammableGetParamValueInfoExp, core_zetMetricProgrammableGetParamValueInfoExp, 3, 9)
 
-#define zetGetMetricQueryPool(X)
+#define zetGetMetricGroup(X) \
+    X(zetMetricGroupGet, core_zetMetricGroupGet, 0, 0) \
+    X(zetMetricGroupGetProperties, core_zetMetricGroupGetProperties, 1, 0) \
+    X(zetMetricGroupCalculateMetricValues, core_zetMetricGroupCalculateMetricValues, 2, 0)
 
-#define zetGetMetricStreamer(X)
+#define zetGetMetricGroupExp(X) \
+    X(zetMetricGroupCalculateMultipleMetricValuesExp, core_zetMetricGroupCalculateMultipleMetricValuesExp, 0, 2) \
+    X(zetMetricGroupGetGlobalTimestampsExp, core_zetMetricGroupGetGlobalTimestampsExp, 1, 5) \
+    X(zetMetricGroupGetExportDataExp, core_zetMetricGroupGetExportDataExp, 2, 6) \
+    X(zetMetricGroupCalculateMetricExportDataExp, core_zetMetricGroupCalculateMetricExportDataExp, 3, 6) \
+    X(zetMetricGroupCreateExp, core_zetMetricGroupCreateExp, 4, 9) \
+    X(zetMetricGroupAddMetricExp, core_zetMetricGroupAddMetricExp, 5, 9) \
+    X(zetMetricGroupRemoveMetricExp, core_zetMetricGroupRemoveMetricExp, 6, 9) \
+    X(zetMetricGroupCloseExp, core_zetMetricGroupCloseExp, 7, 9) \
+    X(zetMetricGroupDestroyExp, core_zetMetricGroupDestroyExp, 8, 9)
+
+#define zetGetMetricQuery(X) \
+    X(zetMetricQueryCreate, core_zetMetricQueryCreate, 0, 0) \
+    X(zetMetricQueryDestroy, core_zetMetricQueryDestroy, 1, 0) \
+    X(zetMetricQueryReset, core_zetMetricQueryReset, 2, 0) \
+    X(zetMetricQueryGetData, core_zetMetricQueryGetData, 3, 0)
+
+#define zetGetMetricQueryPool(X) \
+    X(zetMetricQueryPoolCreate, core_zetMetricQueryPoolCreate, 0, 0) \
+    X(zetMetricQueryPoolDestroy, core_zetMetricQueryPoolDestroy, 1, 0)
+
+#define zetGetMetricStreamer(X) \
+    X(zetMetricStreamerOpen, core_zetMetricStreamerOpen, 0, 0) \
+    X(zetMetricStreamerClose, core_zetMetricStreamerClose, 1, 0) \
+    X(zetMetricStreamerReadData, core_zetMetricStreamerReadData, 2, 0)
 
 #define zetGetTracerExp(X)
 
@@ -1290,13 +1602,17 @@ static ze_result core_zesDriverGet(uint32_t* a0, void* a1)
     X(zesGetStandby) \
     X(zesGetTemperature) \
     X(zetGetDevice) \
+    X(zetGetDeviceExp) \
     X(zetGetContext) \
     X(zetGetCommandList) \
     X(zetGetKernel) \
     X(zetGetModule) \
     X(zetGetDebug) \
     X(zetGetMetric) \
+    X(zetGetMetricExp) \
+    X(zetGetMetricProgrammableExp) \
     X(zetGetMetricGroup) \
+    X(zetGetMetricGroupExp) \
     X(zetGetMetricQuery) \
     X(zetGetMetricQueryPool) \
     X(zetGetMetricStreamer) \

@@ -24,6 +24,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // API describes an API to the generator. The generated Go code expects its
@@ -33,7 +34,7 @@ type API struct {
 	Table   string
 	Package string
 	Imports []string
-	Prefix  string // what every entry point's name has, and its Go function's lacks
+	Prefix  string // what every entry point's name has; its Go function's lacks that and any small letters after it
 	Codes   string // what qualifies the name of an error in Go
 	Failure string // the status in C when the core cannot be used
 	Types   map[string]Type
@@ -132,7 +133,7 @@ func (api *API) parse() ([]list, error) {
 }
 
 func (api *API) parseRow(name, params, rest string) (entry, error) {
-	bare := strings.TrimPrefix(name, api.Prefix)
+	bare := strings.TrimLeftFunc(strings.TrimPrefix(name, api.Prefix), unicode.IsLower)
 	e := entry{name: name, result: api.Results[""], goFunc: strings.ToLower(bare[:1]) + bare[1:], cFunc: stubPrefix + name}
 	for text := range strings.FieldsFuncSeq(params, func(r rune) bool { return r == ',' }) {
 		key, argument, _ := strings.Cut(strings.TrimSpace(text), ":")

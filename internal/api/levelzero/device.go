@@ -63,6 +63,9 @@ func (d *zeDevice) split(place string) {
 	}
 	units := d.Info().ComputeUnits
 	halves, _ := core.Partition(d.Device, []int{units - units/2, units / 2}) // it then has none
+	if theDriver.metrics != nil {
+		theDriver.metrics.Split(d.Device, halves)
+	}
 	for i, half := range halves {
 		part := newDevice(half, fmt.Sprintf("%s.%d", place, i))
 		part.root, part.index = d, i

@@ -20,6 +20,7 @@ import (
 	"vitro/internal/api/handle"
 	"vitro/internal/api/levelzero/ze"
 	"vitro/internal/core"
+	"vitro/internal/metrics"
 	"vitro/internal/settings"
 )
 
@@ -29,7 +30,9 @@ var guard = glue.Guard{Failure: int32(ze.UNKNOWN), Statuses: resultNames}
 type driver struct {
 	handle  uintptr
 	open    func() *core.Runtime
-	tag     uintptr // with which every handle's cell begins
+	measure func() *metrics.Service
+	metrics *metrics.Service // nil unless they are on
+	tag     uintptr          // with which every handle's cell begins
 	core    *core.Runtime
 	devices []*zeDevice // those that zeDeviceGet lists
 	asCPU   bool        // a CPU does not pass for a GPU
@@ -40,8 +43,11 @@ var (
 	drivers   handle.Table[driver]
 )
 
-// Serve says where the devices come from. Open is called when a program first initialises the driver.
-func Serve(open func() *core.Runtime) { theDriver.open = open }
+// Serve says where the devices come from, and their metrics, if any. Both
+// functions are called when a program first initialises the driver.
+func Serve(open func() *core.Runtime, measure func() *metrics.Service) {
+	theDriver.open, theDriver.measure = open, measure
+}
 
 // The front calls this once, before any entry point.
 //
@@ -51,6 +57,7 @@ func vitro_attach_levelzero(tag uintptr) { //nolint:revive // the name is a C sy
 	defer guard.Leave("zeInit", &result, nil)
 	d := &theDriver
 	d.tag, d.core, d.asCPU = tag, d.open(), settings.ZeDeviceType.Get() == "cpu"
+	d.metrics = d.measure()
 	if publish(&drivers, d, &d.handle, new(uintptr)) == nil {
 		d.devices = exposeDevices(d.core.Devices)
 	}
@@ -104,7 +111,10 @@ func uuidOf(name string) [16]byte {
 
 func driverGetIpcProperties(_ *driver, p *ze.DriverIPCProperties) error { return give(&p.Flags, 0) }
 
-// extensions are all at version 1.0.
+// programmableMetrics is at version 1.1, whose structs differ from those of 1.0.
+const programmableMetrics = "ZET_experimental_programmable_metrics"
+
+// extensions are otherwise at version 1.0.
 var extensions = []string{
 	"ZE_experimental_command_list_clone",
 	"ZE_experimental_event_pool_counter_based",
@@ -121,13 +131,18 @@ var extensions = []string{
 	"ZE_extension_memory_free_policies",
 	"ZE_extension_pci_properties",
 	"ZE_extension_subgroups",
+	"ZET_experimental_calculate_multiple_metrics",
+	"ZET_experimental_concurrent_metric_groups",
+	"ZET_experimental_global_metric_timestamps",
+	"ZET_experimental_metric_export_data",
+	programmableMetrics,
 }
 
 func driverGetExtensionProperties(_ *driver, out *counted[ze.DriverExtensionProperties]) error {
 	room := out.room(len(extensions))
 	for i := range room {
 		putText(room[i].Name[:], extensions[i])
-		room[i].Version = ze.Version(1, 0)
+		room[i].Version = ze.Version(1, flagIf(extensions[i] == programmableMetrics, 1))
 	}
 	return nil
 }

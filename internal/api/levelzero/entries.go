@@ -3074,6 +3074,917 @@ func vitro_zesDriverGet(a0 *uint32, a1 unsafe.Pointer) (result int32) {
 	return codeOf(driverGet(o0))
 }
 
+//export vitro_zetDeviceGetConcurrentMetricGroupsExp
+func vitro_zetDeviceGetConcurrentMetricGroupsExp(a0 uintptr, a1 uint32, a2 *uintptr, a3 unsafe.Pointer, a4 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetDeviceGetConcurrentMetricGroupsExp").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.List(a1, a2), show.Value((*uint32)(a3)), show.Value((*uint32)(a4))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetDeviceGetConcurrentMetricGroupsExp", &result, nil)
+	o0 := devices.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o3 := (*uint32)(a4)
+	if o3 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(deviceGetConcurrentMetricGroupsExp(o0, handleList{a1, a2}, (*uint32)(a3), o3))
+}
+
+//export vitro_zetDeviceCreateMetricGroupsFromMetricsExp
+func vitro_zetDeviceCreateMetricGroupsFromMetricsExp(a0 uintptr, a1 uint32, a2 *uintptr, a3 unsafe.Pointer, a4 unsafe.Pointer, a5 *uint32, a6 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetDeviceCreateMetricGroupsFromMetricsExp").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.List(a1, a2), show.Value((*byte)(a3)), show.Value((*byte)(a4)), show.Value(a5), show.Counted(^uint32(0), a5, (*uintptr)(a6))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetDeviceCreateMetricGroupsFromMetricsExp", &result, nil)
+	o0 := devices.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o2 := (*byte)(a3)
+	if o2 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	o3 := (*byte)(a4)
+	if o3 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	o4 := countedAt[uintptr](a5, a6)
+	if o4 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(deviceCreateMetricGroupsFromMetricsExp(o0, handleList{a1, a2}, o2, o3, o4))
+}
+
+//export vitro_zetContextActivateMetricGroups
+func vitro_zetContextActivateMetricGroups(a0 uintptr, a1 uintptr, a2 uint32, a3 *uintptr) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetContextActivateMetricGroups").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.List(a2, a3)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetContextActivateMetricGroups", &result, nil)
+	o0 := contexts.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o1 := devices.Lookup(a1)
+	if o1 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	return codeOf(contextActivateMetricGroups(o0, o1, handleList{a2, a3}))
+}
+
+//export vitro_zetCommandListAppendMetricStreamerMarker
+func vitro_zetCommandListAppendMetricStreamerMarker(a0 uintptr, a1 uintptr, a2 uint32) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetCommandListAppendMetricStreamerMarker").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetCommandListAppendMetricStreamerMarker", &result, nil)
+	o0 := lists.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o1 := streamers.Lookup(a1)
+	if o1 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	return codeOf(commandListAppendMetricStreamerMarker(o0, o1, a2))
+}
+
+//export vitro_zetCommandListAppendMetricQueryBegin
+func vitro_zetCommandListAppendMetricQueryBegin(a0 uintptr, a1 uintptr) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetCommandListAppendMetricQueryBegin").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetCommandListAppendMetricQueryBegin", &result, nil)
+	o0 := lists.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o1 := queries.Lookup(a1)
+	if o1 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	return codeOf(commandListAppendMetricQueryBegin(o0, o1))
+}
+
+//export vitro_zetCommandListAppendMetricQueryEnd
+func vitro_zetCommandListAppendMetricQueryEnd(a0 uintptr, a1 uintptr, a2 uintptr, a3 uint32, a4 *uintptr) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetCommandListAppendMetricQueryEnd").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.List(a3, a4)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetCommandListAppendMetricQueryEnd", &result, nil)
+	o0 := lists.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o1 := queries.Lookup(a1)
+	if o1 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	return codeOf(commandListAppendMetricQueryEnd(o0, o1, order{a2, handleList{a3, a4}}))
+}
+
+//export vitro_zetCommandListAppendMetricMemoryBarrier
+func vitro_zetCommandListAppendMetricMemoryBarrier(a0 uintptr) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetCommandListAppendMetricMemoryBarrier").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetCommandListAppendMetricMemoryBarrier", &result, nil)
+	o0 := lists.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	return codeOf(commandListAppendMetricMemoryBarrier(o0))
+}
+
+//export vitro_zetKernelGetProfileInfo
+func vitro_zetKernelGetProfileInfo(a0 uintptr, a1 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetKernelGetProfileInfo").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*ze.ProfileProperties)(a1))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetKernelGetProfileInfo", &result, nil)
+	o0 := kernels.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o1 := (*ze.ProfileProperties)(a1)
+	if o1 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(kernelGetProfileInfo(o0, o1))
+}
+
+//export vitro_zetMetricGet
+func vitro_zetMetricGet(a0 uintptr, a1 *uint32, a2 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetMetricGet").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Counted(^uint32(0), a1, (*uintptr)(a2))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetMetricGet", &result, nil)
+	o0 := metricGroups.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o1 := countedAt[uintptr](a1, a2)
+	if o1 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(metricGet(o0, o1))
+}
+
+//export vitro_zetMetricGetProperties
+func vitro_zetMetricGetProperties(a0 uintptr, a1 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetMetricGetProperties").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*ze.MetricProperties)(a1))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetMetricGetProperties", &result, nil)
+	o0 := metricHandles.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o1 := (*ze.MetricProperties)(a1)
+	if o1 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(metricGetProperties(o0, o1))
+}
+
+//export vitro_zetMetricCreateFromProgrammableExp
+func vitro_zetMetricCreateFromProgrammableExp(a0 uintptr, a1 unsafe.Pointer, a2 uint32, a3 unsafe.Pointer, a4 unsafe.Pointer, a5 *uint32, a6 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetMetricCreateFromProgrammableExp").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*uint64)(a1)), show.Value(a2), show.Value((*byte)(a3)), show.Value((*byte)(a4)), show.Value(a5), show.Counted(^uint32(0), a5, (*uintptr)(a6))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetMetricCreateFromProgrammableExp", &result, nil)
+	o0 := programmables.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o1 := (*uint64)(a1)
+	if o1 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	o3 := (*byte)(a3)
+	if o3 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	o4 := (*byte)(a4)
+	if o4 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	o5 := countedAt[uintptr](a5, a6)
+	if o5 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(metricCreateFromProgrammableExp(o0, o1, a2, o3, o4, o5))
+}
+
+//export vitro_zetMetricDestroyExp
+func vitro_zetMetricDestroyExp(a0 uintptr) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetMetricDestroyExp").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetMetricDestroyExp", &result, nil)
+	o0 := metricHandles.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	return codeOf(metricDestroyExp(o0))
+}
+
+//export vitro_zetMetricCreateFromProgrammableExp2
+func vitro_zetMetricCreateFromProgrammableExp2(a0 uintptr, a1 uint32, a2 unsafe.Pointer, a3 unsafe.Pointer, a4 unsafe.Pointer, a5 *uint32, a6 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetMetricCreateFromProgrammableExp2").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value((*uint64)(a2)), show.Value((*byte)(a3)), show.Value((*byte)(a4)), show.Value(a5), show.Counted(^uint32(0), a5, (*uintptr)(a6))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetMetricCreateFromProgrammableExp2", &result, nil)
+	o0 := programmables.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o2 := (*uint64)(a2)
+	if o2 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	o3 := (*byte)(a3)
+	if o3 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	o4 := (*byte)(a4)
+	if o4 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	o5 := countedAt[uintptr](a5, a6)
+	if o5 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(metricCreateFromProgrammableExp2(o0, a1, o2, o3, o4, o5))
+}
+
+//export vitro_zetMetricProgrammableGetExp
+func vitro_zetMetricProgrammableGetExp(a0 uintptr, a1 *uint32, a2 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetMetricProgrammableGetExp").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Counted(^uint32(0), a1, (*uintptr)(a2))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetMetricProgrammableGetExp", &result, nil)
+	o0 := devices.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o1 := countedAt[uintptr](a1, a2)
+	if o1 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(metricProgrammableGetExp(o0, o1))
+}
+
+//export vitro_zetMetricProgrammableGetPropertiesExp
+func vitro_zetMetricProgrammableGetPropertiesExp(a0 uintptr, a1 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetMetricProgrammableGetPropertiesExp").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*ze.MetricProgrammableExpProperties)(a1))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetMetricProgrammableGetPropertiesExp", &result, nil)
+	o0 := programmables.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o1 := (*ze.MetricProgrammableExpProperties)(a1)
+	if o1 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(metricProgrammableGetPropertiesExp(o0, o1))
+}
+
+//export vitro_zetMetricProgrammableGetParamInfoExp
+func vitro_zetMetricProgrammableGetParamInfoExp(a0 uintptr, a1 *uint32, a2 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetMetricProgrammableGetParamInfoExp").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Counted(^uint32(0), a1, (*ze.MetricProgrammableParamInfoExp)(a2))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetMetricProgrammableGetParamInfoExp", &result, nil)
+	o0 := programmables.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o1 := countedAt[ze.MetricProgrammableParamInfoExp](a1, a2)
+	if o1 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(metricProgrammableGetParamInfoExp(o0, o1))
+}
+
+//export vitro_zetMetricProgrammableGetParamValueInfoExp
+func vitro_zetMetricProgrammableGetParamValueInfoExp(a0 uintptr, a1 uint32, a2 *uint32, a3 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetMetricProgrammableGetParamValueInfoExp").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Counted(^uint32(0), a2, (*ze.MetricProgrammableParamValueInfoExp)(a3))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetMetricProgrammableGetParamValueInfoExp", &result, nil)
+	o0 := programmables.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o2 := countedAt[ze.MetricProgrammableParamValueInfoExp](a2, a3)
+	if o2 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(metricProgrammableGetParamValueInfoExp(o0, a1, o2))
+}
+
+//export vitro_zetMetricGroupGet
+func vitro_zetMetricGroupGet(a0 uintptr, a1 *uint32, a2 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetMetricGroupGet").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Counted(^uint32(0), a1, (*uintptr)(a2))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetMetricGroupGet", &result, nil)
+	o0 := devices.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o1 := countedAt[uintptr](a1, a2)
+	if o1 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(metricGroupGet(o0, o1))
+}
+
+//export vitro_zetMetricGroupGetProperties
+func vitro_zetMetricGroupGetProperties(a0 uintptr, a1 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetMetricGroupGetProperties").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*ze.MetricGroupProperties)(a1))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetMetricGroupGetProperties", &result, nil)
+	o0 := metricGroups.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o1 := (*ze.MetricGroupProperties)(a1)
+	if o1 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(metricGroupGetProperties(o0, o1))
+}
+
+//export vitro_zetMetricGroupCalculateMetricValues
+func vitro_zetMetricGroupCalculateMetricValues(a0 uintptr, a1 uint32, a2 uint64, a3 unsafe.Pointer, a4 *uint32, a5 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetMetricGroupCalculateMetricValues").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value((*byte)(a3)), show.Value(a4), show.Counted(^uint32(0), a4, (*ze.TypedValue)(a5))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetMetricGroupCalculateMetricValues", &result, nil)
+	o0 := metricGroups.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o3 := (*byte)(a3)
+	if o3 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	o4 := countedAt[ze.TypedValue](a4, a5)
+	if o4 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(metricGroupCalculateMetricValues(o0, a1, a2, o3, o4))
+}
+
+//export vitro_zetMetricGroupCalculateMultipleMetricValuesExp
+func vitro_zetMetricGroupCalculateMultipleMetricValuesExp(a0 uintptr, a1 uint32, a2 uint64, a3 unsafe.Pointer, a4 unsafe.Pointer, a5 unsafe.Pointer, a6 unsafe.Pointer, a7 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetMetricGroupCalculateMultipleMetricValuesExp").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value((*byte)(a3)), show.Value((*uint32)(a4)), show.Value((*uint32)(a5)), show.Value((*uint32)(a6)), show.Value((*ze.TypedValue)(a7))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetMetricGroupCalculateMultipleMetricValuesExp", &result, nil)
+	o0 := metricGroups.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o3 := (*byte)(a3)
+	if o3 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	o4 := (*uint32)(a4)
+	if o4 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	o5 := (*uint32)(a5)
+	if o5 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(metricGroupCalculateMultipleMetricValuesExp(o0, a1, a2, o3, o4, o5, (*uint32)(a6), (*ze.TypedValue)(a7)))
+}
+
+//export vitro_zetMetricGroupGetGlobalTimestampsExp
+func vitro_zetMetricGroupGetGlobalTimestampsExp(a0 uintptr, a1 uint8, a2 unsafe.Pointer, a3 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetMetricGroupGetGlobalTimestampsExp").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value((*uint64)(a2)), show.Value((*uint64)(a3))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetMetricGroupGetGlobalTimestampsExp", &result, nil)
+	o0 := metricGroups.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o2 := (*uint64)(a2)
+	if o2 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	o3 := (*uint64)(a3)
+	if o3 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(metricGroupGetGlobalTimestampsExp(o0, a1, o2, o3))
+}
+
+//export vitro_zetMetricGroupGetExportDataExp
+func vitro_zetMetricGroupGetExportDataExp(a0 uintptr, a1 unsafe.Pointer, a2 uint64, a3 *uint64, a4 *byte) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetMetricGroupGetExportDataExp").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*byte)(a1)), show.Value(a2), show.Value(a3), show.Value(a4)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetMetricGroupGetExportDataExp", &result, nil)
+	o0 := metricGroups.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o1 := (*byte)(a1)
+	if o1 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	o3 := sizedAt(a3, a4)
+	if o3 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(metricGroupGetExportDataExp(o0, o1, a2, o3))
+}
+
+//export vitro_zetMetricGroupCalculateMetricExportDataExp
+func vitro_zetMetricGroupCalculateMetricExportDataExp(a0 uintptr, a1 uint32, a2 uint64, a3 unsafe.Pointer, a4 unsafe.Pointer, a5 unsafe.Pointer, a6 unsafe.Pointer, a7 unsafe.Pointer, a8 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetMetricGroupCalculateMetricExportDataExp").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value((*byte)(a3)), show.Value((*ze.MetricCalculateExpDesc)(a4)), show.Value((*uint32)(a5)), show.Value((*uint32)(a6)), show.Value((*uint32)(a7)), show.Value((*ze.TypedValue)(a8))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetMetricGroupCalculateMetricExportDataExp", &result, nil)
+	o0 := drivers.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o3 := (*byte)(a3)
+	if o3 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	o4 := (*ze.MetricCalculateExpDesc)(a4)
+	if o4 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	o5 := (*uint32)(a5)
+	if o5 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	o6 := (*uint32)(a6)
+	if o6 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(metricGroupCalculateMetricExportDataExp(o0, a1, a2, o3, o4, o5, o6, (*uint32)(a7), (*ze.TypedValue)(a8)))
+}
+
+//export vitro_zetMetricGroupCreateExp
+func vitro_zetMetricGroupCreateExp(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Pointer, a3 uint32, a4 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetMetricGroupCreateExp").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*byte)(a1)), show.Value((*byte)(a2)), show.Value(a3), show.Value((*uintptr)(a4))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetMetricGroupCreateExp", &result, nil)
+	o0 := devices.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o1 := (*byte)(a1)
+	if o1 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	o2 := (*byte)(a2)
+	if o2 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	o4 := (*uintptr)(a4)
+	if o4 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(metricGroupCreateExp(o0, o1, o2, a3, o4))
+}
+
+//export vitro_zetMetricGroupAddMetricExp
+func vitro_zetMetricGroupAddMetricExp(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetMetricGroupAddMetricExp").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value((*uint64)(a2)), show.Value((*byte)(a3))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetMetricGroupAddMetricExp", &result, nil)
+	o0 := metricGroups.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o1 := metricHandles.Lookup(a1)
+	if o1 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	return codeOf(metricGroupAddMetricExp(o0, o1, (*uint64)(a2), (*byte)(a3)))
+}
+
+//export vitro_zetMetricGroupRemoveMetricExp
+func vitro_zetMetricGroupRemoveMetricExp(a0 uintptr, a1 uintptr) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetMetricGroupRemoveMetricExp").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetMetricGroupRemoveMetricExp", &result, nil)
+	o0 := metricGroups.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o1 := metricHandles.Lookup(a1)
+	if o1 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	return codeOf(metricGroupRemoveMetricExp(o0, o1))
+}
+
+//export vitro_zetMetricGroupCloseExp
+func vitro_zetMetricGroupCloseExp(a0 uintptr) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetMetricGroupCloseExp").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetMetricGroupCloseExp", &result, nil)
+	o0 := metricGroups.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	return codeOf(metricGroupCloseExp(o0))
+}
+
+//export vitro_zetMetricGroupDestroyExp
+func vitro_zetMetricGroupDestroyExp(a0 uintptr) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetMetricGroupDestroyExp").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetMetricGroupDestroyExp", &result, nil)
+	o0 := metricGroups.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	return codeOf(metricGroupDestroyExp(o0))
+}
+
+//export vitro_zetMetricQueryCreate
+func vitro_zetMetricQueryCreate(a0 uintptr, a1 uint32, a2 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetMetricQueryCreate").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value((*uintptr)(a2))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetMetricQueryCreate", &result, nil)
+	o0 := queryPools.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o2 := (*uintptr)(a2)
+	if o2 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(metricQueryCreate(o0, a1, o2))
+}
+
+//export vitro_zetMetricQueryDestroy
+func vitro_zetMetricQueryDestroy(a0 uintptr) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetMetricQueryDestroy").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetMetricQueryDestroy", &result, nil)
+	o0 := queries.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	return codeOf(metricQueryDestroy(o0))
+}
+
+//export vitro_zetMetricQueryReset
+func vitro_zetMetricQueryReset(a0 uintptr) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetMetricQueryReset").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetMetricQueryReset", &result, nil)
+	o0 := queries.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	return codeOf(metricQueryReset(o0))
+}
+
+//export vitro_zetMetricQueryGetData
+func vitro_zetMetricQueryGetData(a0 uintptr, a1 *uint64, a2 *byte) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetMetricQueryGetData").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetMetricQueryGetData", &result, nil)
+	o0 := queries.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o1 := sizedAt(a1, a2)
+	if o1 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(metricQueryGetData(o0, o1))
+}
+
+//export vitro_zetMetricQueryPoolCreate
+func vitro_zetMetricQueryPoolCreate(a0 uintptr, a1 uintptr, a2 uintptr, a3 unsafe.Pointer, a4 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetMetricQueryPoolCreate").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value((*ze.MetricQueryPoolDesc)(a3)), show.Value((*uintptr)(a4))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetMetricQueryPoolCreate", &result, nil)
+	o0 := contexts.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o1 := devices.Lookup(a1)
+	if o1 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o3 := (*ze.MetricQueryPoolDesc)(a3)
+	if o3 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	o4 := (*uintptr)(a4)
+	if o4 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(metricQueryPoolCreate(o0, o1, a2, o3, o4))
+}
+
+//export vitro_zetMetricQueryPoolDestroy
+func vitro_zetMetricQueryPoolDestroy(a0 uintptr) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetMetricQueryPoolDestroy").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetMetricQueryPoolDestroy", &result, nil)
+	o0 := queryPools.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	return codeOf(metricQueryPoolDestroy(o0))
+}
+
+//export vitro_zetMetricStreamerOpen
+func vitro_zetMetricStreamerOpen(a0 uintptr, a1 uintptr, a2 uintptr, a3 unsafe.Pointer, a4 uintptr, a5 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetMetricStreamerOpen").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value((*ze.MetricStreamerDesc)(a3)), show.Value(a4), show.Value((*uintptr)(a5))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetMetricStreamerOpen", &result, nil)
+	o0 := contexts.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o1 := devices.Lookup(a1)
+	if o1 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o2 := metricGroups.Lookup(a2)
+	if o2 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o3 := (*ze.MetricStreamerDesc)(a3)
+	if o3 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	o5 := (*uintptr)(a5)
+	if o5 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(metricStreamerOpen(o0, o1, o2, o3, a4, o5))
+}
+
+//export vitro_zetMetricStreamerClose
+func vitro_zetMetricStreamerClose(a0 uintptr) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetMetricStreamerClose").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetMetricStreamerClose", &result, nil)
+	o0 := streamers.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	return codeOf(metricStreamerClose(o0))
+}
+
+//export vitro_zetMetricStreamerReadData
+func vitro_zetMetricStreamerReadData(a0 uintptr, a1 uint32, a2 *uint64, a3 *byte) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetMetricStreamerReadData").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetMetricStreamerReadData", &result, nil)
+	o0 := streamers.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o2 := sizedAt(a2, a3)
+	if o2 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(metricStreamerReadData(o0, a1, o2))
+}
+
 var resultNames = []show.Constant{
 	{Name: "ZE_RESULT_SUCCESS"},
 	{Name: "ZE_RESULT_NOT_READY", Value: int64(ze.NOT_READY)},
@@ -3082,10 +3993,13 @@ var resultNames = []show.Constant{
 	{Name: "ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY", Value: int64(ze.OUT_OF_DEVICE_MEMORY)},
 	{Name: "ZE_RESULT_ERROR_MODULE_BUILD_FAILURE", Value: int64(ze.MODULE_BUILD_FAILURE)},
 	{Name: "ZE_RESULT_ERROR_MODULE_LINK_FAILURE", Value: int64(ze.MODULE_LINK_FAILURE)},
+	{Name: "ZE_RESULT_ERROR_DEPENDENCY_UNAVAILABLE", Value: int64(ze.DEPENDENCY_UNAVAILABLE)},
+	{Name: "ZE_RESULT_WARNING_DROPPED_DATA", Value: int64(ze.WARNING_DROPPED_DATA)},
 	{Name: "ZE_RESULT_ERROR_UNINITIALIZED", Value: int64(ze.UNINITIALIZED)},
 	{Name: "ZE_RESULT_ERROR_UNSUPPORTED_FEATURE", Value: int64(ze.UNSUPPORTED_FEATURE)},
 	{Name: "ZE_RESULT_ERROR_INVALID_ARGUMENT", Value: int64(ze.INVALID_ARGUMENT)},
 	{Name: "ZE_RESULT_ERROR_INVALID_NULL_HANDLE", Value: int64(ze.INVALID_NULL_HANDLE)},
+	{Name: "ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE", Value: int64(ze.HANDLE_OBJECT_IN_USE)},
 	{Name: "ZE_RESULT_ERROR_INVALID_NULL_POINTER", Value: int64(ze.INVALID_NULL_POINTER)},
 	{Name: "ZE_RESULT_ERROR_INVALID_SIZE", Value: int64(ze.INVALID_SIZE)},
 	{Name: "ZE_RESULT_ERROR_UNSUPPORTED_SIZE", Value: int64(ze.UNSUPPORTED_SIZE)},

@@ -16,6 +16,7 @@ import (
 	"vitro/internal/compiler"
 	"vitro/internal/core"
 	"vitro/internal/device"
+	"vitro/internal/metrics"
 )
 
 // codes translates the errors of the layers below.
@@ -42,6 +43,12 @@ var codes = []struct {
 	{device.ErrUnsupported, ze.UNSUPPORTED_FEATURE},
 	{device.ErrLost, ze.DEVICE_LOST},
 	{compiler.ErrBinary, ze.INVALID_NATIVE_BINARY},
+	{metrics.ErrInvalid, ze.INVALID_ARGUMENT},
+	{metrics.ErrInUse, ze.HANDLE_OBJECT_IN_USE},
+	{metrics.ErrNotReady, ze.NOT_READY},
+	{metrics.ErrUnavailable, ze.DEPENDENCY_UNAVAILABLE},
+	{metrics.ErrShort, ze.INVALID_SIZE},
+	{metrics.ErrCorrupt, ze.INVALID_ARGUMENT},
 	{handle.ErrExhausted, ze.OUT_OF_HOST_MEMORY},
 }
 

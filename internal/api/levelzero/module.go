@@ -33,6 +33,8 @@ type module struct {
 	names   []uintptr         // of its kernels, as C strings
 	exports func() []string   // sorted
 	pinner  runtime.Pinner
+
+	profileFlags uint32 // from its options
 }
 
 // image is an executable, which modules that were linked dynamically share.
@@ -112,10 +114,12 @@ func (m *module) build(format uint32, sources []source) (err error) {
 	rt, d := m.context.Runtime, m.device.Device
 	objects := make([]*compiler.Program, len(sources))
 	for i, s := range sources {
+		options, flags := cutProfileFlags(s.options)
+		m.profileFlags |= flags
 		if format == ze.MODULE_FORMAT_NATIVE {
 			objects[i], err = compiler.Load(s.code)
 		} else {
-			objects[i], err = rt.CompileIL(d, compiler.IL{Code: s.code, Constants: s.specialization()}, s.options)
+			objects[i], err = rt.CompileIL(d, compiler.IL{Code: s.code, Constants: s.specialization()}, options)
 		}
 		if err != nil {
 			return err

@@ -95,7 +95,8 @@ func deviceGetModuleProperties(d *zeDevice, p *ze.DeviceModuleProperties) error 
 // queueGroups has the flags of each group, by ordinal. No queue waits for another, in its
 // group or outside, so the second group and the number of queues only give programs the choice that they expect.
 var queueGroups = [...]uint32{
-	ze.COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE | ze.COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY | ze.COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COOPERATIVE_KERNELS,
+	ze.COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE | ze.COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY |
+		ze.COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COOPERATIVE_KERNELS | ze.COMMAND_QUEUE_GROUP_PROPERTY_FLAG_METRICS,
 	ze.COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY,
 }
 

@@ -38,6 +38,9 @@ var handleTables = map[string]string{
 	"driver": "drivers", "device": "devices", "context": "contexts", "queue": "queues", "list": "lists",
 	"pool": "pools", "event": "events", "fence": "fences", "module": "modules", "log": "logs",
 	"kernel": "kernels", "physical": "physicals",
+
+	"group": "metricGroups", "metric": "metricHandles", "programmable": "programmables",
+	"querypool": "queryPools", "query": "queries", "streamer": "streamers",
 }
 
 // types returns the types that the table may use. Besides handles and those listed here, there are
@@ -50,6 +53,7 @@ var handleTables = map[string]string{
 func types() map[string]gluegen.Type {
 	const null = "INVALID_NULL_POINTER"
 	types := map[string]gluegen.Type{
+		"uint8":   {C: []string{"uint8_t"}, Go: []string{"uint8"}},
 		"uint32":  {C: []string{"uint32_t"}, Go: []string{"uint32"}},
 		"uint64":  {C: []string{"uint64_t"}, Go: []string{"uint64"}},
 		"uintptr": {C: []string{"void*"}, Go: []string{"uintptr"}},
