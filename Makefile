@@ -6,6 +6,7 @@
 # make bench   compares Vitro's speed with Intel's CPU runtime and PoCL
 # make bench-more  does the same on a second set of kernels
 # make bench-tools  measures how much the tools slow the same kernels down
+# make bench-spirv  compares Vitro on the kernels as SPIR-V and as OpenCL C
 
 GO ?= go
 GOLANGCI_LINT ?= golangci-lint
@@ -19,7 +20,7 @@ export CGO_ENABLED = 1
 
 PRODUCTS = build/vitro build/libvitro.so build/libvitro-core.so build/vitro.icd
 
-.PHONY: all demo test test-long lint bench bench-more bench-tools clean prerequisites
+.PHONY: all demo test test-long lint bench bench-more bench-tools bench-spirv clean prerequisites
 .DELETE_ON_ERROR:
 
 all: $(PRODUCTS)
@@ -84,6 +85,15 @@ bench-tools: all build/clbench
 	bench/compare build/clbench plain=build/vitro.icd \
 		profile="build/vitro profile --" counters="build/vitro profile --counters --" \
 		-- --kernels bench/kernels $(BENCH_ARGS)
+
+build/spirv/kernels/%.spv: bench/kernels/%.cl
+	@mkdir -p $(@D)
+	clang-15 -target spir64 -O2 -c -emit-llvm -o $(@:.spv=.bc) $<
+	llvm-spirv-15 -o $@ $(@:.spv=.bc)
+
+bench-spirv: all build/clbench $(patsubst bench/kernels/%.cl,build/spirv/kernels/%.spv,$(wildcard bench/kernels/*.cl))
+	bench/compare build/clbench spirv="env -C build/spirv ../vitro run --" \
+		source="env -C bench ../build/vitro run --" -- $(BENCH_ARGS)
 
 clean:
 	rm -rf build

@@ -15,6 +15,7 @@ import (
 
 	"vitro/internal/compiler"
 	"vitro/internal/compiler/simt"
+	"vitro/internal/compiler/spirv"
 	"vitro/internal/compiler/x86"
 	"vitro/internal/device"
 	"vitro/internal/filter"
@@ -31,10 +32,10 @@ func compileCommand() *cobra.Command {
 	var f compileFlags
 	cmd := &cobra.Command{
 		Use:   "compile FILE [flags] [-D... -I... -cl-...]",
-		Short: "Show the code that the kernels of an OpenCL C file become",
-		Long: `Compiles the kernels of an OpenCL C file, and writes their code one after another. On standard
-error it says how many work-items each runs side by side, and which lines became gathers,
-scatters or lane-by-lane code. It takes the options of clBuildProgram.`,
+		Short: "Show the code that the kernels of an OpenCL C or SPIR-V file become",
+		Long: `Compiles the kernels of an OpenCL C or SPIR-V file, and writes their code one after another. On
+standard error it says how many work-items each runs side by side, and which lines became
+gathers, scatters or lane-by-lane code. It takes the options of clBuildProgram.`,
 		Example: `  vitro compile kernels.cl -DTILE=16 -I include -cl-fast-relaxed-math
   vitro compile kernels.cl --kernel-name gemm --local-size 16x16 -o gemm.s
   vitro compile kernels.cl --target avx512 --emit llvm`,
@@ -162,8 +163,11 @@ func (f *compileFlags) build(c *compiler.Compiler, path, options string) (progra
 	if err != nil {
 		return nil, nil, err
 	}
-	// As for any compiler, headers may lie beside the file.
-	program, err = c.Build(compiler.Source{Name: path, Text: text}, "-I "+quote(filepath.Dir(path))+" "+options)
+	if spirv.Is([]byte(text)) {
+		program, err = c.BuildIL(compiler.IL{Code: []byte(text)}, options)
+	} else { // as for any compiler, headers may lie beside the file
+		program, err = c.Build(compiler.Source{Name: path, Text: text}, "-I "+quote(filepath.Dir(path))+" "+options)
+	}
 	if failed, ok := errors.AsType[*compiler.BuildError](err); ok {
 		fmt.Fprint(os.Stderr, failed.Log)
 		return nil, nil, fmt.Errorf("%s does not compile", path)
@@ -194,7 +198,7 @@ func readSource(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text, err := io.ReadAll(io.LimitReader(file, compiler.MaxSourceBytes+1))
+	text, err := io.ReadAll(io.LimitReader(file, max(compiler.MaxSourceBytes, spirv.MaxBytes)+1))
 	return string(text), errors.Join(err, file.Close())
 }
 

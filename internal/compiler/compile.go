@@ -87,22 +87,6 @@ func (c *Compiler) translate(p *Program) (included []string, err error) {
 	return t.Included, nil
 }
 
-// FromModule makes an object of what another front end read, such as that of
-// SPIR-V, and takes the module over. Its library calls are to be declarations
-// with OpenCL C's mangled names.
-func FromModule(m *ir.Module, frontEnd, options string) (*Program, error) {
-	o, err := parseOptions(options, compiling)
-	if err != nil {
-		return nil, err
-	}
-	p := &Program{Kind: Object, Module: m, Options: o, Compiler: frontEnd, Log: o.warnings}
-	if err := p.resolve(); err != nil {
-		return nil, err
-	}
-	p.seal()
-	return p, nil
-}
-
 // resolve brings a front end's module to the form that p's kind promises.
 func (p *Program) resolve() error {
 	err := builtins.Resolve(p.Module)

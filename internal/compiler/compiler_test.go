@@ -136,13 +136,6 @@ func TestLink(t *testing.T) {
 	}
 }
 
-func TestAnotherFrontEnd(t *testing.T) {
-	m := must(newCompiler().Compile(Source{Text: storing("5")}, "")).Module.Clone()
-	if p := must(Finish(must(FromModule(m, "SPIR-V", "")), "")); p.Kind != Executable || answer(t, p) != 5 {
-		t.Errorf("got %+v", p)
-	}
-}
-
 // counting is a toolchain that counts the runs of its front end.
 type counting struct {
 	toolchain.Toolchain

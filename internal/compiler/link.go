@@ -18,7 +18,7 @@ func Link(inputs []*Program, options string) (*Program, error) {
 	return link(inputs, o)
 }
 
-// Finish is Build for a program that came from Load or FromModule. It checks
+// Finish is Build for a program that came from Load or CompileIL. It checks
 // the options, which come too late to change the code.
 func Finish(p *Program, options string) (*Program, error) {
 	if _, err := parseOptions(options, compiling); err != nil {

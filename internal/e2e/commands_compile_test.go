@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"vitro/internal/compiler/spirv/spirvtest"
 )
 
 const lookupSource = `#include "scale.h"
@@ -34,6 +36,22 @@ func TestCompile(t *testing.T) {
 		if out := d.ReadFile("out"); r.Stdout != "" || !strings.Contains(out, want) || strings.Contains(out+r.Stderr, "lookup") {
 			t.Errorf("--emit %s: got %+v, and the file:\n%s", form, r, out)
 		}
+	}
+}
+
+func TestCompileSPIRV(t *testing.T) {
+	t.Parallel()
+	spirvtest.Require(t)
+	code, err := spirvtest.Compile("kernel void clear(global float *out) { out[get_global_id(0)] = 0; }", "-O2")
+	if err != nil {
+		t.Fatal(err)
+	}
+	d := newDesk(t)
+	d.WriteFile("k.spv", string(code))
+	wantText(t, d.mustRun("compile k.spv --target avx2").Stdout, "clear", "%ymm")
+	d.WriteFile("cut.spv", string(code[:len(code)-4]))
+	if r := d.run("compile cut.spv"); r.Code <= 0 || !strings.Contains(r.Stderr, "cut short") {
+		t.Errorf("got %+v", r)
 	}
 }
 

@@ -149,6 +149,11 @@ func (b *Builder) Store(ptr, x *Value, align int) *Value {
 	return b.Emit(OpStore, Void, Attrs{Align: uint32(align)}, ptr, x)
 }
 
+// Trap fails the launch, by a fault.
+func (b *Builder) Trap() {
+	b.Store(b.Int(Ptr(SpaceGlobal), 0), b.Int(I8, 0), 1).Flags = FlagVolatile
+}
+
 // Query asks about the launch; dim is 0 for a query that has no dimension.
 func (b *Builder) Query(q Query, dim int) *Value {
 	return b.Emit(OpQuery, q.Type(), Attrs{Imm: int64(q), Dim: uint8(dim)})

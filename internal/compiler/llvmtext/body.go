@@ -199,50 +199,22 @@ func (r *reader) target() *ir.Block {
 	return r.block(r.next())
 }
 
-type switchCase struct {
-	value  *ir.Value
-	target *ir.Block
-}
-
 func (r *reader) switchTree() {
 	x := r.operand()
 	r.expect(",")
 	otherwise := r.target()
-	var cases []switchCase
+	var cases []ir.Case
 	for r.expect("["); !r.accept("]"); {
 		value := r.operand().Value
 		r.expect(",")
-		cases = append(cases, switchCase{value, r.target()})
+		cases = append(cases, ir.Case{Value: value, Target: r.target()})
 	}
 	if x.typ.wide {
 		r.unsupported("a switch on a long long, which has 128 bits in OpenCL C")
 	}
-	slices.SortStableFunc(cases, func(a, b switchCase) int {
-		return cmp.Compare(x.Type.Signed(a.value.Bits(0)), x.Type.Signed(b.value.Bits(0)))
-	})
-	r.search(x.Value, cases, otherwise)
-}
-
-// search branches to the case that equals x, by halving a long list.
-func (r *reader) search(x *ir.Value, cases []switchCase, otherwise *ir.Block) {
-	const longestChain = 4
-	switch n := len(cases); {
-	case n == 0:
-		r.leave().Jump(otherwise)
-	case n == 1:
-		r.leave().Branch(r.Cmp(ir.EQ, x, cases[0].value), cases[0].target, otherwise)
-	case n <= longestChain:
-		next := r.Func.NewBlock()
-		r.search(x, cases[:1], next)
-		r.SetBlock(next)
-		r.search(x, cases[1:], otherwise)
-	default:
-		low, high := r.Func.NewBlock(), r.Func.NewBlock()
-		r.Branch(r.Cmp(ir.SLT, x, cases[n/2].value), low, high)
-		r.SetBlock(low)
-		r.search(x, cases[:n/2], otherwise)
-		r.SetBlock(high)
-		r.search(x, cases[n/2:], otherwise)
+	for _, leaf := range r.Switch(x.Value, cases, otherwise) {
+		r.SetBlock(leaf)
+		r.leave()
 	}
 }
 

@@ -61,8 +61,8 @@ func (r *reader) intrinsic(fullName string, c callSite) result {
 		r.blockMove(ir.OpCopy, c.align, x)
 	case "memset", "memset.inline":
 		r.blockMove(ir.OpFill, c.align, x)
-	case "trap", "debugtrap", "ubsantrap": // a fault fails the launch
-		r.Store(r.Int(ir.Ptr(ir.SpaceGlobal), 0), r.Int(ir.I8, 0), 1).Flags = ir.FlagVolatile
+	case "trap", "debugtrap", "ubsantrap":
+		r.Trap()
 	case "sadd.with.overflow", "uadd.with.overflow", "ssub.with.overflow", "usub.with.overflow",
 		"smul.with.overflow", "umul.with.overflow":
 		return pairOf(r.withOverflow(name, x[0], x[1]))

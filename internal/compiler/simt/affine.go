@@ -90,6 +90,11 @@ func (w *widener) span(s shape) int64 { return s.stride * int64(w.gang.Lanes-1) 
 
 func (w *widener) guardSelect(v *ir.Value, part int) piece {
 	cond, chosen := w.vector(v.Arg(0), part), v.Arg(1)
+	if w.shape(chosen).stride == w.shape(v.Arg(2)).stride {
+		x, y, all := w.piece(chosen, part), w.piece(v.Arg(2), part), w.allLanes(mask{cond})
+		alike := w.b.Op(ir.OpOr, all, w.allLanes(mask{w.b.Not(cond)}))
+		return piece{base: w.b.Select(all, x.base, y.base), ok: w.and(w.and(x.ok, y.ok), alike)}
+	}
 	if w.shape(chosen).stride == 0 {
 		cond, chosen = w.b.Not(cond), v.Arg(2)
 	}

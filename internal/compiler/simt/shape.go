@@ -1,6 +1,7 @@
 package simt
 
 import (
+	"cmp"
 	"fmt"
 
 	"vitro/internal/compiler/ir"
@@ -192,16 +193,18 @@ func constantFactor(v *ir.Value) (int64, bool) {
 }
 
 // selectShape bets that a varying choice between a strided value and a scalar
-// one, as at the edge of an image, takes the strided one in every lane.
+// one, as at the edge of an image, takes the strided one in every lane; and that
+// between two of one stride, as in SYCL's rounded ranges, all lanes choose alike.
 func selectShape(args []shape) shape {
 	cond, x, y := args[0], args[1], args[2]
 	if cond.isScalar() {
 		return x.meet(y)
 	}
-	if !x.isAffine() || !y.isAffine() || (x.stride == 0) == (y.stride == 0) {
+	stride := cmp.Or(x.stride, y.stride)
+	if !x.isAffine() || !y.isAffine() || stride == 0 || y.stride != stride && y.stride != 0 {
 		return shape{form: varying}
 	}
-	return shape{form: guarded, stride: x.stride + y.stride, exact: x.exact && y.exact}
+	return shape{form: guarded, stride: stride, exact: x.exact && y.exact}
 }
 
 // speculate handles operations that keep a stride, or lose it, in all but the

@@ -9,7 +9,7 @@ import (
 )
 
 // MaxBytes bounds the size of a module.
-const MaxBytes = 256 << 20
+const MaxBytes = 128 << 20
 
 const (
 	magic       = 0x07230203

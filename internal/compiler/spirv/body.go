@@ -24,8 +24,8 @@ type body struct {
 	location
 }
 
-func newBody(f *ir.Func) *body {
-	return &body{Builder: ir.AtEnd(f.NewBlock()), flow: newFlow(), values: map[id]value{}, unaligned: map[*ir.Value]bool{}}
+func newBody(fn *function) *body {
+	return &body{Builder: ir.AtEnd(fn.NewBlock()), fn: fn, flow: newFlow(), values: map[id]value{}, unaligned: map[*ir.Value]bool{}}
 }
 
 // translations says how to read each instruction of a block.
@@ -53,8 +53,7 @@ func init() { // not an initialiser, because reading an operand can lead back to
 // readBody reads each block after one that leads to it. So it skips those that
 // nothing reaches, and meets definitions before uses in whatever order blocks lie.
 func (r *reader) readBody(fn *function) {
-	r.body = newBody(fn.Func)
-	r.fn = fn
+	r.body = newBody(fn)
 	for _, p := range fn.params {
 		r.values[p.id] = p.value
 	}
@@ -123,7 +122,7 @@ func (r *reader) expression(name string, t *typ, result id) (v *ir.Value) {
 		r.unsupported("the operation Op" + name + " in a constant")
 	}
 	isVoid := t.Type == ir.Void && !t.aggregate
-	r.require(!isVoid || name == "FunctionCall" || name == "ExtInst", "the result cannot be void")
+	r.require(!isVoid || name == "FunctionCall" || name == "FunctionPointerCallINTEL" || name == "ExtInst", "the result cannot be void")
 	r.result = result
 	r.checked(func() { v = translate(r, t) })
 	if isVoid {

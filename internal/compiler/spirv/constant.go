@@ -75,6 +75,9 @@ func (r *reader) readConstant() *constant {
 		return r.compositeConstant(t)
 	case "SpecConstantOp":
 		return r.evaluate(t, result)
+	case "ConstantFunctionPointerINTEL":
+		r.require(t.IsPtr(), "its type must be a pointer")
+		return constantOf(t, FunctionAddress(r.function(r.word()).symbol))
 	case "Variable":
 		return &constant{typ: t, relocs: []ir.Reloc{{Target: r.global(result)}}}
 	}

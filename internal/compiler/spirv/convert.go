@@ -14,6 +14,11 @@ func addConversions(t *translations) {
 	} {
 		t.expressions[name] = func(r *reader, t *typ) *ir.Value { return r.convert(c, t) }
 	}
+	t.expressions["ConvertFToBF16INTEL"] = (*reader).toBFloat
+	t.expressions["ConvertBF16ToFINTEL"] = func(r *reader, t *typ) *ir.Value {
+		bits := r.integer(t.With(ir.I32))
+		return r.Convert(ir.OpBitcast, r.Op(ir.OpShl, bits, r.Int(bits.Type, 16)), t.Type)
+	}
 	t.expressions["Bitcast"] = (*reader).bitcast
 	t.expressions["ConvertPtrToU"] = func(r *reader, t *typ) *ir.Value { return r.Convert(ir.OpPtrToInt, r.operand(), t.Type) }
 	t.expressions["ConvertUToPtr"] = func(r *reader, t *typ) *ir.Value { return r.Convert(ir.OpIntToPtr, r.operand(), t.Type) }
@@ -52,6 +57,16 @@ func (r *reader) convert(c builtins.Conversion, t *typ) *ir.Value {
 		return r.library(c.Name(), t.Type, r.signed())
 	}
 	return r.library(c.Name(), t.Type, r.operand())
+}
+
+// toBFloat gives the upper half of a float, rounded to nearest even. A NaN stays one.
+func (r *reader) toBFloat(t *typ) *ir.Value {
+	const quietNaN = 0x7fc0
+	x, word := r.operand(), t.With(ir.I32)
+	upper := func(bits *ir.Value) *ir.Value { return r.Op(ir.OpLShr, bits, r.Int(word, 16)) }
+	bits := r.Convert(ir.OpBitcast, x, word)
+	bias := r.Op(ir.OpAdd, r.Op(ir.OpAnd, upper(bits), r.Int(word, 1)), r.Int(word, 0x7fff))
+	return r.Convert(ir.OpTrunc, r.Select(r.Cmp(ir.FUNO, x, x), r.Int(word, quietNaN), upper(r.Op(ir.OpAdd, bits, bias))), t.Type)
 }
 
 // respace casts a pointer to any address space, by way of the generic one.

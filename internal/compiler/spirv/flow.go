@@ -1,7 +1,6 @@
 package spirv
 
 import (
-	"cmp"
 	"slices"
 
 	"vitro/internal/compiler/ir"
@@ -32,6 +31,7 @@ type phi struct {
 func addFlow(t *translations) {
 	t.expressions["Phi"] = (*reader).phi
 	t.expressions["FunctionCall"] = (*reader).call
+	t.expressions["FunctionPointerCallINTEL"] = (*reader).callIndirect
 	t.expressions["ExtInst"] = (*reader).extended
 	t.statements["Branch"] = func(r *reader) { r.Jump(r.target()) }
 	t.statements["BranchConditional"] = func(r *reader) { r.Branch(r.operand(), r.target(), r.target()) }
@@ -95,11 +95,6 @@ func (r *reader) returnValue() {
 	}
 }
 
-type switchCase struct {
-	bits uint64
-	to   *ir.Block
-}
-
 // multiway makes a tree of branches. The cases of one label meet in a block
 // before it, so that a phi there has no more edges than operands.
 func (r *reader) multiway() {
@@ -117,32 +112,12 @@ func (r *reader) multiway() {
 		return landings[label]
 	}
 	otherwise := landing()
-	var cases []switchCase
+	var cases []ir.Case
 	for r.more() {
-		cases = append(cases, switchCase{r.literal(selector.typ.width), landing()})
+		cases = append(cases, ir.Case{Value: r.Func.Const(selector.Type, r.literal(selector.typ.width)), Target: landing()})
 	}
-	slices.SortFunc(cases, func(a, b switchCase) int { return cmp.Compare(a.bits, b.bits) })
 	r.SetBlock(head)
-	r.search(selector.Value, cases, otherwise)
-}
-
-func (r *reader) search(x *ir.Value, cases []switchCase, otherwise *ir.Block) {
-	const fewCases = 3
-	if len(cases) > fewCases {
-		half, below, above := len(cases)/2, r.Func.NewBlock(), r.Func.NewBlock()
-		r.Branch(r.Cmp(ir.ULT, x, r.Func.Const(x.Type, cases[half].bits)), below, above)
-		r.SetBlock(below)
-		r.search(x, cases[:half], otherwise)
-		r.SetBlock(above)
-		r.search(x, cases[half:], otherwise)
-		return
-	}
-	for _, c := range cases {
-		next := r.Func.NewBlock()
-		r.Branch(r.Cmp(ir.EQ, x, r.Func.Const(x.Type, c.bits)), c.to, next)
-		r.SetBlock(next)
-	}
-	r.Jump(otherwise)
+	r.Switch(selector.Value, cases, otherwise)
 }
 
 func (r *reader) phi(t *typ) *ir.Value {

@@ -12,6 +12,7 @@ import (
 // passed by value in memory, and an aggregate result through a first parameter.
 type function struct {
 	*ir.Func
+	symbol     string // the name that it had before any entry point renamed it
 	sourceName string
 	result     *typ
 	params     []parameter
@@ -36,6 +37,7 @@ func (r *reader) function(target id) *function {
 		if l.kind == unlinked || r.kernelNames[l.name] {
 			fn.Name, fn.Internal = r.internalName(target), true
 		}
+		fn.symbol = fn.Name
 		if fn.Result = fn.result.Type; fn.result.aggregate {
 			fn.NewParam("", ir.Ptr(ir.SpacePrivate))
 		}
@@ -86,10 +88,12 @@ func (r *reader) call(t *typ) *ir.Value {
 			return result
 		}
 	}
-	fn := r.function(callee)
+	return r.callDirect(r.function(callee), t)
+}
+
+func (r *reader) callDirect(fn *function, t *typ) *ir.Value {
 	var args []*ir.Value
-	if fn.result.aggregate {
-		r.require(t.size == fn.result.size, "the result has another type than the function's")
+	if r.requireLike(t, fn.result); t.aggregate {
 		args = append(args, r.temporary(t))
 	}
 	for r.more() {

@@ -19,6 +19,7 @@ type index struct {
 	kernelNames  map[string]bool
 	argumentInfo map[string]string // such as "kernel_arg_type.NAME" to "float*,int,"
 	functions    []id
+	addressTaken map[id]bool // by function
 	variables    []id
 	evenGroups   bool // the source language has no uneven work-groups
 }
@@ -77,7 +78,8 @@ RoundingModeRTE FloatControls2 FPFastMathModeINTEL FPMaxErrorINTEL ArithmeticFen
 MemoryAccessAliasingINTEL UnstructuredLoopControlsINTEL KernelAttributesINTEL RegisterLimitsINTEL CacheControlsINTEL
 DebugInfoModuleINTEL GlobalVariableHostAccessINTEL GlobalVariableDecorationsINTEL USMStorageClassesINTEL
 RuntimeAlignedAttributeINTEL FPGAKernelAttributesINTEL FPGALoopControlsINTEL FPGAMemoryAttributesINTEL
-FPGAMemoryAccessesINTEL FPGABufferLocationINTEL GlobalVariableFPGADecorationsINTEL`
+FPGAMemoryAccessesINTEL FPGABufferLocationINTEL GlobalVariableFPGADecorationsINTEL FunctionPointersINTEL
+IndirectReferencesINTEL BFloat16ConversionINTEL`
 
 func isSupported(capability string) bool {
 	return slices.Contains(strings.Fields(capabilities), capability)
@@ -87,7 +89,7 @@ func (r *reader) scan(w words) {
 	r.index = index{
 		words: w, definitions: map[id]int{}, names: map[id]string{}, texts: map[id]string{}, sets: map[id]instructionSet{},
 		decorations: map[key]instruction{}, modes: map[key]instruction{},
-		kernelNames: map[string]bool{}, argumentInfo: map[string]string{},
+		addressTaken: map[id]bool{}, kernelNames: map[string]bool{}, argumentInfo: map[string]string{},
 	}
 	inFunction, hasModel := false, false
 	for in := range w.from(headerWords) {
@@ -175,6 +177,9 @@ func (r *reader) scanDeclaration() {
 		r.variables = append(r.variables, r.define(1))
 	case "Undef":
 		r.define(1)
+	case "ConstantFunctionPointerINTEL":
+		r.define(1)
+		r.addressTaken[r.word()] = true
 	case "Nop", "Extension", "SourceContinued", "SourceExtension", "MemberName", "ModuleProcessed", "Line", "NoLine",
 		"DecorationGroup", "MemberDecorate", "GroupMemberDecorate", "DecorateString", "MemberDecorateString",
 		"TypeForwardPointer", "AliasDomainDeclINTEL", "AliasScopeDeclINTEL", "AliasScopeListDeclINTEL":

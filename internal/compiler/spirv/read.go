@@ -31,6 +31,7 @@ type reader struct {
 	constants map[id]*constant
 	globals   map[id]*ir.Global
 	funcs     map[id]*function
+	byType    map[id][]id // what pointers to functions can point to; nil until needed
 	symbols   map[string]bool
 	unread    []func() // bodies and initialisers
 	contract  bool     // the functions now being read may fuse operations

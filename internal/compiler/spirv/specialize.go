@@ -73,7 +73,7 @@ func (r *reader) evaluate(t *typ, result id) *constant {
 		return r.constant(ifFalse)
 	default:
 		outer := r.body
-		r.body = newBody(&ir.Func{})
+		r.body = newBody(&function{Func: &ir.Func{}})
 		c := r.fold(t, r.expression(name, t, result))
 		r.body = outer
 		return c
@@ -115,6 +115,9 @@ func (r *reader) foldValue(v *ir.Value) folded {
 			f.elements[i] = v.Bits(i)
 		}
 		return f
+	}
+	if !v.IsPure() {
+		r.unsupported("this operation in a constant")
 	}
 	var result folded
 	var args [][]uint64

@@ -59,7 +59,7 @@ func (r *reader) typeOf(target id) *typ {
 
 func (r *reader) readType(result id) *typ {
 	switch r.in.name {
-	case "TypeVoid", "TypeOpaque":
+	case "TypeVoid", "TypeOpaque", "TypeFunction":
 		return primitive(ir.Void)
 	case "TypeBool":
 		return primitive(ir.Bool)
@@ -161,11 +161,12 @@ func spaceOf(class uint32) (s ir.Space, ok bool) {
 	const (
 		uniformConstant, input, workgroup, crossWorkgroup = 0, 1, 4, 5
 		private, function, generic, deviceOnly, hostOnly  = 6, 7, 8, 5936, 5937
+		codeSection                                       = 5605
 	)
 	switch class {
 	case uniformConstant:
 		return ir.SpaceConstant, true
-	case input, private, function:
+	case input, private, function, codeSection:
 		return ir.SpacePrivate, true
 	case workgroup:
 		return ir.SpaceLocal, true
