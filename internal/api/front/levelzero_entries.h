@@ -532,6 +532,20 @@ static ze_result core_zeMemFreeExt(void* a0, void* a1, void* a2)
     return f ? AROUND(zeMemFreeExt, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
 
+static ze_result core_zeMemSetAtomicAccessAttributeExp(void* a0, void* a1, void* a2, uint64_t a3, uint32_t a4)
+{
+    static vitro_slot slot;
+    __typeof__(core_zeMemSetAtomicAccessAttributeExp) *f = vitro_entry(&api, &slot, "vitro_zeMemSetAtomicAccessAttributeExp");
+    return f ? AROUND(zeMemSetAtomicAccessAttributeExp, f(a0, a1, a2, a3, a4), &a0, &a1, &a2, &a3, &a4) : UNINITIALIZED;
+}
+
+static ze_result core_zeMemGetAtomicAccessAttributeExp(void* a0, void* a1, void* a2, uint64_t a3, void* a4)
+{
+    static vitro_slot slot;
+    __typeof__(core_zeMemGetAtomicAccessAttributeExp) *f = vitro_entry(&api, &slot, "vitro_zeMemGetAtomicAccessAttributeExp");
+    return f ? AROUND(zeMemGetAtomicAccessAttributeExp, f(a0, a1, a2, a3, a4), &a0, &a1, &a2, &a3, &a4) : UNINITIALIZED;
+}
+
 static ze_result core_zeFenceCreate(void* a0, void* a1, void* a2)
 {
     static vitro_slot slot;
@@ -1348,8 +1362,8 @@ static ze_result core_zetMetricStreamerReadData(void* a0, uint32_t a1, size_t* a
 #define zeGetMemExp(X) \
     X(zeMemGetIpcHandleFromFileDescriptorExp, unsupported, 0, 6) \
     X(zeMemGetFileDescriptorFromIpcHandleExp, unsupported, 1, 6) \
-    X(zeMemSetAtomicAccessAttributeExp, unsupported, 2, 7) \
-    X(zeMemGetAtomicAccessAttributeExp, unsupported, 3, 7)
+    X(zeMemSetAtomicAccessAttributeExp, core_zeMemSetAtomicAccessAttributeExp, 2, 7) \
+    X(zeMemGetAtomicAccessAttributeExp, core_zeMemGetAtomicAccessAttributeExp, 3, 7)
 
 #define zeGetFence(X) \
     X(zeFenceCreate, core_zeFenceCreate, 0, 0) \

@@ -45,7 +45,7 @@ func appendMemoryCopyFromContext(l *list, to uintptr, source *context, from uint
 }
 
 func appendMemoryFill(l *list, to uintptr, pattern *byte, patternSize, size uint64, o order) error {
-	if patternSize == 0 || patternSize > maxFillPattern {
+	if patternSize == 0 || patternSize > max(size, maxFillPattern) {
 		return fmt.Errorf("%w: a pattern of %d bytes", ze.INVALID_SIZE, patternSize)
 	}
 	c, err := core.Fill(l.context.At(to), unsafe.Slice(pattern, patternSize), sizeOf(size))

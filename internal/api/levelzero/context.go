@@ -20,6 +20,8 @@ type context struct {
 	virtual addressSpace
 	changes atomic.Uint64 // of the set of allocations
 
+	atomicAccess sync.Map // the flags that were set, by the address of their memory
+
 	mu     sync.Mutex
 	queues map[*core.Queue]bool // that are open
 }

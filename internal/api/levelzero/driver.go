@@ -136,6 +136,7 @@ var extensions = []string{
 	"ZET_experimental_global_metric_timestamps",
 	"ZET_experimental_metric_export_data",
 	programmableMetrics,
+	"ZE_extension_virtual_mem_readonly_properties",
 }
 
 func driverGetExtensionProperties(_ *driver, out *counted[ze.DriverExtensionProperties]) error {

@@ -1774,6 +1774,65 @@ func vitro_zeMemFreeExt(a0 uintptr, a1 unsafe.Pointer, a2 uintptr) (result int32
 	return codeOf(memFreeExt(o0, o1, o2))
 }
 
+//export vitro_zeMemSetAtomicAccessAttributeExp
+func vitro_zeMemSetAtomicAccessAttributeExp(a0 uintptr, a1 uintptr, a2 uintptr, a3 uint64, a4 uint32) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zeMemSetAtomicAccessAttributeExp").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeMemSetAtomicAccessAttributeExp", &result, nil)
+	o0 := contexts.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o1 := devices.Lookup(a1)
+	if o1 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o2 := a2
+	if o2 == 0 {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(memSetAtomicAccessAttributeExp(o0, o1, o2, a3, a4))
+}
+
+//export vitro_zeMemGetAtomicAccessAttributeExp
+func vitro_zeMemGetAtomicAccessAttributeExp(a0 uintptr, a1 uintptr, a2 uintptr, a3 uint64, a4 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zeMemGetAtomicAccessAttributeExp").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value((*uint32)(a4))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeMemGetAtomicAccessAttributeExp", &result, nil)
+	o0 := contexts.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o1 := devices.Lookup(a1)
+	if o1 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o2 := a2
+	if o2 == 0 {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	o4 := (*uint32)(a4)
+	if o4 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(memGetAtomicAccessAttributeExp(o0, o1, o2, a3, o4))
+}
+
 //export vitro_zeFenceCreate
 func vitro_zeFenceCreate(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Pointer) (result int32) {
 	if calls.Observed() {
@@ -2765,11 +2824,6 @@ func vitro_zePhysicalMemCreate(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 uns
 		result = int32(ze.INVALID_NULL_HANDLE)
 		return
 	}
-	o1 := devices.Lookup(a1)
-	if o1 == nil {
-		result = int32(ze.INVALID_NULL_HANDLE)
-		return
-	}
 	o2 := (*ze.PhysicalMemDesc)(a2)
 	if o2 == nil {
 		result = int32(ze.INVALID_NULL_POINTER)
@@ -2780,7 +2834,7 @@ func vitro_zePhysicalMemCreate(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 uns
 		result = int32(ze.INVALID_NULL_POINTER)
 		return
 	}
-	return codeOf(physicalMemCreate(o0, o1, o2, o3))
+	return codeOf(physicalMemCreate(o0, a1, o2, o3))
 }
 
 //export vitro_zePhysicalMemDestroy

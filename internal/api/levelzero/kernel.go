@@ -72,7 +72,8 @@ func kernelDestroy(k *kernel) error {
 }
 
 // The front does this itself for a value of the right size. An argument that is
-// never set, or is set without a value, is zero.
+// never set, or is set without a value, is zero. So is the rest of a value that
+// is too short: programs written for other drivers pass 32 bits for a size_t.
 func kernelSetArgumentValue(k *kernel, index uint32, size uint64, value *byte) error {
 	if int(index) >= len(k.Params) {
 		return fmt.Errorf("%w: %s has %d arguments", ze.INVALID_KERNEL_ARGUMENT_INDEX, k.Name, len(k.Params))
@@ -82,10 +83,10 @@ func kernelSetArgumentValue(k *kernel, index uint32, size uint64, value *byte) e
 		return k.SetLocal(int(index), max(sizeOf(size), 1))
 	case value == nil:
 		clear(k.staged.Values[index])
-	case size != uint64(p.Size):
+	case size == 0 || size > uint64(p.Size) || size < uint64(p.Size) && p.Kind == core.PointerArg:
 		return fmt.Errorf("%w: argument %d of %s has %d bytes, not %d", ze.INVALID_KERNEL_ARGUMENT_SIZE, index, k.Name, p.Size, size)
 	default:
-		copy(k.staged.Values[index], unsafe.Slice(value, size))
+		clear(k.staged.Values[index][copy(k.staged.Values[index], unsafe.Slice(value, size)):])
 	}
 	return nil
 }

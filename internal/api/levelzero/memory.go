@@ -46,6 +46,11 @@ func memAllocShared(c *context, desc *ze.DeviceMemAllocDesc, hostDesc *ze.HostMe
 
 func (c *context) alloc(d device.Device, kind device.MemoryKind, size, align uint64, out *uintptr) error {
 	*out = 0
+	// Other drivers allocate whole pages, and programs that overrun a small
+	// allocation get away with it there. Here they would corrupt the host's heap.
+	if page := uint64(os.Getpagesize()); size < page && align&(align-1) == 0 {
+		align = max(align, page)
+	}
 	m, err := c.Alloc(d, kind, sizeOf(size), sizeOf(align))
 	if err != nil {
 		return err
@@ -82,6 +87,7 @@ func memFreeExt(c *context, desc *ze.MemoryFreeExtDesc, address uintptr) error {
 }
 
 func (c *context) free(m *core.Memory) {
+	c.atomicAccess.Delete(m.Addr)
 	m.Release()
 	c.changes.Add(1)
 }
@@ -125,4 +131,31 @@ func memGetAddressRange(c *context, address uintptr, base *uintptr, size *uint64
 	giveIfAsked(base, m.Addr)
 	giveIfAsked(size, uint64(m.Size))
 	return nil
+}
+
+// Atomics work on all memory whatever is asked for, so the flags are only kept.
+func memSetAtomicAccessAttributeExp(c *context, _ *zeDevice, address uintptr, _ uint64, flags uint32) error {
+	const all = 1<<7 - 1
+	if flags > all {
+		return ze.INVALID_ENUMERATION
+	}
+	if m := c.Allocation(address); m != nil && m.Kind != device.SharedMemory {
+		return fmt.Errorf("%w: only shared memory has this attribute", ze.INVALID_ARGUMENT)
+	}
+	c.atomicAccess.Store(c.startOf(address), flags)
+	return nil
+}
+
+func memGetAtomicAccessAttributeExp(c *context, _ *zeDevice, address uintptr, _ uint64, flags *uint32) error {
+	kept, _ := c.atomicAccess.Load(c.startOf(address))
+	*flags, _ = kept.(uint32)
+	return nil
+}
+
+// startOf returns the start of the allocation that holds an address or, outside any, the address.
+func (c *context) startOf(address uintptr) uintptr {
+	if m := c.Allocation(address); m != nil {
+		return m.Addr
+	}
+	return address
 }

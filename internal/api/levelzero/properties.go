@@ -52,6 +52,9 @@ func deviceGetProperties(d *zeDevice, p *ze.DeviceProperties) error {
 	if count := ze.Chained[ze.EUCountExt](&p.Base, ze.STRUCTURE_TYPE_EU_COUNT_EXT); count != nil {
 		count.NumTotalEUs = uint32(info.ComputeUnits)
 	}
+	if pages := ze.Chained[ze.DeviceReadonlyMemoryExtProperties](&p.Base, ze.STRUCTURE_TYPE_DEVICE_READONLY_MEMORY_EXT_PROPERTIES); pages != nil {
+		pages.ReadonlyCapability = ze.DEVICE_READONLY_MEMORY_CAPABILITY_ENFORCED
+	}
 	const queries = ze.STRUCTURE_TYPE_EVENT_QUERY_KERNEL_TIMESTAMPS_EXT_PROPERTIES
 	if stamps := ze.Chained[ze.EventQueryKernelTimestampsExtProperties](&p.Base, queries); stamps != nil {
 		stamps.Flags = ze.EVENT_QUERY_KERNEL_TIMESTAMPS_EXT_FLAG_KERNEL | ze.EVENT_QUERY_KERNEL_TIMESTAMPS_EXT_FLAG_SYNCHRONIZED
@@ -102,7 +105,7 @@ var queueGroups = [...]uint32{
 
 const (
 	queuesInGroup  = 4
-	maxFillPattern = 1 << 10
+	maxFillPattern = 128 // as advertised; one that is no longer than its fill works too
 )
 
 func deviceGetCommandQueueGroupProperties(_ *zeDevice, out *counted[ze.CommandQueueGroupProperties]) error {

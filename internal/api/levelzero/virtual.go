@@ -57,8 +57,14 @@ type addressSpace struct {
 	regions []region // by address; together they cover the reservations
 }
 
-func physicalMemCreate(_ *context, d *zeDevice, desc *ze.PhysicalMemDesc, out *uintptr) error {
+func physicalMemCreate(_ *context, h uintptr, desc *ze.PhysicalMemDesc, out *uintptr) error {
+	d, onHost := devices.Lookup(h), desc.Flags == ze.PHYSICAL_MEM_FLAG_ALLOCATE_ON_HOST
+	if h == 0 && onHost {
+		d = theDriver.devices[0]
+	}
 	switch {
+	case d == nil:
+		return ze.INVALID_NULL_HANDLE
 	case !d.Info().HostMemory:
 		return ze.UNSUPPORTED_FEATURE
 	case desc.Flags > 3:
@@ -73,7 +79,7 @@ func physicalMemCreate(_ *context, d *zeDevice, desc *ze.PhysicalMemDesc, out *u
 		return outOfMemory(err)
 	}
 	p := &physicalMemory{file: file, size: desc.Size, device: d.Device}
-	if desc.Flags == ze.PHYSICAL_MEM_FLAG_ALLOCATE_ON_HOST {
+	if onHost {
 		p.device = nil
 	}
 	if err = outOfMemory(unix.Ftruncate(file, int64(desc.Size))); err == nil {
@@ -114,10 +120,7 @@ func unmap(s span) {
 	_, _ = system(unix.SYS_MUNMAP, s, 0, 0, 0, 0) // it fails only for an empty span
 }
 
-func virtualMemQueryPageSize(_ *context, _ *zeDevice, size uint64, out *uint64) error {
-	if size == 0 {
-		return ze.UNSUPPORTED_SIZE
-	}
+func virtualMemQueryPageSize(_ *context, _ *zeDevice, _ uint64, out *uint64) error {
 	return give(out, virtualPage)
 }
 

@@ -20,6 +20,12 @@ CASE(allocations_are_found_by_any_address)
     FAILS(zeMemAllocHost(context, DESC(host_mem_alloc, HOST_MEM_ALLOC), 8, 3, &base), UNSUPPORTED_ALIGNMENT);
 }
 
+CASE(small_allocation_has_a_page_to_itself)
+{
+    for (int i = 0; i < 8; i++)
+        EQ((uintptr_t)counting(16) % 4096, 0);
+}
+
 CASE(copies_and_fills_stay_in_bounds)
 {
     int *data = counting(16), corner[4];

@@ -45,6 +45,12 @@ type EUCountExt struct {
 	NumTotalEUs uint32
 }
 
+// DeviceReadonlyMemoryExtProperties is ze_device_readonly_memory_ext_properties_t.
+type DeviceReadonlyMemoryExtProperties struct {
+	Base
+	ReadonlyCapability uint32
+}
+
 // EventQueryKernelTimestampsExtProperties is ze_event_query_kernel_timestamps_ext_properties_t.
 type EventQueryKernelTimestampsExtProperties struct {
 	Base
