@@ -83,7 +83,8 @@ func (w words) instruction(at int) instruction {
 // from yields the instruction at a word, and all that follow it.
 func (w words) from(at int) iter.Seq[instruction] {
 	return func(yield func(instruction) bool) {
-		for ; at < len(w) && yield(w.instruction(at)); at += int(w[at] >> 16) {
+		for at < len(w) && yield(w.instruction(at)) {
+			at += int(w[at] >> 16)
 		}
 	}
 }
