@@ -71,3 +71,12 @@ func (o output) shares(profiles []*report.Profile) map[string][]*report.Profile 
 	}
 	return shares
 }
+
+// writablePattern returns the pattern for a flag's file, if it has one, once it is sure that self can write there.
+func writablePattern(name string, self report.Process) (report.Pattern, error) {
+	if name == "" {
+		return "", nil
+	}
+	pattern := report.Pattern(name).ApartFromOtherRanks(self)
+	return pattern, pattern.Check(self)
+}

@@ -52,11 +52,9 @@ func (f *profileFlags) outputs(self report.Process) ([]output, error) {
 	// The text goes last, so that the files are saved even if standard error is a closed pipe.
 	outputs := append(f.output.outputs(), output{report.Pattern(f.logFile), (*report.Profile).WriteText, (*report.Profile).WriteText})
 	for i, o := range outputs {
-		if o.file != "" {
-			outputs[i].file = o.file.ApartFromOtherRanks(self)
-			if err := outputs[i].file.Check(self); err != nil {
-				return nil, err
-			}
+		var err error
+		if outputs[i].file, err = writablePattern(string(o.file), self); err != nil {
+			return nil, err
 		}
 	}
 	return outputs, nil

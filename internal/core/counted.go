@@ -29,7 +29,7 @@ func Measured(c Command, interest Interest, done func(*LaunchRecord)) Command {
 
 // open starts the record of a launch, and settles who sees it and which code it runs.
 func (t *task) open(l *launch) {
-	t.record = &LaunchRecord{Queue: t.queue, Kernel: l.kernel, Range: l.shape, LocalSize: l.Plan.LocalSize(), Times: t.times}
+	t.record = &LaunchRecord{Queue: t.queue, Kernel: l.kernel, Range: l.shape, LocalSize: l.Plan.LocalSize(), Thread: t.thread, Times: t.times}
 	all, tools := l.interest, t.observers.list()
 	watchers := l.interest.addWatcher(nil)
 	for _, h := range tools {

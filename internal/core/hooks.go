@@ -42,6 +42,7 @@ type LaunchRecord struct {
 	Kernel    *Kernel
 	Range     device.Range // as given
 	LocalSize [3]uint64    // as given or chosen
+	Thread    int          // that enqueued it, if a tool is on
 	Times     Times        // they never include compilation
 	Err       error
 
@@ -60,6 +61,7 @@ type TransferRecord struct {
 	Queue     *Queue
 	Direction Direction
 	Bytes     int64
+	Thread    int // that enqueued it
 	Times     Times
 	Err       error
 }

@@ -25,6 +25,7 @@ type QueueOptions struct {
 type Queue struct {
 	Context *Context
 	Device  device.Device
+	Number  uint64 // among the runtime's queues, from 1
 	QueueOptions
 
 	root      device.Device
@@ -62,7 +63,7 @@ func (c *Context) NewQueue(d device.Device, options QueueOptions) (*Queue, error
 	if err != nil {
 		return nil, err
 	}
-	q := &Queue{Context: c, Device: d, QueueOptions: options, root: device.Root(d), stream: stream}
+	q := &Queue{Context: c, Device: d, Number: c.Runtime.queues.Add(1), QueueOptions: options, root: device.Root(d), stream: stream}
 	q.pipeline, q.pipelined = stream.(device.Pipeline)
 	q.runner.wake = make(chan struct{}, 1)
 	return q, nil

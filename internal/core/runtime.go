@@ -23,6 +23,8 @@ type Runtime struct {
 	// Stdout takes what kernels print. If it is nil, the C library's stdout does.
 	Stdout io.Writer
 
+	queues atomic.Uint64 // how many have been made
+
 	observing sync.Mutex
 	observers atomic.Pointer[observers] // nil while there are none
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 
+	"vitro/internal/calls"
 	"vitro/internal/device"
 )
 
@@ -20,6 +21,7 @@ type task struct {
 
 	follows, blocks bool // as in traits, for this queue and these events
 	timed           bool
+	thread          int // that enqueued it, if there are observers
 	unmet           int // events of waits that are not complete
 	place           *list.Element
 	next            *task
@@ -58,6 +60,9 @@ func (l *taskList) pop() *task {
 func (t *task) announce() {
 	defer contain(&t.err)
 	t.times.Queued = device.Now()
+	if t.observers != nil {
+		t.thread = calls.Thread()
+	}
 	t.announceLaunch()
 }
 
@@ -143,7 +148,7 @@ func (t *task) conclude() {
 			l.done(t.record)
 		}
 	} else if c, ok := t.command.(*transfer); ok {
-		record := &TransferRecord{Queue: t.queue, Direction: c.direction, Bytes: c.bytes, Times: t.times, Err: t.err}
+		record := &TransferRecord{Queue: t.queue, Direction: c.direction, Bytes: c.bytes, Thread: t.thread, Times: t.times, Err: t.err}
 		tell(t.observers, func(h *Hooks) func(*TransferRecord) { return h.Transferred }, record)
 	}
 }

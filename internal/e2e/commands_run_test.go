@@ -62,7 +62,7 @@ func wantText(t *testing.T, got string, parts ...string) {
 
 // forEachStarter runs a test for each command that starts a program.
 func forEachStarter(t *testing.T, test func(t *testing.T, d desk, command string)) {
-	for _, command := range []string{"run", "profile"} {
+	for _, command := range []string{"run", "profile", "trace"} {
 		t.Run(command, func(t *testing.T) {
 			t.Parallel()
 			test(t, newDesk(t), command)

@@ -25,6 +25,8 @@ var (
 		"`1` turns on Level Zero's metrics, and shows the process's work to the same user's metric streamers.")
 	MetricsDir = define("VITRO_METRICS_DIR", "`/dev/shm`", text,
 		"Where processes with metrics on keep a private folder, through which streamers see their work.")
+	ZetTracing = define("ZET_ENABLE_API_TRACING_EXP", "0", oneOf("0", "1"),
+		"`1` lets a Level Zero tool create [tracers](trace.md#level-zeros-tracers).")
 	Clang = define("VITRO_CLANG", "found among those installed", text,
 		"The clang to run, by name or path.")
 	CacheDir = define("VITRO_CACHE_DIR", "`vitro` in `XDG_CACHE_HOME` or `~/.cache`", text,
@@ -43,6 +45,10 @@ var (
 		"The launches of those kernels that tools pass over first, in each process (`--launch-skip`).")
 	LaunchCount = define("VITRO_LAUNCH_COUNT", "all", between(0, math.MaxInt),
 		"The launches that tools see after that (`--launch-count`).")
+	TraceDir = define("VITRO_TRACE_DIR", "none", text,
+		"Where each process leaves its events for `vitro trace`, which sets it.")
+	Trace = define("VITRO_TRACE", "nothing", text,
+		"What those processes record, which `vitro trace` sets too.")
 	ProfileDir = define("VITRO_PROFILE_DIR", "none", text,
 		"Where each process keeps its totals for `vitro profile`, which sets it.")
 	Counters = define("VITRO_COUNTERS", "0", oneOf("0", "1"),

@@ -20,15 +20,21 @@ func Attach(rt *core.Runtime) {
 	if editor != (sources.Editor{}) {
 		rt.Observe(editorHooks(&editor))
 	}
+	if dir := folder(settings.TraceDir); dir != "" {
+		attachTrace(rt, dir)
+	}
 	if dir := folder(settings.ProfileDir); dir != "" {
-		launches := filter.New(settings.KernelName.Get(), uint64(settings.LaunchSkip.Get()), uint64(settings.LaunchCount.Get()))
-		recorder, err := profile.NewRecorder(dir, report.CurrentProcess(settings.Getenv), launches, settings.Counters.Get() == "1")
+		recorder, err := profile.NewRecorder(dir, report.CurrentProcess(settings.Getenv), launchFilter(), settings.Counters.Get() == "1")
 		if err != nil {
 			warn("this process is not profiled", err)
 			return
 		}
 		rt.Observe(recorder.Hooks())
 	}
+}
+
+func launchFilter() *filter.Filter {
+	return filter.New(settings.KernelName.Get(), uint64(settings.LaunchSkip.Get()), uint64(settings.LaunchCount.Get()))
 }
 
 // folder returns a setting's folder by a path that holds after the program has changed its own.

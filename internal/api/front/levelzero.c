@@ -21,9 +21,7 @@ static struct vitro_watch watch;
 static struct vitro_api api = {
     .attach = "vitro_attach_levelzero", .root = &api, .answered = "vitro_answered_levelzero", .watch = &watch};
 
-/* Every call into the core passes through here. What follows the call is the
- * members of its params struct: the address of each argument. */
-#define AROUND(name, call, ...) (call)
+#include "tracer.h"
 
 #include "levelzero_entries.h"
 
@@ -38,9 +36,17 @@ LISTS(TWINS)
 
 static ze_result set_argument(void *kernel, uint32_t index, uint64_t size, void *value)
 {
-    if (vitro_stage_argument(kernel, &api, index, size, value))
+    if (!tracing && vitro_stage_argument(kernel, &api, index, size, value))
         return SUCCESS;
     return core_zeKernelSetArgumentValue(kernel, index, size, value);
+}
+
+static ze_result create_tracer(void *context, void *desc, void *tracer)
+{
+    ze_result result = core_zetTracerExpCreate(context, desc, tracer);
+    if (result == SUCCESS)
+        tracing = true;
+    return result;
 }
 
 /* A loader's table ends with the last slot of the loader's own version, and may

@@ -168,3 +168,26 @@ func (api *API) parseRow(name, params, rest string) (entry, error) {
 	}
 	return e, nil
 }
+
+// A Row describes an entry point, for generators that make more of the table than its glue.
+type Row struct {
+	List, Name string
+	Since      int
+	Params     []string // the types in C
+}
+
+// Rows returns the table's entry points, in order.
+func (api *API) Rows() ([]Row, error) {
+	lists, err := api.parse()
+	var rows []Row
+	for _, l := range lists {
+		for _, e := range l.entries {
+			row := Row{List: l.name, Name: e.name, Since: e.since}
+			for _, p := range e.params {
+				row.Params = append(row.Params, p.C...)
+			}
+			rows = append(rows, row)
+		}
+	}
+	return rows, err
+}

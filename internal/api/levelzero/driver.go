@@ -116,6 +116,7 @@ const programmableMetrics = "ZET_experimental_programmable_metrics"
 
 // extensions are otherwise at version 1.0.
 var extensions = []string{
+	"ZET_experimental_api_tracing",
 	"ZE_experimental_command_list_clone",
 	"ZE_experimental_event_pool_counter_based",
 	"ZE_experimental_event_query_timestamps",

@@ -3151,10 +3151,10 @@ func vitro_zetDeviceGetConcurrentMetricGroupsExp(a0 uintptr, a1 uint32, a2 *uint
 }
 
 //export vitro_zetDeviceCreateMetricGroupsFromMetricsExp
-func vitro_zetDeviceCreateMetricGroupsFromMetricsExp(a0 uintptr, a1 uint32, a2 *uintptr, a3 unsafe.Pointer, a4 unsafe.Pointer, a5 *uint32, a6 unsafe.Pointer) (result int32) {
+func vitro_zetDeviceCreateMetricGroupsFromMetricsExp(a0 uintptr, a1 uint32, a2 *uintptr, a3 *byte, a4 *byte, a5 *uint32, a6 unsafe.Pointer) (result int32) {
 	if calls.Observed() {
 		defer guard.Watch("zetDeviceCreateMetricGroupsFromMetricsExp").End(&result, nil, func() []string {
-			return []string{show.Value(a0), show.Value(a1), show.List(a1, a2), show.Value((*byte)(a3)), show.Value((*byte)(a4)), show.Value(a5), show.Counted(^uint32(0), a5, (*uintptr)(a6))}
+			return []string{show.Value(a0), show.Value(a1), show.List(a1, a2), show.Text(a3), show.Text(a4), show.Value(a5), show.Counted(^uint32(0), a5, (*uintptr)(a6))}
 		})
 	}
 	glue.Enter()
@@ -3164,12 +3164,12 @@ func vitro_zetDeviceCreateMetricGroupsFromMetricsExp(a0 uintptr, a1 uint32, a2 *
 		result = int32(ze.INVALID_NULL_HANDLE)
 		return
 	}
-	o2 := (*byte)(a3)
+	o2 := a3
 	if o2 == nil {
 		result = int32(ze.INVALID_NULL_POINTER)
 		return
 	}
-	o3 := (*byte)(a4)
+	o3 := a4
 	if o3 == nil {
 		result = int32(ze.INVALID_NULL_POINTER)
 		return
@@ -3354,10 +3354,10 @@ func vitro_zetMetricGetProperties(a0 uintptr, a1 unsafe.Pointer) (result int32) 
 }
 
 //export vitro_zetMetricCreateFromProgrammableExp
-func vitro_zetMetricCreateFromProgrammableExp(a0 uintptr, a1 unsafe.Pointer, a2 uint32, a3 unsafe.Pointer, a4 unsafe.Pointer, a5 *uint32, a6 unsafe.Pointer) (result int32) {
+func vitro_zetMetricCreateFromProgrammableExp(a0 uintptr, a1 unsafe.Pointer, a2 uint32, a3 *byte, a4 *byte, a5 *uint32, a6 unsafe.Pointer) (result int32) {
 	if calls.Observed() {
 		defer guard.Watch("zetMetricCreateFromProgrammableExp").End(&result, nil, func() []string {
-			return []string{show.Value(a0), show.Value((*uint64)(a1)), show.Value(a2), show.Value((*byte)(a3)), show.Value((*byte)(a4)), show.Value(a5), show.Counted(^uint32(0), a5, (*uintptr)(a6))}
+			return []string{show.Value(a0), show.Value((*uint64)(a1)), show.Value(a2), show.Text(a3), show.Text(a4), show.Value(a5), show.Counted(^uint32(0), a5, (*uintptr)(a6))}
 		})
 	}
 	glue.Enter()
@@ -3372,12 +3372,12 @@ func vitro_zetMetricCreateFromProgrammableExp(a0 uintptr, a1 unsafe.Pointer, a2 
 		result = int32(ze.INVALID_NULL_POINTER)
 		return
 	}
-	o3 := (*byte)(a3)
+	o3 := a3
 	if o3 == nil {
 		result = int32(ze.INVALID_NULL_POINTER)
 		return
 	}
-	o4 := (*byte)(a4)
+	o4 := a4
 	if o4 == nil {
 		result = int32(ze.INVALID_NULL_POINTER)
 		return
@@ -3408,10 +3408,10 @@ func vitro_zetMetricDestroyExp(a0 uintptr) (result int32) {
 }
 
 //export vitro_zetMetricCreateFromProgrammableExp2
-func vitro_zetMetricCreateFromProgrammableExp2(a0 uintptr, a1 uint32, a2 unsafe.Pointer, a3 unsafe.Pointer, a4 unsafe.Pointer, a5 *uint32, a6 unsafe.Pointer) (result int32) {
+func vitro_zetMetricCreateFromProgrammableExp2(a0 uintptr, a1 uint32, a2 unsafe.Pointer, a3 *byte, a4 *byte, a5 *uint32, a6 unsafe.Pointer) (result int32) {
 	if calls.Observed() {
 		defer guard.Watch("zetMetricCreateFromProgrammableExp2").End(&result, nil, func() []string {
-			return []string{show.Value(a0), show.Value(a1), show.Value((*uint64)(a2)), show.Value((*byte)(a3)), show.Value((*byte)(a4)), show.Value(a5), show.Counted(^uint32(0), a5, (*uintptr)(a6))}
+			return []string{show.Value(a0), show.Value(a1), show.Value((*uint64)(a2)), show.Text(a3), show.Text(a4), show.Value(a5), show.Counted(^uint32(0), a5, (*uintptr)(a6))}
 		})
 	}
 	glue.Enter()
@@ -3426,12 +3426,12 @@ func vitro_zetMetricCreateFromProgrammableExp2(a0 uintptr, a1 uint32, a2 unsafe.
 		result = int32(ze.INVALID_NULL_POINTER)
 		return
 	}
-	o3 := (*byte)(a3)
+	o3 := a3
 	if o3 == nil {
 		result = int32(ze.INVALID_NULL_POINTER)
 		return
 	}
-	o4 := (*byte)(a4)
+	o4 := a4
 	if o4 == nil {
 		result = int32(ze.INVALID_NULL_POINTER)
 		return
@@ -3727,10 +3727,10 @@ func vitro_zetMetricGroupCalculateMetricExportDataExp(a0 uintptr, a1 uint32, a2 
 }
 
 //export vitro_zetMetricGroupCreateExp
-func vitro_zetMetricGroupCreateExp(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Pointer, a3 uint32, a4 unsafe.Pointer) (result int32) {
+func vitro_zetMetricGroupCreateExp(a0 uintptr, a1 *byte, a2 *byte, a3 uint32, a4 unsafe.Pointer) (result int32) {
 	if calls.Observed() {
 		defer guard.Watch("zetMetricGroupCreateExp").End(&result, nil, func() []string {
-			return []string{show.Value(a0), show.Value((*byte)(a1)), show.Value((*byte)(a2)), show.Value(a3), show.Value((*uintptr)(a4))}
+			return []string{show.Value(a0), show.Text(a1), show.Text(a2), show.Value(a3), show.Value((*uintptr)(a4))}
 		})
 	}
 	glue.Enter()
@@ -3740,12 +3740,12 @@ func vitro_zetMetricGroupCreateExp(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Poin
 		result = int32(ze.INVALID_NULL_HANDLE)
 		return
 	}
-	o1 := (*byte)(a1)
+	o1 := a1
 	if o1 == nil {
 		result = int32(ze.INVALID_NULL_POINTER)
 		return
 	}
-	o2 := (*byte)(a2)
+	o2 := a2
 	if o2 == nil {
 		result = int32(ze.INVALID_NULL_POINTER)
 		return
@@ -4039,6 +4039,111 @@ func vitro_zetMetricStreamerReadData(a0 uintptr, a1 uint32, a2 *uint64, a3 *byte
 	return codeOf(metricStreamerReadData(o0, a1, o2))
 }
 
+//export vitro_zetTracerExpCreate
+func vitro_zetTracerExpCreate(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetTracerExpCreate").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*ze.TracerExpDesc)(a1)), show.Value((*uintptr)(a2))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetTracerExpCreate", &result, nil)
+	o0 := contexts.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o1 := (*ze.TracerExpDesc)(a1)
+	if o1 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	o2 := (*uintptr)(a2)
+	if o2 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(tracerCreate(o0, o1, o2))
+}
+
+//export vitro_zetTracerExpDestroy
+func vitro_zetTracerExpDestroy(a0 uintptr) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetTracerExpDestroy").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetTracerExpDestroy", &result, nil)
+	o0 := tracers.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	return codeOf(tracerDestroy(o0))
+}
+
+//export vitro_zetTracerExpSetPrologues
+func vitro_zetTracerExpSetPrologues(a0 uintptr, a1 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetTracerExpSetPrologues").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*callbacks)(a1))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetTracerExpSetPrologues", &result, nil)
+	o0 := tracers.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o1 := (*callbacks)(a1)
+	if o1 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(tracerSetPrologues(o0, o1))
+}
+
+//export vitro_zetTracerExpSetEpilogues
+func vitro_zetTracerExpSetEpilogues(a0 uintptr, a1 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetTracerExpSetEpilogues").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*callbacks)(a1))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetTracerExpSetEpilogues", &result, nil)
+	o0 := tracers.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o1 := (*callbacks)(a1)
+	if o1 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(tracerSetEpilogues(o0, o1))
+}
+
+//export vitro_zetTracerExpSetEnabled
+func vitro_zetTracerExpSetEnabled(a0 uintptr, a1 uint8) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetTracerExpSetEnabled").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetTracerExpSetEnabled", &result, nil)
+	o0 := tracers.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	return codeOf(tracerSetEnabled(o0, a1 != 0))
+}
+
 var resultNames = []show.Constant{
 	{Name: "ZE_RESULT_SUCCESS"},
 	{Name: "ZE_RESULT_NOT_READY", Value: int64(ze.NOT_READY)},
@@ -4071,3 +4176,5 @@ var resultNames = []show.Constant{
 	{Name: "ZE_RESULT_ERROR_INVALID_COMMAND_LIST_TYPE", Value: int64(ze.INVALID_COMMAND_LIST_TYPE)},
 	{Name: "ZE_RESULT_ERROR_UNKNOWN", Value: int64(ze.UNKNOWN)},
 }
+
+const callbackCount = 120

@@ -16,14 +16,23 @@ func main() { gluegen.Main(generate) }
 
 // generate returns the text of each file, by its path.
 func generate(folder string) (map[string][]byte, error) {
-	api := gluegen.API{
+	api := describe(folder)
+	cText, goText, err := api.Generate()
+	if err != nil {
+		return nil, err
+	}
+	rows, err := api.Rows()
+	cText, goText = withCallbacks(cText, goText, rows)
+	return map[string][]byte{"../front/levelzero_entries.h": cText, "entries.go": goText}, err
+}
+
+func describe(folder string) *gluegen.API {
+	return &gluegen.API{
 		Table: table, Types: types(), Results: map[string]gluegen.Result{"": {C: "ze_result"}},
 		Package: "levelzero", Imports: []string{"unsafe", "vitro/internal/api/glue", "vitro/internal/api/levelzero/ze"},
 		Prefix: "ze", Codes: "ze.", Failure: "UNINITIALIZED", Versioned: true, Around: "AROUND",
 		Folder: folder, Names: []gluegen.NameTable{{Variable: "resultNames", Type: "Result", First: `{Name: "ZE_RESULT_SUCCESS"},`, CName: resultName}},
 	}
-	cText, goText, err := api.Generate()
-	return map[string][]byte{"../front/levelzero_entries.h": cText, "entries.go": goText}, err
 }
 
 func resultName(name string) string {
@@ -40,7 +49,7 @@ var handleTables = map[string]string{
 	"kernel": "kernels", "physical": "physicals",
 
 	"group": "metricGroups", "metric": "metricHandles", "programmable": "programmables",
-	"querypool": "queryPools", "query": "queries", "streamer": "streamers",
+	"querypool": "queryPools", "query": "queries", "streamer": "streamers", "tracer": "tracers",
 }
 
 // types returns the types that the table may use. Besides handles and those listed here, there are
@@ -67,6 +76,7 @@ func types() map[string]gluegen.Type {
 			Convert: "order{$0, handleList{$1, $2}}",
 		},
 	}
+	types["bool"] = gluegen.Type{C: []string{"uint8_t"}, Go: []string{"uint8"}, Convert: "$0 != 0"}
 	types["name"] = gluegen.Type{C: []string{"char*"}, Go: []string{"*byte"}, Invalid: null}
 	types["value"] = gluegen.Type{C: []string{"size_t", "void*"}, Go: []string{"uint64", "*byte"}, Convert: "$0, $1"}
 	gluegen.SetShow(types, map[string]string{
