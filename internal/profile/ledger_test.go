@@ -41,7 +41,11 @@ func merged(t *testing.T, folder string) *report.Profile {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Merge(nil, records)
+	var profiles []*report.Profile
+	for _, r := range records {
+		profiles = append(profiles, r.Profile(nil))
+	}
+	return report.Merge(profiles...)
 }
 
 func TestProcessesAreSummed(t *testing.T) {

@@ -49,16 +49,6 @@ func addLines(lines []lineTally, total *counters.Values, counts *device.Counts) 
 	}
 }
 
-func (t *lineTally) add(other *lineTally) {
-	t.counters.Add(&other.counters)
-	for kind, a := range other.accesses {
-		sum := &t.accesses[kind]
-		sum.requests += a.requests
-		sum.cost += a.cost
-		sum.excess += a.excess
-	}
-}
-
 func (t *lineTally) report(at counters.Line) report.Line {
 	line := report.Line{File: at.File, Line: at.Number, Counters: t.counters}
 	for kind, sum := range t.accesses {

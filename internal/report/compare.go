@@ -154,7 +154,7 @@ func sideOf(p *Profile, indices []int) *side {
 		s.name, s.program = k.Name, cmp.Or(s.program, k.Program)
 		s.launches += k.Launches
 		s.unknown = s.unknown || k.Counters == nil || k.Uncounted != ""
-		addCounters(&s.counters, k.Counters)
+		AddCounters(&s.counters, k.Counters)
 		seen := map[string]int{}
 		for _, l := range k.Lines {
 			id := lineIdentity{p.SourceLine(k, l.File, l.Line), l.Line}

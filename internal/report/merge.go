@@ -103,12 +103,12 @@ type lineKey struct {
 func (sum *kernelSum) add(k *Kernel) {
 	sum.Name, sum.Symbol, sum.Device, sum.Program = k.Name, k.Symbol, k.Device, k.Program
 	sum.Add(k.Timing)
-	sum.Counters = addCounters(sum.Counters, k.Counters)
+	sum.Counters = AddCounters(sum.Counters, k.Counters)
 	sum.Uncounted = cmp.Or(sum.Uncounted, k.Uncounted)
 	sum.Parts = append(sum.Parts, k.Parts...)
 	for _, s := range k.Shapes {
 		shape := sum.shapes.at(fmt.Sprint(s.Global, s.Local))
-		shape.Global, shape.Local, shape.Counters = s.Global, s.Local, addCounters(shape.Counters, s.Counters)
+		shape.Global, shape.Local, shape.Counters = s.Global, s.Local, AddCounters(shape.Counters, s.Counters)
 		shape.Add(s.Timing)
 	}
 	for _, l := range k.Lines {
@@ -144,8 +144,8 @@ func (l *Line) addAccess(a Access) {
 	l.Accesses[i].Excess += a.Excess
 }
 
-// addCounters adds more to sum, which it may change, and returns nil only if both are.
-func addCounters(sum, more *counters.Values) *counters.Values {
+// AddCounters adds more to sum, which it may change, and returns nil only if both are.
+func AddCounters(sum, more *counters.Values) *counters.Values {
 	if more != nil {
 		sum = cmp.Or(sum, new(counters.Values))
 		sum.Add(more)
