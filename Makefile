@@ -57,7 +57,8 @@ build/clbench-more: $(wildcard bench/clbench*) bench/more/cases.c | prerequisite
 demo:
 	@scripts/packages install build
 	@$(MAKE) --no-print-directory all build/transpose
-	build/vitro profile --counters -- build/transpose examples/transpose.cl
+	build/vitro profile --counters --html build/transpose.html -- build/transpose examples/transpose.cl
+	@echo "The same report as a page: build/transpose.html"
 
 test:
 	@scripts/packages install build test

@@ -86,8 +86,8 @@ func counterRows(kernels []Kernel) []row {
 		}
 		rows = append(rows, row{label: k.Name, figures: []string{
 			largeCount(c[counters.WorkItems]), largeCount(c[counters.Flops]),
-			byteCount(c[counters.GlobalLoadBytes] + c[counters.GlobalStoreBytes]), per(counters.GlobalSectors, counters.GlobalRequests),
-			byteCount(c[counters.LocalLoadBytes] + c[counters.LocalStoreBytes]), per(counters.BankConflicts, counters.LocalRequests),
+			ByteCount(c[counters.GlobalLoadBytes] + c[counters.GlobalStoreBytes]), per(counters.GlobalSectors, counters.GlobalRequests),
+			ByteCount(c[counters.LocalLoadBytes] + c[counters.LocalStoreBytes]), per(counters.BankConflicts, counters.LocalRequests),
 			per(counters.Instructions, counters.WarpInstructions),
 		}})
 	}
@@ -95,5 +95,5 @@ func counterRows(kernels []Kernel) []row {
 }
 
 func largeCount(n uint64) string {
-	return strings.TrimSpace(scaled(float64(n), "", "k", "M", "G", "T", "P"))
+	return strings.TrimSpace(Scaled(float64(n), "", "k", "M", "G", "T", "P"))
 }

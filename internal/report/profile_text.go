@@ -70,12 +70,12 @@ func (p *Profile) kernelRows() []row {
 			rest.Add(k.Timing)
 			continue
 		}
-		note := k.describe()
+		note := k.Describe()
 		if len(p.Devices) > 1 {
 			note += " on " + k.Device
 		}
 		rows = append(rows, row{k.figures(all.Time), strong, k.Name, note})
-		rows = append(rows, shapeRows(k.Shapes, all.Time)...)
+		rows = append(rows, k.shapeRows(all.Time)...)
 	}
 	if more := len(p.Kernels) - shownKernels; more > 0 {
 		rows = append(rows, row{figures: rest.figures(all.Time), label: others(more, "kernel")})
@@ -83,21 +83,28 @@ func (p *Profile) kernelRows() []row {
 	return rows
 }
 
-func shapeRows(shapes []Shape, whole time.Duration) []row {
-	if len(shapes) == 1 {
-		return []row{{label: "  " + shapes[0].describe()}} // its figures are the kernel's
-	}
-	var rows []row
-	var rest Timing
-	for _, s := range shapes {
-		if len(rows) < shownShapes && s.Global != nil {
-			rows = append(rows, row{figures: s.figures(whole), label: "  " + s.describe()})
+// ShownShapes returns the first few of the kernel's shapes, and then one without sizes for all the others.
+func (k *Kernel) ShownShapes() (shown []Shape) {
+	var rest Shape
+	for _, s := range k.Shapes {
+		if len(shown) < shownShapes && s.Global != nil {
+			shown = append(shown, s)
 		} else {
 			rest.Add(s.Timing)
 		}
 	}
 	if rest.Launches > 0 {
-		rows = append(rows, row{figures: rest.figures(whole), label: "  other shapes"})
+		shown = append(shown, rest)
+	}
+	return shown
+}
+
+func (k *Kernel) shapeRows(whole time.Duration) (rows []row) {
+	if len(k.Shapes) == 1 {
+		return []row{{label: "  " + k.Shapes[0].Describe()}} // its figures are the kernel's
+	}
+	for _, s := range k.ShownShapes() {
+		rows = append(rows, row{figures: s.figures(whole), label: "  " + s.Describe()})
 	}
 	return rows
 }
@@ -111,14 +118,14 @@ func buildRows(builds []Build) []row {
 			rest.Time += b.Time
 			continue
 		}
-		r := row{figures: []string{duration(b.Time), count(b.Builds)}, label: b.describe()}
+		r := row{figures: []string{Duration(b.Time), count(b.Builds)}, label: b.Describe()}
 		if b.Failures > 0 {
 			r.style, r.note = alert, count(b.Failures)+" failed"
 		}
 		rows = append(rows, r)
 	}
 	if more := len(builds) - shownBuilds; more > 0 {
-		rows = append(rows, row{figures: []string{duration(rest.Time), count(rest.Builds)}, label: others(more, "program")})
+		rows = append(rows, row{figures: []string{Duration(rest.Time), count(rest.Builds)}, label: others(more, "program")})
 	}
 	return rows
 }
@@ -128,7 +135,7 @@ func (p *Profile) hostRows() []row {
 	rows := []row{{figures: []string{"time", "count", "bytes"}, style: faint, label: "activity"}}
 	add := func(t time.Duration, n uint64, label string) {
 		if n > 0 {
-			rows = append(rows, row{figures: []string{duration(t), count(n)}, label: label})
+			rows = append(rows, row{figures: []string{Duration(t), count(n)}, label: label})
 		}
 	}
 	var all Call
@@ -142,30 +149,30 @@ func (p *Profile) hostRows() []row {
 	}
 	add(p.Waits.Time, p.Waits.Count, "blocking waits")
 	for _, t := range p.Transfers {
-		rows = append(rows, row{figures: []string{duration(t.Time), count(t.Count), byteCount(t.Bytes)}, label: t.Kind})
+		rows = append(rows, row{figures: []string{Duration(t.Time), count(t.Count), ByteCount(t.Bytes)}, label: t.Kind})
 	}
 	return rows
 }
 
-func others(n int, noun string) string {
-	if n > 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d other %s", n, noun)
-}
+func others(n int, noun string) string { return Plural(n, "other "+noun) }
 
 // figures returns the columns of a kernel's or a shape's row. The share is of whole.
 func (t *Timing) figures(whole time.Duration) []string {
 	share := fmt.Sprintf("%.1f%%", 100*float64(t.Time)/float64(max(whole, 1)))
-	return []string{share, duration(t.Time), count(t.Launches), duration(t.Min), duration(t.Mean), duration(t.Max)}
+	return []string{share, Duration(t.Time), count(t.Launches), Duration(t.Min), Duration(t.Mean), Duration(t.Max)}
 }
 
-func (p Program) describe() string {
+// Describe names the program and its options.
+func (p Program) Describe() string {
 	options := strings.Join(strings.Fields(p.Options), " ")
 	return strings.TrimSpace(cmp.Or(p.File, "program "+p.ID) + " " + options)
 }
 
-func (s Shape) describe() string {
+// Describe gives the sizes of the launches.
+func (s Shape) Describe() string {
+	if s.Global == nil {
+		return "other shapes"
+	}
 	return fmt.Sprintf("global %s, local %s", extent(s.Global), extent(s.Local))
 }
 

@@ -94,19 +94,3 @@ func (p *Profile) writeSpreads(out *page) {
 		out.table(rows)
 	}
 }
-
-// ShownShapes returns the first few of the kernel's shapes, and then one without sizes for all the others.
-func (k *Kernel) ShownShapes() (shown []Shape) {
-	var rest Shape
-	for _, s := range k.Shapes {
-		if len(shown) < shownShapes && s.Global != nil {
-			shown = append(shown, s)
-		} else {
-			rest.Add(s.Timing)
-		}
-	}
-	if rest.Launches > 0 {
-		shown = append(shown, rest)
-	}
-	return shown
-}

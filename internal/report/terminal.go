@@ -6,7 +6,6 @@ import (
 	"os"
 	"strconv"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"golang.org/x/term"
@@ -121,27 +120,3 @@ func Printable(text string) string {
 	}
 	return out.String()
 }
-
-// scaled writes an amount to three digits, in the first unit in which it needs no more. Each unit
-// is a thousand of the one before, and the first is indivisible.
-func scaled(amount float64, units ...string) string {
-	unit := 0
-	for ; amount >= 999.5 && unit < len(units)-1; unit++ {
-		amount /= 1000
-	}
-	decimals := 0
-	switch {
-	case unit == 0:
-	case amount < 9.995:
-		decimals = 2
-	case amount < 99.95:
-		decimals = 1
-	}
-	return fmt.Sprintf("%.*f %s", decimals, amount, units[unit])
-}
-
-func duration(d time.Duration) string { return scaled(float64(d), "ns", "µs", "ms", "s") }
-
-func byteCount(n uint64) string { return scaled(float64(n), "B", "kB", "MB", "GB", "TB") }
-
-func count(n uint64) string { return strconv.FormatUint(n, 10) }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"strconv"
 	"time"
 )
 
@@ -16,17 +17,28 @@ func Plural(n int, noun string) string {
 	return fmt.Sprint(n, " ", noun)
 }
 
+// Scaled writes an amount to three digits, in the first unit in which it needs no more. Each unit
+// is a thousand of the one before, and the first is indivisible.
+func Scaled(amount float64, units ...string) string {
+	unit := 0
+	for ; amount >= 999.5 && unit < len(units)-1; unit++ {
+		amount /= 1000
+	}
+	decimals := 0
+	switch {
+	case unit == 0:
+	case amount < 9.995:
+		decimals = 2
+	case amount < 99.95:
+		decimals = 1
+	}
+	return fmt.Sprintf("%.*f %s", decimals, amount, units[unit])
+}
+
 // Duration writes a time to three digits.
-func Duration(d time.Duration) string { return duration(d) }
+func Duration(d time.Duration) string { return Scaled(float64(d), "ns", "µs", "ms", "s") }
 
 // ByteCount writes a size to three digits.
-func ByteCount(n uint64) string { return byteCount(n) }
+func ByteCount(n uint64) string { return Scaled(float64(n), "B", "kB", "MB", "GB", "TB") }
 
-// Scaled writes an amount to three digits, in the first unit that needs no more.
-func Scaled(amount float64, units ...string) string { return scaled(amount, units...) }
-
-// Describe names the program and its options.
-func (p Program) Describe() string { return p.describe() }
-
-// Describe gives the sizes of the launches.
-func (s Shape) Describe() string { return s.describe() }
+func count(n uint64) string { return strconv.FormatUint(n, 10) }
