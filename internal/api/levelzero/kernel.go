@@ -1,6 +1,7 @@
 package levelzero
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"slices"
@@ -72,8 +73,7 @@ func kernelDestroy(k *kernel) error {
 }
 
 // The front does this itself for a value of the right size. An argument that is
-// never set, or is set without a value, is zero. So is the rest of a value that
-// is too short: programs written for other drivers pass 32 bits for a size_t.
+// never set, or is set without a value, is zero.
 func kernelSetArgumentValue(k *kernel, index uint32, size uint64, value *byte) error {
 	if int(index) >= len(k.Params) {
 		return fmt.Errorf("%w: %s has %d arguments", ze.INVALID_KERNEL_ARGUMENT_INDEX, k.Name, len(k.Params))
@@ -83,12 +83,21 @@ func kernelSetArgumentValue(k *kernel, index uint32, size uint64, value *byte) e
 		return k.SetLocal(int(index), max(sizeOf(size), 1))
 	case value == nil:
 		clear(k.staged.Values[index])
-	case size == 0 || size > uint64(p.Size) || size < uint64(p.Size) && p.Kind == core.PointerArg:
+	case !fits(unsafe.Slice(value, size), p):
 		return fmt.Errorf("%w: argument %d of %s has %d bytes, not %d", ze.INVALID_KERNEL_ARGUMENT_SIZE, index, k.Name, p.Size, size)
 	default:
 		clear(k.staged.Values[index][copy(k.staged.Values[index], unsafe.Slice(value, size)):])
 	}
 	return nil
+}
+
+// fits reports whether an argument has room for a value. Programs written for other drivers
+// mix up int and size_t, so a short value is filled with zeros, and a long one may end in them.
+func fits(value []byte, p *core.Param) bool {
+	if p.Kind == core.PointerArg {
+		return len(value) == p.Size
+	}
+	return len(value) > 0 && len(bytes.TrimRight(value, "\x00")) <= p.Size
 }
 
 // applyArguments gives the core the staged arguments that have changed. So has

@@ -19,14 +19,16 @@ CASE(launch_keeps_the_state_that_it_was_appended_with)
         EQ(data[i], i + (i < 900 ? 1 : 11));
 }
 
-CASE(short_value_is_filled_with_zeros)
+CASE(value_of_another_size_is_taken_if_it_fits)
 {
     int *data = counting(1);
     ze_kernel_handle_t add = adder(data, -1);
     SET(add, 1, (char)7);
-    FAILS(zeKernelSetArgumentValue(add, 1, 8, &(long){1}), INVALID_KERNEL_ARGUMENT_SIZE);
+    FAILS(zeKernelSetArgumentValue(add, 1, 8, &(long){1L << 32}), INVALID_KERNEL_ARGUMENT_SIZE);
     OK(zeCommandListAppendLaunchKernel(immediate, add, GROUPS(1), UNORDERED));
-    EQ(*data, 7);
+    SET(add, 1, 10L);
+    OK(zeCommandListAppendLaunchKernel(immediate, add, GROUPS(1), UNORDERED));
+    EQ(*data, 17);
 }
 
 CASE(local_memory_and_required_size)
