@@ -121,7 +121,7 @@ func prepare(f *ir.Func, config Config) (*kernel, error) {
 	k.dump("optimize", f)
 
 	k.Usage = usageOf(f)
-	if err := k.Usage.check(); err != nil {
+	if err := k.check(); err != nil {
 		return nil, err
 	}
 	if k.CountSlots > 0 && waitsForOthers(f) {

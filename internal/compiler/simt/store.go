@@ -85,13 +85,9 @@ func (a *access) store(elems []*ir.Value) {
 // storeRun stores the wanted elements of x at consecutive addresses. Only in
 // scratch memory may it write the others back: elsewhere another thread may own them.
 func (a *access) storeRun(ptr, x, wanted *ir.Value) {
-	whole := func() []*ir.Value {
-		a.rawStore(ptr, x)
-		return nil
-	}
-	masked := func() []*ir.Value {
+	whole := func() { a.rawStore(ptr, x) }
+	masked := func() {
 		a.intrinsic(ir.Void, 0, "llvm.masked.store."+suffix(x.Type)+".p0", x, ptr, a.b.Int(ir.I32, int64(a.elemAlign())), wanted)
-		return nil
 	}
 	switch {
 	case wanted.IsAllOnes() && a.streams[a.v] != 0:
@@ -107,10 +103,19 @@ func (a *access) storeRun(ptr, x, wanted *ir.Value) {
 		a.rawStore(ptr, a.b.Select(wanted, x, old))
 	default:
 		// Without mask registers a masked store can take dozens of cycles.
-		a.b.If(a.allLanes(mask{wanted}), 0, whole, func() []*ir.Value {
-			return a.b.If(a.anyLane(mask{wanted}), 0, masked, nil)
-		})
+		a.either(a.allLanes(mask{wanted}), 0, whole, func() { a.either(a.anyLane(mask{wanted}), 0, masked, func() {}) })
 	}
+}
+
+// either emits a branch whose arms give no value.
+func (w *widener) either(cond *ir.Value, hint ir.Flags, then, otherwise func()) {
+	arm := func(emit func()) func() []*ir.Value {
+		return func() []*ir.Value {
+			emit()
+			return nil
+		}
+	}
+	w.b.If(cond, hint, arm(then), arm(otherwise))
 }
 
 func (a *access) scatter(elems []*ir.Value) {

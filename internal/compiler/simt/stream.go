@@ -73,13 +73,7 @@ func (a *access) stream(ptr, x *ir.Value) {
 	if align == cacheLine {
 		address = b.Op(ir.OpSub, address, b.Int(ir.I64, int64(a.gang.place(a.part)[0]*x.Type.Size())))
 	}
-	b.If(b.Cmp(ir.EQ, b.Op(ir.OpAnd, address, b.Int(ir.I64, align-1)), b.Int(ir.I64, 0)), ir.FlagLikely,
-		func() []*ir.Value {
-			b.Store(ptr, x, min(int(align), x.Type.Size())).Flags = ir.FlagStreaming
-			return nil
-		},
-		func() []*ir.Value {
-			a.rawStore(ptr, x)
-			return nil
-		})
+	a.either(b.Cmp(ir.EQ, b.Op(ir.OpAnd, address, b.Int(ir.I64, align-1)), b.Int(ir.I64, 0)), ir.FlagLikely,
+		func() { b.Store(ptr, x, min(int(align), x.Type.Size())).Flags = ir.FlagStreaming },
+		func() { a.rawStore(ptr, x) })
 }

@@ -132,6 +132,16 @@ func decidesBranch(v *ir.Value, loop *ir.Loop, seen map[*ir.Value]bool) bool {
 		if !loop.Contains(user.Block) || seen[user] {
 			return false
 		}
-		return user.Op == ir.OpBranch || (user.IsPure() || user.Op == ir.OpPhi) && decidesBranch(user, loop, seen)
+		return user.Op == ir.OpBranch || tests(user) && decidesBranch(user, loop, seen)
 	})
+}
+
+// tests reports whether v may be part of a test of a flag or ticket, as opposed
+// to a computation that merely uses the polled value.
+func tests(v *ir.Value) bool {
+	switch v.Op {
+	case ir.OpICmp, ir.OpFCmp, ir.OpAnd, ir.OpOr, ir.OpSub, ir.OpLShr, ir.OpAShr, ir.OpSelect, ir.OpPhi:
+		return true
+	}
+	return v.Op.IsConversion() || v.Type.IsBool()
 }
