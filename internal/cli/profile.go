@@ -27,10 +27,13 @@ func profileCommand(exit *spawn.Exit) *cobra.Command {
 	var f profileFlags
 	cmd := &cobra.Command{
 		Use:   "profile [flags] [--] PROGRAM [ARGS...]",
-		Short: "Run a program, and report the time of each kernel",
+		Short: "Run a program, and report each kernel's time and the lines to fix",
 		Long: `Runs a program on Vitro, and reports the launches and time of each kernel and launch shape,
-then the time of builds and transfers. Child processes are included, and so is all that
-happened before a crash.
+then the time of API calls, waits, transfers and builds. Child processes are included, and so
+is all that happened before a crash.
+
+With --counters, kernels also count exactly what each line of their source does, and the
+report names the lines to fix. Counted kernels run slower.
 
 In a file name, %p is a process id and %r an MPI rank: each gets a file of its own.`,
 		Example: `  vitro profile ./solver --steps 100

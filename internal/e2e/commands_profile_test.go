@@ -143,6 +143,10 @@ func TestExampleIsProfiled(t *testing.T) {
 	t.Parallel()
 	s := e2e.New(t)
 	s.Dir = e2e.Source(t, ".")
-	r := s.MustRun(e2e.Built(t, "vitro"), "profile", e2e.CompileC(t, e2e.Source(t, "examples/transpose.c")), "examples/transpose.cl")
-	wantText(t, r.Stderr, "transpose_naive  examples/transpose.cl", "transpose_tiled", "global 2048x2048, local 16x16", "host to device")
+	r := s.MustRun(e2e.Built(t, "vitro"), "profile", "--counters", e2e.CompileC(t, e2e.Source(t, "examples/transpose.c")), "examples/transpose.cl")
+	wantText(t, r.Stderr, "transpose_naive  examples/transpose.cl", "transpose_tiled", "global 2048x2048, local 16x16", "host to device",
+		"1. examples/transpose.cl:8: uncoalesced access", "out[x * side + y] = in[y * side + x];")
+	if strings.Contains(r.Stderr, "  2. ") {
+		t.Errorf("the tuned kernel has a finding too:\n%s", r.Stderr)
+	}
 }

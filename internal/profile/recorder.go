@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"vitro/internal/calls"
 	"vitro/internal/compiler"
 	"vitro/internal/core"
 	"vitro/internal/device"
@@ -28,6 +29,7 @@ type Recorder struct {
 	kernels    map[kernelKey]*kernelTallies
 	shapes     int
 	others     map[otherKey]*tally
+	calls      map[string]*tally
 	sources    map[report.Source]bool // without their text
 }
 
@@ -46,7 +48,8 @@ func NewRecorder(folder string, self report.Process, f *filter.Filter, counting 
 	}
 	r := &Recorder{
 		filter: f, counting: counting, ledger: l,
-		kernels: map[kernelKey]*kernelTallies{}, others: map[otherKey]*tally{}, sources: map[report.Source]bool{},
+		kernels: map[kernelKey]*kernelTallies{}, others: map[otherKey]*tally{},
+		calls: map[string]*tally{}, sources: map[report.Source]bool{},
 	}
 	if r.unrecorded, err = l.append(label{Process: &self}); err != nil {
 		return nil, err
@@ -97,6 +100,18 @@ func (r *Recorder) transferred(record *core.TransferRecord) {
 	t := r.otherTally(otherKey{transfer: kind}, label{Transfer: kind})
 	t.amount += uint64(record.Bytes)
 	t.add(record.Times.End.Sub(record.Times.Start))
+}
+
+// Called adds a call of an API to the totals.
+func (r *Recorder) Called(c *calls.Call) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	t := r.calls[c.Name]
+	if t == nil {
+		t = r.append(label{Call: c.Name})
+		r.calls[c.Name] = t
+	}
+	t.add(c.End.Sub(c.Start))
 }
 
 func (r *Recorder) waited(took time.Duration) {

@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"vitro/internal/compiler/counters"
@@ -16,9 +15,9 @@ const (
 // writeCounters writes what a counted run adds to the text view.
 func (p *Profile) writeCounters(out *page) {
 	if p.Counted {
-		out.line(alert, "  These times are of a counted run, which is slower. Leave out --counters for true ones.")
+		out.line(alert, "  "+CountedTimes)
 	}
-	if slices.ContainsFunc(p.Kernels, func(k Kernel) bool { return k.Counters != nil }) {
+	if p.HasCounters() {
 		p.writeFindings(out)
 		out.section("Counters")
 		out.table(counterRows(p.Kernels[:min(len(p.Kernels), shownKernels)]))

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"vitro/internal/calls"
 	"vitro/internal/core"
 	"vitro/internal/filter"
 	"vitro/internal/profile"
@@ -30,6 +31,7 @@ func Attach(rt *core.Runtime) {
 			return
 		}
 		rt.Observe(recorder.Hooks())
+		calls.Observe(calls.Observer{Called: recorder.Called})
 	}
 }
 
