@@ -104,7 +104,7 @@ var queueGroups = [...]uint32{
 }
 
 const (
-	queuesInGroup  = 4
+	queuesInGroup  = 2
 	maxFillPattern = 128 // as advertised; one that is no longer than its fill works too
 )
 
