@@ -19,9 +19,11 @@ func IfConvert(f *ir.Func) (changed bool) {
 		changed = raiseCommon(b) || changed
 		changed = !isHeader(dom, b) && sinkStores(b) || changed
 	}
-	for _, b := range f.ReversePostorder() {
+	dom = ir.Dominators(f)
+	loops := ir.FindLoops(dom) // flattening adds no block, and moves none between loops
+	for _, b := range dom.Order {
 		// What is left of b may be an arm of the branch above it.
-		for flatten(b) {
+		for flatten(loops, b) {
 			if changed = true; len(b.Preds) != 1 {
 				break
 			}
@@ -32,8 +34,8 @@ func IfConvert(f *ir.Func) (changed bool) {
 }
 
 // flatten converts the branch that ends b, and then those that take its place.
-func flatten(b *ir.Block) (changed bool) {
-	for len(b.Succs) == 2 && !hasHint(b) && (convertIf(b) || joinConditions(b, b.Succs[0]) || joinConditions(b, b.Succs[1])) {
+func flatten(loops *ir.LoopForest, b *ir.Block) (changed bool) {
+	for len(b.Succs) == 2 && !hasHint(b) && (convertIf(b) || joinConditions(loops, b, b.Succs[0]) || joinConditions(loops, b, b.Succs[1])) {
 		for len(b.Succs) == 1 && len(b.Succs[0].Preds) == 1 {
 			b.Absorb()
 		}
@@ -124,13 +126,18 @@ func convertIf(head *ir.Block) bool {
 
 // joinConditions makes one branch of head's and that of its successor next, if
 // they share their other target.
-func joinConditions(head, next *ir.Block) bool {
+func joinConditions(loops *ir.LoopForest, head, next *ir.Block) bool {
 	shared := otherSucc(head, next)
 	if len(next.Succs) != 2 || !slices.Contains(next.Succs, shared) || hasHint(next) || next == head {
 		return false
 	}
 	early, late := incoming(shared, head), incoming(shared, next)
 	if speculationCost(next)+selectCost(early, late) > maxSpeculated {
+		return false
+	}
+	// One exit of a loop often tests a count that all work-items share. Joined to
+	// the other, it would cost a mask and a select in every iteration.
+	if loop := loops.Of(head); selectCost(early, late) > 0 && loop != nil && !loop.Contains(shared) {
 		return false
 	}
 	speculate(next)

@@ -74,15 +74,40 @@ func (w *widener) extend(op ir.Op, x *ir.Value, part int) (base, ok *ir.Value) {
 	if op == ir.OpSExt && s.exact || s.stride == 0 {
 		return w.b.Convert(op, w.piece(x, part).base, ir.I64), nil
 	}
-	base = w.b.Convert(op, w.scalar(x, part), ir.I64)
+	// If the registers of a row are a constant apart, one test does for them all.
+	column, span := w.gang.place(part)[0], w.span(s)
+	step, known := w.wrappingStep(x, maxStepDepth)
+	if known && step == s.stride*int64(w.gang.Lanes) && s.form == strided {
+		part, span = part-column, span+step*int64(w.gang.Columns-1)
+	} else {
+		step = 0
+	}
+	first := w.b.Convert(op, w.scalar(x, part), ir.I64)
+	base = w.b.Op(ir.OpAdd, first, w.b.Int(ir.I64, step*int64(column)))
 	low, high := int64(0), int64(x.Type.Mask())
 	if op == ir.OpSExt {
 		low, high = -high/2-1, high/2
 	}
-	if span := w.span(s); span < 0 {
-		return base, w.b.Cmp(ir.SGE, base, w.b.Int(ir.I64, low-span))
+	if span < 0 {
+		return base, w.b.Cmp(ir.SGE, first, w.b.Int(ir.I64, low-span))
 	}
-	return base, w.b.Cmp(ir.SLE, base, w.b.Int(ir.I64, high-w.span(s)))
+	return base, w.b.Cmp(ir.SLE, first, w.b.Int(ir.I64, high-span))
+}
+
+// wrappingStep is step along a row, modulo the width of v.
+func (w *widener) wrappingStep(v *ir.Value, depth int) (step int64, ok bool) {
+	if depth == 0 || w.shape(v).across&axisX == 0 {
+		return w.step(v, axisX, depth)
+	}
+	switch v.Op {
+	case ir.OpTrunc:
+		return w.wrappingStep(v.Arg(0), depth-1)
+	case ir.OpAdd:
+		x, okX := w.wrappingStep(v.Arg(0), depth-1)
+		y, okY := w.wrappingStep(v.Arg(1), depth-1)
+		return x + y, okX && okY
+	}
+	return w.step(v, axisX, depth)
 }
 
 // span returns how far the last lane is from the first.

@@ -87,6 +87,7 @@ func Vectorize(f *ir.Func, config Config) (*Result, error) {
 	opt.Tidy(gang)
 	opt.Hoist(gang)
 	opt.Tidy(gang)
+	sinkVectors(gang)
 	k.dump("finish", gang)
 
 	result.Func, result.ScratchBytes, result.CountSlots = gang, k.reserved, k.CountSlots
