@@ -3,10 +3,7 @@ package filter
 
 import (
 	"regexp"
-	"strings"
 	"sync/atomic"
-
-	"github.com/ianlancetaylor/demangle"
 )
 
 // A Filter picks launches by their kernel's name, and then by their number among the launches of
@@ -33,15 +30,4 @@ func (f *Filter) Matches(symbol string) bool {
 func (f *Filter) Next() bool {
 	n := f.seen.Add(1) - 1
 	return n >= f.skip && (f.count == 0 || n-f.skip < f.count)
-}
-
-// KernelName returns the name by which users know a kernel: its symbol, demangled if it is C++.
-func KernelName(symbol string) string {
-	// A short symbol can expand exponentially, so the result is cut at 2^12 bytes.
-	name, err := demangle.ToString(symbol, demangle.NoParams, demangle.NoRust, demangle.MaxLength(12))
-	if err != nil {
-		return symbol
-	}
-	// SYCL names a kernel after the typeid of its class.
-	return strings.TrimPrefix(name, "typeinfo name for ")
 }

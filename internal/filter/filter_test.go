@@ -7,19 +7,6 @@ import (
 	"testing"
 )
 
-func TestKernelName(t *testing.T) {
-	for symbol, want := range map[string]string{
-		"saxpy":                 "saxpy",
-		"_Z5scaleIfEvPT_":       "scale<float>",
-		"_ZTSZ4mainE9VectorAdd": "main::VectorAdd",
-		"_Z9":                   "_Z9",
-	} {
-		if got := KernelName(symbol); got != want {
-			t.Errorf("%s is called %q, want %q", symbol, got, want)
-		}
-	}
-}
-
 func TestMatchesEitherName(t *testing.T) {
 	for pattern, want := range map[string]bool{"": true, "^scale<float>$": true, "^_Z5": true, "cal": true, "double": false} {
 		if got := New(regexp.MustCompile(pattern), 0, 0).Matches("_Z5scaleIfEvPT_"); got != want {
