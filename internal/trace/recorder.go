@@ -193,7 +193,7 @@ func (r *Recorder) print(line string) {
 	}
 	for rest := []byte(line + "\n"); len(rest) > 0; {
 		n, err := syscall.Write(syscall.Stderr, rest)
-		if err != nil && err != syscall.EINTR { //nolint:errorlint // a system call's error is never wrapped
+		if err != nil && err != syscall.EINTR {
 			return
 		}
 		rest = rest[max(n, 0):]

@@ -70,4 +70,4 @@ func (g *Guard) Answered(call unsafe.Pointer) {
 // The front asks this once for each API, when the runtime is open.
 //
 //export vitro_calls_observed
-func vitro_calls_observed() bool { return calls.Observed() } //nolint:revive // the name is a C symbol
+func vitro_calls_observed() bool { return calls.Observed() }

@@ -52,7 +52,7 @@ func Serve(open func() *core.Runtime, measure func() *metrics.Service) {
 // The front calls this once, before any entry point.
 //
 //export vitro_attach_levelzero
-func vitro_attach_levelzero(tag uintptr) { //nolint:revive // the name is a C symbol
+func vitro_attach_levelzero(tag uintptr) {
 	var result int32
 	defer guard.Leave("zeInit", &result, nil)
 	d := &theDriver
@@ -64,7 +64,7 @@ func vitro_attach_levelzero(tag uintptr) { //nolint:revive // the name is a C sy
 }
 
 //export vitro_answered_levelzero
-func vitro_answered_levelzero(call unsafe.Pointer) { guard.Answered(call) } //nolint:revive // the name is a C symbol
+func vitro_answered_levelzero(call unsafe.Pointer) { guard.Answered(call) }
 
 func initialize(flags uint32) error {
 	switch {

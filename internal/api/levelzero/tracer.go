@@ -132,7 +132,7 @@ func (v *visit) call(f glue.Func, params uintptr, result int32) {
 // entry point's place in the callbacks and its params struct. If the answer is true, it calls vitro_epilogues after.
 //
 //export vitro_prologues
-func vitro_prologues(callback int32, params uintptr) bool { //nolint:revive // the name is a C symbol
+func vitro_prologues(callback int32, params uintptr) bool {
 	defer guard.Leave("a tracer's prologue", new(int32), nil)
 	visits := beginVisits(callback)
 	for i := range visits {
@@ -142,7 +142,7 @@ func vitro_prologues(callback int32, params uintptr) bool { //nolint:revive // t
 }
 
 //export vitro_epilogues
-func vitro_epilogues(params uintptr, result int32) { //nolint:revive // the name is a C symbol
+func vitro_epilogues(params uintptr, result int32) {
 	defer guard.Leave("a tracer's epilogue", new(int32), nil)
 	thread := calls.Thread()
 	tracing.mu.Lock()
