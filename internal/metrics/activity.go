@@ -38,12 +38,12 @@ func group(name, description string, domain uint32, own []MetricSpec) GroupSpec 
 		{Name: "GpuTime", Kind: Duration, Units: "ns", Of: elapsed,
 			Description: "In a query, the run times of its launches, copies and fills, summed. In a streamer, the length of the report. Counted launches take longer than plain ones."},
 		{Name: "QueryBeginTime", Kind: Timestamp, Units: "ns", Of: begin,
-			Description: "When the query's first command or the streamer's report began, on the clock of kernel timestamps (CLOCK_MONOTONIC_RAW)."},
+			Description: "When the query's first command or the streamer's report began, on the clock of kernel timestamps."},
 		{Name: "StreamMarker", Kind: Raw, Units: "value", Of: marker,
 			Description: "The value of a streamer's marker in the report that it made, and 0 in all others."},
-		{Name: "Launches", Kind: Count, Units: "launches", Of: total(ledger.Launches),
-			Description: "Kernel launches that finished. One that spans sub-devices is the first one's."},
-		{Name: "CountedLaunches", Kind: Count, Units: "launches", Of: total(ledger.CountedLaunches), Limit: total(ledger.Launches),
+		{Name: "Launches", Kind: Count, Units: "launches", Of: launches,
+			Description: "Kernel launches that finished. One that spans sub-devices is in the set of each."},
+		{Name: "CountedLaunches", Kind: Count, Units: "launches", Of: countedLaunches, Limit: launches,
 			Description: "Those of the launches that ran the slower code which keeps the exact counters."},
 	})
 	return GroupSpec{name, description, domain, EventBased | TimeBased, slices.Concat(common, own)}
@@ -67,11 +67,11 @@ func computeBasic() []MetricSpec {
 	return within("Compute units", []MetricSpec{
 		percent("GPU_BUSY", kernelTime, elapsed, "The share of GpuTime in which a kernel was running, from the start and end of each launch."),
 		percent("XVE_ACTIVE", busy, capacity,
-			"ThreadTime, as a share of GpuTime times the compute units."),
+			"The time for which the threads had work-groups to run (ThreadTime), as a share of GpuTime times the compute units."),
 		percent("XVE_STALL", idle, capacity,
 			"The time for which compute units had no work-groups while a kernel ran (waking, or waiting for the others), as a share of GpuTime times the compute units. Waits for memory are not seen."),
 		{Name: "ThreadTime", Kind: Duration, Units: "ns", Of: busy, Limit: capacity,
-			Description: "The time from each thread's taking up a launch's work-groups to its finding none left, summed over the threads."},
+			Description: "The time from each thread's taking up a launch's work-groups to its finding none left, summed over the threads. It includes time that the system gave to others."},
 	})
 }
 

@@ -43,6 +43,7 @@ func (d *Device) book(work []ledger.Totals) {
 			set.ledger.Add(&work[i])
 		}
 	}
+	sum[ledger.Launches], sum[ledger.CountedLaunches] = work[0][ledger.Launches], work[0][ledger.CountedLaunches]
 	d.root().ledger.Add(&sum)
 }
 
@@ -68,11 +69,12 @@ func (b *booker) Busy(unit int, on bool) {
 	d.root().ledger.Change(ledger.BusyTime, on)
 }
 
-// addLaunch shares a launch's counters among the sets. The launch itself is the first one's.
+// addLaunch shares a launch's counters among the sets. The launch itself is in each.
 func addLaunch(sets []ledger.Totals, l *core.LaunchRecord) {
-	sets[0][ledger.Launches]++
-	if l.Counts != nil {
-		sets[0][ledger.CountedLaunches]++
+	for i := range sets {
+		if sets[i][ledger.Launches]++; l.Counts != nil {
+			sets[i][ledger.CountedLaunches]++
+		}
 	}
 	eachPart(l, len(sets), func(set int, part *device.Part) {
 		for counter, n := range l.Counts.Table.Total(part.Slots) {

@@ -67,7 +67,7 @@ func counterProgrammable() ProgrammableSpec {
 	for c := range counters.NumCounters {
 		names = append(names, c.String())
 	}
-	divisors := []Quantity{{}, counter(counters.WorkItems), counter(counters.Warps), total(ledger.CountedLaunches)}
+	divisors := []Quantity{{}, counter(counters.WorkItems), counter(counters.Warps), countedLaunches}
 	per := numbered("Per", "in total", "per work-item", "per warp", "per launch")
 	return ProgrammableSpec{
 		Name: "Counter", Description: "One of the exact counters, in total or as an average.", Component: "Kernel",

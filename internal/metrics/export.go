@@ -45,7 +45,7 @@ func Import(data []byte) (*Reports, error) {
 		return nil, fmt.Errorf("%w: its description of the metrics", ErrCorrupt)
 	}
 	// The length has been checked.
-	_, _ = binary.Decode(data[at:], order, l.shared)
+	_, _ = binary.Decode(data[at:][:len(l.shared)], order, l.shared)
 	_, _ = binary.Decode(data[at+len(l.shared):], order, l.formulas)
 	for i, f := range l.formulas {
 		if max(f.Of, f.Per, f.Limit) >= head.Columns {

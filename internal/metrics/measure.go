@@ -21,12 +21,15 @@ const (
 )
 
 var (
-	begin      = Quantity{Code: codeBegin, Shared: true}
-	elapsed    = Quantity{Code: codeElapsed, Shared: true}
-	marker     = Quantity{Code: codeMarker, Shared: true}
-	capacity   = Quantity{Code: codeCapacity}
-	idle       = Quantity{Code: codeIdle}
-	kernelTime = Quantity{Code: codeTotals + ledger.KernelTime, Shared: true}
+	begin    = Quantity{Code: codeBegin, Shared: true}
+	elapsed  = Quantity{Code: codeElapsed, Shared: true}
+	marker   = Quantity{Code: codeMarker, Shared: true}
+	capacity = Quantity{Code: codeCapacity}
+	idle     = Quantity{Code: codeIdle}
+
+	kernelTime      = Quantity{Code: codeTotals + ledger.KernelTime, Shared: true}
+	launches        = Quantity{Code: codeTotals + ledger.Launches, Shared: true}
+	countedLaunches = Quantity{Code: codeTotals + ledger.CountedLaunches, Shared: true}
 )
 
 func total(index int) Quantity { return Quantity{Code: codeTotals + uint32(index)} }
@@ -39,7 +42,7 @@ type measurement struct {
 
 // interval is a stretch of time on some compute units.
 type interval struct {
-	begin   device.Time
+	begin   device.Time // since the epoch
 	elapsed uint64
 	units   int
 	marker  uint32
@@ -68,17 +71,17 @@ func (m *measurement) fill(row []uint64, i interval, work ledger.Totals) {
 type sampler struct {
 	*ledger.Reader
 	measurement *measurement
-	units       int
+	device      *Device
 	begin       device.Time
 	row         []uint64
 }
 
 func (m *measurement) NewSampler(d *Device, start device.Time) (Sampler, error) {
-	return &sampler{d.ledger.NewReader(start, m.counted), m, d.units, start, make([]uint64, len(m.quantities))}, nil
+	return &sampler{d.ledger.NewReader(start, m.counted), m, d, start, make([]uint64, len(m.quantities))}, nil
 }
 
 func (s *sampler) Sample(end device.Time, marker uint32) []uint64 {
-	s.measurement.fill(s.row, interval{s.begin, uint64(end - s.begin), s.units, marker}, s.Until(end))
+	s.measurement.fill(s.row, interval{s.begin - s.device.service.epoch, uint64(end - s.begin), s.device.units, marker}, s.Until(end))
 	s.begin = end
 	return s.row
 }
@@ -172,7 +175,7 @@ func (p *probe) End() [][]uint64 {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for i, set := range p.sets {
-		p.measurement.fill(p.rows[i], interval{begin: p.begin, elapsed: p.elapsed, units: set.units}, p.work[i])
+		p.measurement.fill(p.rows[i], interval{begin: p.begin - set.service.epoch, elapsed: p.elapsed, units: set.units}, p.work[i])
 	}
 	return p.rows
 }

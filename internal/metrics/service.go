@@ -31,7 +31,8 @@ var (
 
 // Service is the metrics of one runtime.
 type Service struct {
-	folder  string   // through which the user's processes see each other's work
+	folder  string // through which the user's processes see each other's work
+	epoch   device.Time
 	devices sync.Map // from device.Device to *Device
 
 	mu sync.Mutex // guards what can change in devices, groups and metrics
@@ -70,9 +71,16 @@ func Start(rt *core.Runtime, folder string, more ...Source) *Service {
 		s.add(d, fmt.Sprintf("%v%d", kind, seen[kind]), nil, sync.OnceValue(func() offer { return s.gather(d, sources) }))
 		seen[kind]++
 	}
+	if len(rt.Devices) > 0 {
+		s.epoch = s.Device(rt.Devices[0]).ledger.Epoch()
+	}
 	rt.Observe(s.hooks())
 	return s
 }
+
+// Epoch returns the time from which timestamps count, in all processes that see
+// each other. It is recent, because profilers multiply timestamps by 10^9 in 64 bits.
+func (s *Service) Epoch() device.Time { return s.epoch }
 
 func (s *Service) add(d device.Device, name string, parent *Device, offer func() offer) *Device {
 	added := &Device{service: s, name: name, units: d.Info().ComputeUnits, parent: parent, offer: offer, streaming: map[uint32]bool{}}

@@ -102,7 +102,7 @@ func store[T any](c *context, address uintptr, value func() T) (core.Command, er
 }
 
 func appendWriteGlobalTimestamp(l *list, to *uint64, o order) error {
-	c, err := store(l.context, addressOf(to), device.Now)
+	c, err := store(l.context, addressOf(to), func() uint64 { return ticks(device.Now()) })
 	if err != nil {
 		return err
 	}

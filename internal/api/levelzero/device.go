@@ -125,8 +125,17 @@ func deviceGetP2PProperties(d, peer *zeDevice, p *ze.DeviceP2PProperties) error 
 	return give(&p.Flags, flagIf(d.reaches(peer), ze.DEVICE_P2P_PROPERTY_FLAG_ACCESS|ze.DEVICE_P2P_PROPERTY_FLAG_ATOMICS))
 }
 
-// Devices give their times on the host's clock, so one reading serves for both.
+// ticks converts a time of the host's to the clock that devices show. The two
+// differ only with metrics on, and then only in their origin.
+func ticks(t device.Time) uint64 {
+	if m := theDriver.metrics; m != nil {
+		t = max(t-m.Epoch(), 0)
+	}
+	return uint64(t)
+}
+
 func deviceGetGlobalTimestamps(_ *zeDevice, onHost, onDevice *uint64) error {
-	*onHost = uint64(device.Now())
-	return give(onDevice, *onHost)
+	now := device.Now()
+	*onHost = uint64(now)
+	return give(onDevice, ticks(now))
 }

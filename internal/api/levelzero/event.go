@@ -7,6 +7,7 @@ import (
 	"vitro/internal/api/handle"
 	"vitro/internal/api/levelzero/ze"
 	"vitro/internal/core"
+	"vitro/internal/device"
 )
 
 var (
@@ -134,11 +135,13 @@ func eventQueryStatus(e *event) error {
 }
 
 // A command is never set aside for another context's, so both pairs of times are the same.
-func (e *event) timestamps() ze.KernelTimestampResult {
+func (e *event) timestampsOn(clock func(device.Time) uint64) ze.KernelTimestampResult {
 	times := e.current.Load().Times()
-	pair := ze.KernelTimestampData{KernelStart: uint64(times.Start), KernelEnd: uint64(times.End)}
+	pair := ze.KernelTimestampData{KernelStart: clock(times.Start), KernelEnd: clock(times.End)}
 	return ze.KernelTimestampResult{Global: pair, Context: pair}
 }
+
+func (e *event) timestamps() ze.KernelTimestampResult { return e.timestampsOn(ticks) }
 
 func eventQueryKernelTimestamp(e *event, out *ze.KernelTimestampResult) error {
 	if !e.pool.takesTimes() {
@@ -157,7 +160,6 @@ func eventQueryTimestampsExp(e *event, _ *zeDevice, out *counted[ze.KernelTimest
 	return nil
 }
 
-// The device's times are on the host's clock, so they are their own synchronized form.
 func eventQueryKernelTimestampsExt(e *event, _ *zeDevice, count *uint32, out *ze.EventQueryKernelTimestampsResultsExtProperties) error {
 	asked := *count > 0 && out != nil
 	if *count = 1; !asked {
@@ -168,6 +170,6 @@ func eventQueryKernelTimestampsExt(e *event, _ *zeDevice, count *uint32, out *ze
 		return err
 	}
 	giveIfAsked(out.PKernelTimestampsBuffer, result)
-	giveIfAsked(out.PSynchronizedTimestampsBuffer, result)
+	giveIfAsked(out.PSynchronizedTimestampsBuffer, e.timestampsOn(func(t device.Time) uint64 { return uint64(t) }))
 	return nil
 }

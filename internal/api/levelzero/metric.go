@@ -9,7 +9,6 @@ import (
 
 	"vitro/internal/api/handle"
 	"vitro/internal/api/levelzero/ze"
-	"vitro/internal/device"
 	"vitro/internal/metrics"
 	"vitro/internal/settings"
 )
@@ -113,10 +112,13 @@ func metricGroupGetProperties(g *metrics.Group, p *ze.MetricGroupProperties) err
 	return nil
 }
 
-// The host, the device and the metrics all keep one clock.
-func metricGroupGetGlobalTimestampsExp(_ *metrics.Group, _ uint8, global, ofMetrics *uint64) error {
-	*global = uint64(device.Now())
-	return give(ofMetrics, *global)
+// Metrics are on the device's clock.
+func metricGroupGetGlobalTimestampsExp(_ *metrics.Group, withHost uint8, global, ofMetrics *uint64) error {
+	err := deviceGetGlobalTimestamps(nil, global, ofMetrics)
+	if withHost == 0 {
+		*global = *ofMetrics
+	}
+	return err
 }
 
 func metricGet(g *metrics.Group, out *counted[uintptr]) error {

@@ -31,9 +31,12 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"vitro/internal/device"
 )
 
 // A file is named VERSION-DEVICE-RANDOM. Its writer holds a lock on it for as
@@ -53,16 +56,15 @@ func Folder(parent string) string {
 
 // Publish returns a ledger that lasts as long as the process. With an error it
 // still works, but only this process can read it.
-func Publish(folder, device string) (*Writer, error) {
-	w := &Writer{folder: folder, device: device}
-	sweep(folder)
-	name := prefix(device) + rand.Text()
+func Publish(folder, deviceName string) (*Writer, error) {
+	w := &Writer{folder: folder, device: deviceName}
+	name := prefix(deviceName) + rand.Text()
 	shared, err := create(folder, name)
 	if errors.Is(err, os.ErrNotExist) { // a process that was ending may have removed the folder
 		shared, err = create(folder, name)
 	}
 	if err != nil {
-		w.ring = new(ring)
+		w.ring = &ring{epoch: device.Now()}
 		return w, fmt.Errorf("%s: %w", folder, err)
 	}
 	w.file, w.ring = name, shared
@@ -70,7 +72,7 @@ func Publish(folder, device string) (*Writer, error) {
 	return w, nil
 }
 
-func prefix(device string) string { return formatVersion + "-" + device + "-" }
+func prefix(deviceName string) string { return formatVersion + "-" + deviceName + "-" }
 
 // openFolder refuses a folder that anyone else could write to or read.
 func openFolder(folder string) (*os.File, error) {
@@ -97,11 +99,13 @@ func create(folder, name string) (*ring, error) {
 		return nil, err
 	}
 	defer dir.Close()
+	lockBriefly(dir)
+	first := &ring{epoch: sweep(folder)}
 	fd, err := unix.Openat(int(dir.Fd()), name, openFlags|unix.O_CREAT|unix.O_EXCL, 0o600)
 	if err != nil {
 		return nil, err
 	}
-	r, err := claim(fd)
+	r, err := claim(fd, first)
 	if err != nil {
 		_ = unix.Close(fd)
 		_ = unix.Unlinkat(int(dir.Fd()), name, 0)
@@ -109,12 +113,23 @@ func create(folder, name string) (*ring, error) {
 	return r, err
 }
 
+// lockBriefly keeps processes that start together from each choosing an epoch.
+// It gives up on one that has been stopped with the lock, which closing the folder releases.
+func lockBriefly(dir *os.File) {
+	for range 100 {
+		if !errors.Is(unix.Flock(int(dir.Fd()), unix.LOCK_EX|unix.LOCK_NB), unix.EWOULDBLOCK) {
+			return
+		}
+		time.Sleep(time.Millisecond)
+	}
+}
+
 // claim writes the whole file, since a store to a mapping on a full disk would be a fault.
-func claim(fd int) (*ring, error) {
+func claim(fd int, content *ring) (*ring, error) {
 	if err := unix.Flock(fd, unix.LOCK_EX); err != nil {
 		return nil, err
 	}
-	if _, err := unix.Pwrite(fd, make([]byte, ringBytes), 0); err != nil {
+	if _, err := unix.Pwrite(fd, unsafe.Slice((*byte)(unsafe.Pointer(content)), ringBytes), 0); err != nil {
 		return nil, err
 	}
 	return mapRing(fd)
@@ -166,12 +181,17 @@ func (p *peer) close() {
 	_ = unix.Close(p.fd)
 }
 
-// sweep removes the files of processes that were killed.
-func sweep(folder string) {
+// sweep removes the files of processes that were killed. It returns the epoch
+// of those that live or, if there are none, the present.
+func sweep(folder string) device.Time {
+	epoch := device.Now()
 	visit(folder, func(name string) bool { return strings.HasPrefix(name, formatVersion+"-") }, func(name string, p *peer) {
 		if p.hasEnded() {
 			_ = os.Remove(filepath.Join(folder, name))
+		} else {
+			epoch = min(epoch, p.ring.epoch)
 		}
 		p.close()
 	})
+	return epoch
 }

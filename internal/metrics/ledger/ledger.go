@@ -63,6 +63,7 @@ const ringEntries = 2048
 type ring struct {
 	written    atomic.Uint64 // entries so far
 	countUntil atomic.Int64  // readers set it: up to this time, launches are to be counted
+	epoch      device.Time   // as in Writer.Epoch; set before the file has its size
 	entries    [ringEntries]entry
 }
 
@@ -75,6 +76,10 @@ type Writer struct {
 	mu     sync.Mutex
 	latest entry
 }
+
+// Epoch returns a time that the processes in the folder agree on: when the
+// first of them began to publish, after a time without any.
+func (w *Writer) Epoch() device.Time { return w.ring.epoch }
 
 // Change says that one more thing, or one fewer, adds to KernelTime or BusyTime from now on.
 func (w *Writer) Change(total int, more bool) {
