@@ -99,7 +99,8 @@ func (e *Event) Reset() {
 
 // Notify has f called once, with the event's error, when it has reached a
 // state. If it has already, f runs before Notify returns, and otherwise on a
-// goroutine that runs all such functions in order. It may call back into the core.
+// goroutine that starts all such functions in order. It may call back into the
+// core, and wait for another such function.
 func (e *Event) Notify(state State, f func(err error)) {
 	e.mu.Lock()
 	reached, err := State(e.state.Load()) >= state, e.err

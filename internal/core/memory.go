@@ -1,6 +1,7 @@
 package core
 
 import (
+	"slices"
 	"sync"
 
 	"vitro/internal/device"
@@ -115,14 +116,20 @@ func (m *Memory) OnFree(f func()) {
 // Release gives up the owner's reference. A second call does nothing.
 func (m *Memory) Release() {
 	if !m.released.Swap(true) {
-		m.dropWith(call)
+		callEach(m.letGo())
 	}
 }
 
 // A queue must not wait for the program's own functions, which may be waiting for it.
-func (m *Memory) drop() { m.dropWith(callbacks.post) }
+// They go as one, so that none overtakes another.
+func (m *Memory) drop() {
+	if due := m.letGo(); len(due) > 0 {
+		callbacks.post(func() { callEach(due) })
+	}
+}
 
-func (m *Memory) dropWith(run func(func())) {
+// letGo drops a reference, and returns the functions to call, in order, for what that has freed.
+func (m *Memory) letGo() (due []func()) {
 	for ; m != nil && m.n.Add(-1) == 0; m = m.Parent {
 		m.context.registry.remove(m)
 		if m.allocation != nil {
@@ -131,8 +138,15 @@ func (m *Memory) dropWith(run func(func())) {
 		m.mu.Lock()
 		onFree := m.onFree
 		m.mu.Unlock()
-		for i := len(onFree) - 1; i >= 0; i-- {
-			run(onFree[i])
+		for _, f := range slices.Backward(onFree) {
+			due = append(due, f)
 		}
+	}
+	return due
+}
+
+func callEach(functions []func()) {
+	for _, f := range functions {
+		call(f)
 	}
 }

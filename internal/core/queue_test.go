@@ -127,19 +127,33 @@ func TestClosedQueueFinishesItsWork(t *testing.T) {
 
 func TestCallbacksComeInOrderAndMayCallBack(t *testing.T) {
 	q, gate := newQueue(t, newContext(t), core.QueueOptions{}), new(core.Event)
-	e, seen := enqueue(t, q, core.Marker(), gate), make(chan core.State, 3)
+	e, seen, ended := enqueue(t, q, core.Marker(), gate), make(chan core.State, 3), make(chan error, 3)
 	for _, state := range []core.State{core.Complete, core.Submitted, core.Running} {
 		e.Notify(state, func(err error) {
-			if err := errors.Join(err, q.Enqueue(core.Marker(), nil, nil), q.Finish(core.Forever)); err != nil {
-				t.Error(err)
-			}
 			seen <- state
+			ended <- errors.Join(err, q.Enqueue(core.Marker(), nil, nil), q.Finish(core.Forever))
 		})
 	}
 	gate.Signal(nil)
+	must(t, errors.Join(<-ended, <-ended, <-ended))
 	if got := []core.State{<-seen, <-seen, <-seen}; !slices.IsSorted(got) {
 		t.Errorf("callbacks came in the order %v", got)
 	}
+}
+
+func TestCallbackMayWaitForALaterOne(t *testing.T) {
+	var gate core.Event
+	var over [4]core.Event
+	for i := range over {
+		gate.Notify(core.Complete, func(err error) {
+			if i+1 < len(over) {
+				err = over[i+1].Wait(core.Forever)
+			}
+			over[i].Signal(err)
+		})
+	}
+	gate.Signal(nil)
+	must(t, over[0].Wait(time.Minute))
 }
 
 func TestListIsReplayedWithResetEvents(t *testing.T) {
