@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -55,6 +56,7 @@ func (f *startFlags) prepare(args []string) (*spawn.Program, error) {
 		spawn.ShowOnlyVitro(),
 		export(settings.Device.Row, f.device),
 		export(settings.BuildOptions.Row, f.buildOptions),
+		exportFolder(settings.SourceDir.Row, cmp.Or(settings.SourceDir.Get(), ".")),
 		exportFolder(settings.Dump.Row, f.dump),
 		exportFolder(settings.Inject.Row, f.inject),
 	)

@@ -4,6 +4,7 @@ package compiler
 
 import (
 	"errors"
+	"strings"
 
 	"vitro/internal/compiler/cache"
 	"vitro/internal/compiler/ir"
@@ -64,6 +65,25 @@ type BuildError struct {
 }
 
 func (e *BuildError) Error() string { return e.Log }
+
+// NameInLog has the log for those results call a source that came without a name by the one that find
+// returns, if any. It asks only if the log speaks of the source. No other goroutine may have seen p yet.
+func NameInLog(p *Program, err error, find func() string) {
+	var log *string
+	if failed, ok := errors.AsType[*BuildError](err); ok {
+		log = &failed.Log
+	} else if err == nil {
+		log = &p.Log
+	}
+	if log == nil || !strings.Contains(*log, DefaultName) {
+		return
+	}
+	if name := find(); name != "" {
+		const included = "\nIn file included from "
+		names := strings.NewReplacer("\n"+DefaultName+":", "\n"+name+":", included+DefaultName+":", included+name+":")
+		*log = names.Replace("\n" + *log)[1:]
+	}
+}
 
 // Log returns the build log for the results of any function here that makes a program.
 func Log(p *Program, err error) string {

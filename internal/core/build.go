@@ -59,7 +59,13 @@ func (r *Runtime) Finish(d device.Device, p *compiler.Program, options string) (
 
 func (r *Runtime) translate(b *Build, step func(compiler.Source, string) (*compiler.Program, error)) (*compiler.Program, error) {
 	tell(r.observers.Load(), func(h *Hooks) func(*Build) { return h.Building }, b)
-	return r.record(b, func() (*compiler.Program, error) { return step(b.Source, b.Options) })
+	return r.record(b, func() (*compiler.Program, error) {
+		p, err := step(b.Source, b.Options)
+		if r.FileOf != nil {
+			compiler.NameInLog(p, err, func() string { return r.FileOf(b.Source.Text) })
+		}
+		return p, err
+	})
 }
 
 func (r *Runtime) record(b *Build, step func() (*compiler.Program, error)) (*compiler.Program, error) {

@@ -16,6 +16,10 @@ import (
 type Runtime struct {
 	Devices []device.Device
 
+	// FileOf, if set before the first build, returns the name of a file with that text, or "", for
+	// build logs. It is not a hook, since the first of those makes every launch keep a record.
+	FileOf func(source string) string
+
 	// AnyType says that the user chose the one device, which is then to answer
 	// a request for a device of any type.
 	AnyType bool

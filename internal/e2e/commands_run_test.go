@@ -199,6 +199,16 @@ func TestDumpEditInject(t *testing.T) {
 	wantText(t, d.ReadFile("saved/"+files[0]), source+":6:2: warning: edited")
 }
 
+func TestBuildLogNamesTheFile(t *testing.T) {
+	forEachStarter(t, func(t *testing.T, d desk, command string) {
+		d.WriteFile("src/bad.cl", "\n#error program.cl: wrong\n")
+		d.WriteFile("src/odd.cl", "#include \"odd.h\"\n")
+		d.WriteFile("src/odd.h", "#warning odd\n")
+		out := d.mustRun(command + " ./client build src/bad.cl -w log build src/odd.cl -Isrc log").Stdout
+		wantText(t, out, "failed\nsrc/bad.cl:2:2: error: program.cl: wrong", "from src/odd.cl:1:\nsrc/odd.h:1:2: warning: odd")
+	})
+}
+
 // files lists a folder under the working folder, by name.
 func (d desk) files(folder string) (names []string) {
 	d.t.Helper()

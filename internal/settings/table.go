@@ -33,6 +33,8 @@ var (
 		"The folder that keeps compiled code.")
 	CacheSize = define("VITRO_CACHE_SIZE", "1G", parseSize,
 		"The size that the cache stays near: bytes, or a number with `K`, `M` or `G`.")
+	SourceDir = define("VITRO_SOURCE_DIR", "none; the commands set their working folder", text,
+		"Build logs call a source after a file with the same text near this folder.")
 	Dump = define("VITRO_DUMP", "none", text,
 		"A folder in which to save each source, its options and its build log (`--dump`).")
 	Inject = define("VITRO_INJECT", "none", text,

@@ -51,6 +51,13 @@ func Find(dir string, texts []Fingerprint) map[Fingerprint]string {
 	return s.found
 }
 
+// Name returns the path, from dir, of the file that Find gives for one text, or "" if there is none.
+func Name(dir, text string) string {
+	f := FingerprintOf(text)
+	name, _ := filepath.Rel(dir, Find(dir, []Fingerprint{f})[f]) // no path leads from an absolute one to ""
+	return name
+}
+
 type search struct {
 	wanted map[Fingerprint]bool
 	sizes  map[int64]bool

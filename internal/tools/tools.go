@@ -17,6 +17,9 @@ import (
 
 // Attach adds the tools for as long as the process lives. The program runs on without any that fails.
 func Attach(rt *core.Runtime) {
+	if dir := folder(settings.SourceDir); dir != "" {
+		rt.FileOf = func(source string) string { return sources.Name(dir, source) }
+	}
 	editor := sources.Editor{Dump: folder(settings.Dump), Inject: folder(settings.Inject), Options: settings.BuildOptions.Get()}
 	if editor != (sources.Editor{}) {
 		rt.Observe(editorHooks(&editor))

@@ -1,6 +1,7 @@
 /* An OpenCL program that does what its arguments say, in order, and releases nothing.
  *
  *   build FILE OPTIONS                 builds a program; after a failure it prints "failed" and goes on
+ *   log                                prints the log of the latest build
  *   launch KERNEL GLOBAL LOCAL COUNT   launches a kernel on the buffer, and waits; LOCAL 0 is left open
  *   sweep KERNEL COUNT                 launches a kernel at every global size from 1 to COUNT
  *   print                              reads the whole buffer, and prints its first int
@@ -57,6 +58,12 @@ static void build(const char *path, const char *options) {
     if (clBuildProgram(program, 1, &device, options, NULL, NULL) != CL_SUCCESS) puts("failed");
 }
 
+static void print_log(void) {
+    static char log[1 << 12];
+    check(clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL), "log");
+    fputs(log, stdout);
+}
+
 static void launch(const char *name, size_t global, size_t step, size_t local, int count) {
     cl_int error;
     cl_kernel kernel = clCreateKernel(program, name, &error);
@@ -94,6 +101,7 @@ int main(int argc, char **argv) {
     open_device();
     for (char **a = argv + 1; a < argv + argc; a++) {
         if (!strcmp(*a, "build")) build(a[1], a[2]), a += 2;
+        else if (!strcmp(*a, "log")) print_log();
         else if (!strcmp(*a, "launch")) launch(a[1], atoi(a[2]), 0, atoi(a[3]), atoi(a[4])), a += 4;
         else if (!strcmp(*a, "sweep")) launch(a[1], 1, 1, 0, atoi(a[2])), a += 2;
         else if (!strcmp(*a, "print")) print_first();
