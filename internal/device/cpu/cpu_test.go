@@ -29,6 +29,9 @@ func TestEachWorkItemRunsOnce(t *testing.T) {
 		{Dims: 1, Global: [3]uint64{100003, 1, 1}},
 		{Dims: 1, Global: [3]uint64{1000, 1, 1}, Local: [3]uint64{64}, Offset: [3]uint64{1 << 33}},
 		{Dims: 2, Global: [3]uint64{3, 1001, 1}},
+		{Dims: 2, Global: [3]uint64{1, 100003, 1}},
+		{Dims: 3, Global: [3]uint64{1, 1, 4096}},
+		{Dims: 3, Global: [3]uint64{5, 3, 10007}},
 		{Dims: 3, Global: [3]uint64{36, 10, 6}, Local: [3]uint64{12, 5, 2}},
 		{Dims: 3, Global: [3]uint64{37, 11, 7}, Local: [3]uint64{12, 5, 2}, Offset: [3]uint64{1, 2, 3}},
 	}
@@ -47,6 +50,18 @@ func TestEachWorkItemRunsOnce(t *testing.T) {
 					t.Errorf("%s over %v: work-item %d ran %d times in %d launches", kernel, r, i, visits[i], launches)
 				}
 			}
+		}
+	}
+}
+
+func TestNarrowRangeGetsGroupsOfManyRows(t *testing.T) {
+	p := cputest.Build(t, native, "kernel void k(global int *seen) { if (get_global_id(1) + get_global_id(2) == 0) *seen = 1; }", "")
+	var local [3]uint64
+	p.Module.Context.Runtime.Observe(&core.Hooks{Enqueued: func(l *core.LaunchRecord) { local = l.LocalSize }})
+	for _, global := range [][3]uint64{{1, 1 << 22, 1}, {1, 1, 1 << 22}, {2, 4194301, 1}, {5, 3, 1 << 20}} {
+		p.Run("k", device.Range{Dims: 3, Global: global}, cputest.Buffer([]int32{0}))
+		if local[1]*local[2] < 16 {
+			t.Errorf("%v is cut into groups of %v", global, local)
 		}
 	}
 }

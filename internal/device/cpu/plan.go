@@ -18,6 +18,10 @@ const (
 	// stays within what kernels that were written for GPUs expect.
 	groupsPerThread = 4
 	maxChosenItems  = 256
+
+	// A range this narrow gets a variant of its own, if that many rows can share a group.
+	maxColumnWidth = 3
+	minColumnRows  = 8
 )
 
 // plan is a variant and the work-groups that it is to run.
@@ -38,7 +42,12 @@ func (k *kernel) Plan(r device.Range) (device.Plan, error) {
 	spec.Streaming = k.outgrowsCache(&r)
 	local := r.Local
 	if k.traits.GroupBlind && !config.Generic {
-		local = k.tile(r.Global)
+		var flat bool
+		if local, flat = k.column(r.Global); flat {
+			spec = k.specialize(spec, local, r.Global)
+		} else {
+			local = k.tile(r.Global)
+		}
 	} else {
 		if !r.HasLocal() {
 			local = k.chooseLocal(r.Global, k.info.UnevenGroups)
@@ -95,14 +104,29 @@ func divides(local, global [3]uint64) bool {
 
 func ceilDiv(n, d uint64) uint64 { return (n + d - 1) / d }
 
-// tile cuts a range into long rows, which the hardware's prefetchers follow best.
+// column cuts a range whose rows would leave most lanes idle into groups of whole rows, if some
+// divide it. The gangs of a variant for that size run on across the ends of the rows.
+func (k *kernel) column(global [3]uint64) (local [3]uint64, ok bool) {
+	if global[0] > maxColumnWidth || global[0]*2 > uint64(k.traits.Tile[0]) {
+		return local, false
+	}
+	groups := uint64(k.module.device.info.ComputeUnits) * groupsPerThread
+	rows := max(min(global[1]*global[2]/groups, maxChosenItems/global[0]), 1)
+	height := bestDivisor(global[1], rows, minColumnRows)
+	depth := bestDivisor(global[2], rows/height, minColumnRows)
+	return [3]uint64{global[0], height, depth}, height*depth >= minColumnRows
+}
+
+// tile cuts a range into long rows, which the hardware's prefetchers follow best. Short ones are stacked.
 func (k *kernel) tile(global [3]uint64) [3]uint64 {
 	width, height := uint64(k.traits.Tile[0]), uint64(k.traits.Tile[1])
 	rows := ceilDiv(global[1], height) * global[2]
-	perRow := ceilDiv(uint64(k.module.device.info.ComputeUnits)*tilesPerThread, rows)
-	perRow = max(perRow, ceilDiv(global[0], maxTileLength))
+	tiles := uint64(k.module.device.info.ComputeUnits) * tilesPerThread
+	perRow := max(ceilDiv(tiles, rows), ceilDiv(global[0], maxTileLength))
 	length := ceilDiv(ceilDiv(global[0], perRow), width) * width
-	return [3]uint64{min(length, global[0]), min(height, global[1]), 1}
+	stack := max(min(rows/tiles, maxTileLength/(length*height)), 1)
+	tall := min(stack, ceilDiv(global[1], height))
+	return [3]uint64{min(length, global[0]), min(tall*height, global[1]), min(stack/tall, global[2])}
 }
 
 func (k *kernel) LocalSize(global [3]uint64) [3]uint64 { return k.chooseLocal(global, false) }
