@@ -60,7 +60,7 @@ gathers, scatters or lane-by-lane code. It takes the options of clBuildProgram.`
 	flags.StringVar(&f.emit, "emit", "asm", "write `FORM`: ir (Vitro's, once vectorized), llvm or asm")
 	flags.StringVarP(&f.output, "output", "o", "", "write to `FILE` instead of standard output")
 	flags.StringVar(&f.kernelName, "kernel-name", "", "only kernels in whose names `REGEX` finds a match")
-	flags.StringVar(&f.localSize, "local-size", "", "specialise for work-groups of `SIZE`, such as 64 or 16x16 (default any)")
+	flags.StringVar(&f.localSize, "local-size", "", "specialise for work-groups of `SIZE`, such as 64 or 16x16 (default the required one, or any)")
 	flags.BoolVar(&f.counters, "counters", false, "the code that 'vitro profile --counters' runs")
 	return cmd
 }
@@ -110,7 +110,11 @@ func (f *compileFlags) run(path, options string) error {
 
 	var code strings.Builder
 	for _, kernel := range kernels {
-		text, vectorized, err := x86.Emit(cpu.Compiler(), program, kernel, spec, form)
+		variant, err := f.variant(cpu.Compiler(), program, kernel, spec)
+		if err != nil {
+			return err
+		}
+		text, vectorized, err := x86.Emit(cpu.Compiler(), program, kernel, variant, form)
 		if err != nil {
 			return err
 		}
@@ -151,6 +155,22 @@ func (f *compileFlags) spec(cpu *device.Info) (spec x86.Spec, err error) {
 		spec.LocalSize[d], room = size, room/size
 	}
 	return spec, nil
+}
+
+// variant gives spec the local size that a kernel requires, as a launch does if the kernel can tell.
+func (f *compileFlags) variant(c *compiler.Compiler, p *compiler.Program, kernel string, spec x86.Spec) (x86.Spec, error) {
+	required := p.Module.Func(kernel).Kernel.GroupSize
+	if required[0] == 0 || required == spec.LocalSize {
+		return spec, nil
+	}
+	if f.localSize != "" {
+		return spec, usagef("--local-size %s: %s requires %dx%dx%d", f.localSize, filter.KernelName(kernel), required[0], required[1], required[2])
+	}
+	traits, err := x86.Inspect(c, p, kernel)
+	if !traits.GroupBlind {
+		spec.LocalSize = required
+	}
+	return spec, err
 }
 
 // build compiles the file, shows its warnings, and returns the kernels that the flags ask for.

@@ -39,6 +39,14 @@ func TestCompile(t *testing.T) {
 	}
 }
 
+func TestCompileUsesTheRequiredSize(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	d.WriteFile("k.cl", "kernel __attribute__((reqd_work_group_size(1, 1, 1))) void k(global int *a) { a[get_group_id(0)] = 1; }")
+	wantText(t, d.mustRun("compile k.cl").Stderr, "k: width 1 ", "has one work-item")
+	wantText(t, d.run("compile k.cl --local-size 64").Stderr, "k requires 1x1x1")
+}
+
 func TestCompileSPIRV(t *testing.T) {
 	t.Parallel()
 	spirvtest.Require(t)
