@@ -1,14 +1,9 @@
 package cpu
 
-// #include <stdlib.h>
-import "C"
-
 import (
-	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
 
@@ -30,15 +25,23 @@ const (
 	// temporaries of one size, and fresh pages cost more than a kernel that fills them.
 	maxKeptBytes    = 256 << 20
 	maxKeptMappings = 8
+
+	// Buffers lie apart from the host's memory, which a kernel that overruns one would
+	// otherwise destroy before it faults. A margin at each end of a mapping forgives
+	// small excursions, as a GPU does. Inaccessible addresses follow, and they are
+	// many, because each thread starts in the middle of a range.
+	margin = 256 << 10
+	moat   = 1 << 30
 )
 
 var staggered atomic.Int64
 
-// allocation is memory from the C library or, if large, a mapping of its own.
+// allocation is a block of a slab or, if large, a mapping of its own.
 type allocation struct {
-	addr    uintptr
-	block   unsafe.Pointer
-	mapping []byte
+	addr       uintptr
+	block      uintptr
+	blockBytes int64
+	mapping    *pages.Guarded
 }
 
 // Alloc implements device.Device. All kinds of memory are the same here.
@@ -53,23 +56,33 @@ func (*Device) Alloc(_ device.MemoryKind, size, align int64) (device.Allocation,
 	if max(size, align) >= hugePage {
 		return mapLarge(size+room, offset, max(align, hugePage))
 	}
-	block := C.aligned_alloc(C.size_t(align), C.size_t(pages.RoundUp(size+offset, align)))
-	if block == nil {
-		return nil, fmt.Errorf("%w: allocating %d bytes", device.ErrOutOfMemory, size)
+	blockBytes := blockSize(size + room + align - device.MinAlign)
+	block, err := slabs.take(blockBytes)
+	if err != nil {
+		return nil, err
 	}
-	return &allocation{addr: uintptr(block) + uintptr(offset), block: block}, nil
+	return &allocation{addr: pages.RoundUp(block, uintptr(align)) + uintptr(offset), block: block, blockBytes: blockBytes}, nil
+}
+
+// mapApart maps memory within a moat, which is one page wide if the process's addresses are rationed.
+func mapApart(length int) (*pages.Guarded, error) {
+	var limit unix.Rlimit
+	if err := unix.Getrlimit(unix.RLIMIT_AS, &limit); err != nil || limit.Cur != unix.RLIM_INFINITY {
+		return pages.MapGuarded(length, pages.Size)
+	}
+	return pages.MapGuarded(length, moat)
 }
 
 func mapLarge(size, offset, align int64) (device.Allocation, error) {
-	length := pages.RoundUp(int(size+align), pages.Size)
+	length := pages.RoundUp(int(size+align)+2*margin, pages.Size)
 	mapping := kept.take(length)
 	if mapping == nil {
 		var err error
-		if mapping, err = pages.Map(length); err != nil {
+		if mapping, err = mapApart(length); err != nil {
 			return nil, err
 		}
 	}
-	start := pages.RoundUp(pages.Addr(mapping), uintptr(align))
+	start := pages.RoundUp(pages.Addr(mapping.Bytes)+margin, uintptr(align))
 	_ = unix.Madvise(pages.At(start, size), unix.MADV_HUGEPAGE) // advice only
 	return &allocation{addr: start + uintptr(offset), mapping: mapping}, nil
 }
@@ -79,8 +92,8 @@ func (a *allocation) Addr() uintptr { return a.addr }
 func (a *allocation) Free() {
 	if a.mapping != nil {
 		kept.put(a.mapping)
-	} else {
-		C.free(a.block)
+	} else if a.block != 0 {
+		slabs.put(a.block, a.blockBytes)
 	}
 }
 
@@ -94,17 +107,17 @@ var kept keptMappings
 // keptMappings is the most recently freed mappings, oldest first.
 type keptMappings struct {
 	mu       sync.Mutex
-	mappings [][]byte
+	mappings []*pages.Guarded
 	bytes    int
 }
 
 // take returns a mapping of that length. If there is none, the program has
 // moved on to other sizes, and the rest are freed so as not to add to its peak.
-func (k *keptMappings) take(length int) []byte {
+func (k *keptMappings) take(length int) *pages.Guarded {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	for i, m := range slices.Backward(k.mappings) {
-		if len(m) == length {
+		if len(m.Bytes) == length {
 			k.mappings, k.bytes = slices.Delete(k.mappings, i, i+1), k.bytes-length
 			return m
 		}
@@ -113,16 +126,16 @@ func (k *keptMappings) take(length int) []byte {
 	return nil
 }
 
-func (k *keptMappings) put(mapping []byte) {
+func (k *keptMappings) put(mapping *pages.Guarded) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	k.mappings, k.bytes = append(k.mappings, mapping), k.bytes+len(mapping)
+	k.mappings, k.bytes = append(k.mappings, mapping), k.bytes+len(mapping.Bytes)
 	k.shrink(maxKeptMappings)
 }
 
 func (k *keptMappings) shrink(most int) {
 	for len(k.mappings) > most || k.bytes > maxKeptBytes {
-		pages.Unmap(k.mappings[0])
-		k.mappings, k.bytes = k.mappings[1:], k.bytes-len(k.mappings[0])
+		k.mappings[0].Unmap()
+		k.mappings, k.bytes = k.mappings[1:], k.bytes-len(k.mappings[0].Bytes)
 	}
 }

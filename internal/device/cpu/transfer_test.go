@@ -51,6 +51,59 @@ func TestAllocationsAreAlignedAndStaggered(t *testing.T) {
 	}
 }
 
+func TestAllocationsDoNotOverlapWhenReused(t *testing.T) {
+	d := New(Config{})
+	for _, size := range []int64{1, 5000, 1 << 20} {
+		held := make([]device.Allocation, 24) // of the largest size, more than a slab has, and than keep their pages
+		for round := range 3 {
+			for i := round % 2; i < len(held); i += 1 + round%2 {
+				if held[i] != nil {
+					held[i].Free()
+					held[i] = nil
+				}
+			}
+			for i := range held {
+				if held[i] == nil {
+					var err error
+					if held[i], err = d.Alloc(device.DeviceMemory, size, 64<<(i%8)); err != nil {
+						t.Fatal(err)
+					}
+					copy(pages.At(held[i].Addr(), size), bytes.Repeat([]byte{byte(i)}, int(size)))
+				}
+			}
+			for i, a := range held {
+				if n := bytes.Count(pages.At(a.Addr(), size), []byte{byte(i)}); n != int(size) {
+					t.Fatalf("round %d: allocation %d has %d of its %d bytes left", round, i, n, size)
+				}
+			}
+		}
+	}
+}
+
+func TestOverrunFaultsBeforeItReachesOtherMemory(t *testing.T) {
+	d, s := New(Config{}), newStream()
+	for _, size := range []int64{400, 100 << 10, 3 << 20} {
+		a, err := d.Alloc(device.DeviceMemory, size, 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		read := func(addr uintptr) error {
+			return s.Copy(&device.Copy{Dst: device.Box{Addr: a.Addr()}, Src: device.Box{Addr: addr}, Extent: device.Extent{4, 1, 1}})
+		}
+		if err := read(a.Addr() - 4096); err != nil {
+			t.Errorf("just before %d bytes: %v", size, err)
+		}
+		for distance := uintptr(16 << 20); distance < moat; distance *= 2 {
+			for _, addr := range []uintptr{a.Addr() - distance, a.Addr() + distance} {
+				if _, ok := errors.AsType[*device.Fault](read(addr)); !ok {
+					t.Errorf("%#x is accessible, near the %d bytes at %#x", addr, size, a.Addr())
+				}
+			}
+		}
+		a.Free()
+	}
+}
+
 func TestFill(t *testing.T) {
 	s := newStream()
 	for _, size := range []int{1, 5, 1000, 3<<20 + 1} {
