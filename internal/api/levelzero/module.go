@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
-	"slices"
 	"sync"
 	"unsafe"
 
@@ -219,12 +218,13 @@ func moduleGetGlobalPointer(m *module, name *byte, size *uint64, address *uintpt
 	return nil
 }
 
+// The pointer means something only to the kernels of the same module.
 func moduleGetFunctionPointer(m *module, name *byte, address *uintptr) error {
 	*address = 0
-	if !slices.Contains(m.exports(), textAt(name)) {
+	if m.object.Module.Func(textAt(name)) == nil {
 		return ze.INVALID_FUNCTION_NAME
 	}
-	return fmt.Errorf("%w: every call in a kernel is inlined, so a function has no address", ze.UNSUPPORTED_FEATURE)
+	return give(address, uintptr(spirv.FunctionAddress(textAt(name))))
 }
 
 type buildLog struct {

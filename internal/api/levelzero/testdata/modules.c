@@ -137,6 +137,11 @@ CASE(dynamic_link_shares_variables)
     OK(zeModuleDynamicLink(2, all, NULL));
     EQ(run_on(21, kernel_of(all[0], "use")), 42);
     EQ(*variable(all[1], "calls"), 1);
+
+    void *function;
+    OK(zeModuleGetFunctionPointer(all[1], "twice", &function));
+    TRUE(function);
+    FAILS(zeModuleGetFunctionPointer(all[1], "thrice", &function), INVALID_FUNCTION_NAME);
 }
 
 CASE(module_program_links_statically)
