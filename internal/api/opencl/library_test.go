@@ -23,7 +23,8 @@ func TestFrontExportsOnlyWhatLoadersLookFor(t *testing.T) {
 	}
 	var names []string
 	for _, s := range symbols {
-		if strings.HasPrefix(s.Name, "cl") || s.Section != elf.SHN_UNDEF && strings.HasPrefix(s.Name, "vitro") {
+		isAPI := strings.HasPrefix(s.Name, "cl") && s.Name != strings.ToLower(s.Name) // not libc's clock_gettime or close
+		if isAPI || s.Section != elf.SHN_UNDEF && strings.HasPrefix(s.Name, "vitro") {
 			names = append(names, s.Name)
 		}
 	}
