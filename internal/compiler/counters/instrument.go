@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"vitro/internal/compiler/ir"
+	"vitro/internal/compiler/opt"
 )
 
 type instrumenter struct {
@@ -15,6 +16,7 @@ type instrumenter struct {
 
 // Instrument adds ir.OpCount instructions to a kernel that has no calls left.
 func Instrument(f *ir.Func) *Table {
+	opt.MakeReducible(f) // lanes meet by their iterations of loops, so every cycle has to be one
 	in := &instrumenter{lines: map[Line]int{}, terms: map[Term]int{}}
 	var start Line
 	if f.Scope != nil {

@@ -131,6 +131,8 @@ var paperCases = []struct {
 		Branches: 32, DivergentBranches: 31, GlobalStoreBytes: 4 * 31 * 32 / 2, GlobalRequests: 31, GlobalSectors: 7*4 + 8*(3+2+1),
 	}},
 	{"even_loop", cputest.Range1D(64, 32), 5, want{Branches: 12, DivergentBranches: 0, GlobalRequests: 10}},
+	// Half the warp enters a cycle at its second store. Each entry starts an iteration, so the halves never meet.
+	{"two_entries", oneWarp, 3, want{GlobalStoreBytes: 4 * (16*6 + 16*5), GlobalRequests: 6 + 5}},
 
 	{"atomics", cputest.Range1D(192, 48), 3, want{Atomics: 3 * 192, Barriers: 3 * 4, GlobalRequests: 0}},
 	{"flops", oneWarp, 0, want{Flops: 32 * (8 + 16 + 7 + 4)}},

@@ -18,7 +18,7 @@ import (
 // are left in reverse postorder. Fold and SimplifyCFG undo this form.
 func Normalize(f *ir.Func) (changed bool) {
 	changed = f.Prune()
-	changed = makeReducible(f) || changed
+	changed = MakeReducible(f) || changed
 	changed = unifyReturns(f) || changed
 	changed = simplifyLoops(f) || changed
 	dom := ir.Dominators(f)

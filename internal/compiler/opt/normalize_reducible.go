@@ -6,10 +6,10 @@ import (
 	"vitro/internal/compiler/ir"
 )
 
-// makeReducible gives every cycle that has several entries one header, which
+// MakeReducible gives every cycle that has several entries one header, which
 // sends control on by a selector phi. Unlike copying blocks, this adds code in
 // proportion to the edges.
-func makeReducible(f *ir.Func) (changed bool) {
+func MakeReducible(f *ir.Func) (changed bool) {
 	if isReducible(ir.Dominators(f)) {
 		return false
 	}

@@ -99,3 +99,13 @@ KERNEL(staged, float) {
     wait_group_events(1, &copied);
     vstore_half(tile[LID], ID, (global half *)b);
 }
+
+KERNEL(two_entries, int) {
+    int round = 0;
+    if (LID < 16) goto middle;
+top:
+    a[ID] = round;
+middle:
+    b[ID] = round;
+    if (++round < n) goto top;
+}
