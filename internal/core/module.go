@@ -46,6 +46,9 @@ func (m *Module) Variable(name string) (addr uintptr, size int64, ok bool) {
 	return m.loaded.Variable(name)
 }
 
+// At returns the place of an address in one of m's variables. A command that names it keeps m loaded.
+func (m *Module) At(addr uintptr) Place { return Place{Addr: addr, module: m} }
+
 // Release gives up the owner's reference. A second call does nothing.
 func (m *Module) Release() {
 	if !m.released.Swap(true) {

@@ -13,15 +13,19 @@ import (
 type Place struct {
 	Addr   uintptr
 	Memory *Memory
+
+	module *Module // if the address is in one of its variables
 }
 
 // At returns the place at an offset from the start of m.
-func (m *Memory) At(offset int64) Place { return Place{m.Addr + uintptr(offset), m} }
+func (m *Memory) At(offset int64) Place { return Place{Addr: m.Addr + uintptr(offset), Memory: m} }
 
 // At returns the place of any address.
-func (c *Context) At(addr uintptr) Place { return Place{addr, c.Allocation(addr)} }
+func (c *Context) At(addr uintptr) Place { return Place{Addr: addr, Memory: c.Allocation(addr)} }
 
-func (p Place) isOnHost() bool { return p.Memory == nil || p.Memory.Kind == device.HostMemory }
+func (p Place) isOnHost() bool {
+	return p.module == nil && (p.Memory == nil || p.Memory.Kind == device.HostMemory)
+}
 
 // Rect is the place of the first byte of a block of rows, and the distances between them.
 type Rect struct {
@@ -95,6 +99,9 @@ func (t *transfer) use(r Rect, extent device.Extent) error {
 	span, ok := r.span(extent)
 	if !ok {
 		return errorf(ErrBounds, "a block of %v with pitches %d and %d", extent, r.RowPitch, r.SlicePitch)
+	}
+	if r.module != nil {
+		t.uses = append(t.uses, r.module)
 	}
 	m := r.Memory
 	if m == nil {

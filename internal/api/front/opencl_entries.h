@@ -1126,6 +1126,27 @@ static cl_int core_clEnqueueMemAdviseINTEL(cl_command_queue a0, const void* a1, 
     return f ? f(a0, a1, a2, a3, a4, a5, a6) : CL_OUT_OF_RESOURCES;
 }
 
+static cl_int core_clGetDeviceGlobalVariablePointerINTEL(cl_device_id a0, cl_program a1, const char* a2, size_t* a3, void** a4)
+{
+    static vitro_slot slot;
+    __typeof__(core_clGetDeviceGlobalVariablePointerINTEL) *f = vitro_entry(&api, &slot, "vitro_clGetDeviceGlobalVariablePointerINTEL");
+    return f ? f(a0, a1, a2, a3, a4) : CL_OUT_OF_RESOURCES;
+}
+
+static cl_int core_clEnqueueReadGlobalVariableINTEL(cl_command_queue a0, cl_program a1, const char* a2, cl_bool a3, size_t a4, size_t a5, void* a6, cl_uint a7, const cl_event* a8, cl_event* a9)
+{
+    static vitro_slot slot;
+    __typeof__(core_clEnqueueReadGlobalVariableINTEL) *f = vitro_entry(&api, &slot, "vitro_clEnqueueReadGlobalVariableINTEL");
+    return f ? f(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9) : CL_OUT_OF_RESOURCES;
+}
+
+static cl_int core_clEnqueueWriteGlobalVariableINTEL(cl_command_queue a0, cl_program a1, const char* a2, cl_bool a3, size_t a4, size_t a5, const void* a6, cl_uint a7, const cl_event* a8, cl_event* a9)
+{
+    static vitro_slot slot;
+    __typeof__(core_clEnqueueWriteGlobalVariableINTEL) *f = vitro_entry(&api, &slot, "vitro_clEnqueueWriteGlobalVariableINTEL");
+    return f ? f(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9) : CL_OUT_OF_RESOURCES;
+}
+
 
 #define DISPATCH(X) \
     X(clGetPlatformIDs, get_platform_ids) \
@@ -1287,7 +1308,10 @@ static cl_int core_clEnqueueMemAdviseINTEL(cl_command_queue a0, const void* a1, 
     X(clEnqueueMemFillINTEL, core_clEnqueueMemFillINTEL) \
     X(clEnqueueMemsetINTEL, core_clEnqueueMemsetINTEL) \
     X(clEnqueueMigrateMemINTEL, core_clEnqueueMigrateMemINTEL) \
-    X(clEnqueueMemAdviseINTEL, core_clEnqueueMemAdviseINTEL)
+    X(clEnqueueMemAdviseINTEL, core_clEnqueueMemAdviseINTEL) \
+    X(clGetDeviceGlobalVariablePointerINTEL, core_clGetDeviceGlobalVariablePointerINTEL) \
+    X(clEnqueueReadGlobalVariableINTEL, core_clEnqueueReadGlobalVariableINTEL) \
+    X(clEnqueueWriteGlobalVariableINTEL, core_clEnqueueWriteGlobalVariableINTEL)
 
 #define DEVICE_SETTING "VITRO_DEVICE"
 

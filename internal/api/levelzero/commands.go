@@ -18,8 +18,9 @@ func appendMemoryRangesBarrier(l *list, _ uint32, _ *uint64, _ *uintptr, o order
 
 func appendSignalEvent(l *list, e *event) error { return appendBarrier(l, order{signal: e.handle}) }
 
+// The specification refuses a null array even if it is empty, but DPC++ passes one.
 func appendWaitOnEvents(l *list, waits handleList) error {
-	if waits.first == nil {
+	if waits.first == nil && waits.count > 0 {
 		return ze.INVALID_NULL_POINTER
 	}
 	return appendBarrier(l, order{waits: waits})

@@ -2700,6 +2700,72 @@ func vitro_clEnqueueMemAdviseINTEL(a0 uintptr, a1 uintptr, a2 uint64, a3 uint32,
 	return codeOf(enqueueMemAdvise(o0, a1, a2, a3, order{cl.COMMAND_MEMADVISE_INTEL, handleList{a4, a5}, a6}))
 }
 
+//export vitro_clGetDeviceGlobalVariablePointerINTEL
+func vitro_clGetDeviceGlobalVariablePointerINTEL(a0 uintptr, a1 uintptr, a2 *byte, a3 *uint64, a4 *uintptr) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("clGetDeviceGlobalVariablePointerINTEL").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Text(a2), show.Value(a3), show.Value(a4)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clGetDeviceGlobalVariablePointerINTEL", &result, nil)
+	o0 := devices.Lookup(a0)
+	if o0 == nil {
+		result = int32(cl.INVALID_DEVICE)
+		return
+	}
+	o1 := programs.Lookup(a1)
+	if o1 == nil {
+		result = int32(cl.INVALID_PROGRAM)
+		return
+	}
+	return codeOf(getVariablePointer(o0, o1, a2, a3, a4))
+}
+
+//export vitro_clEnqueueReadGlobalVariableINTEL
+func vitro_clEnqueueReadGlobalVariableINTEL(a0 uintptr, a1 uintptr, a2 *byte, a3 uint32, a4 uint64, a5 uint64, a6 unsafe.Pointer, a7 uint32, a8 *uintptr, a9 *uintptr) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueReadGlobalVariableINTEL").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Text(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.Value(a6), show.Value(a7), show.List(a7, a8), show.Value(a9)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueReadGlobalVariableINTEL", &result, nil)
+	o0 := queues.Lookup(a0)
+	if o0 == nil {
+		result = int32(cl.INVALID_COMMAND_QUEUE)
+		return
+	}
+	o1 := programs.Lookup(a1)
+	if o1 == nil {
+		result = int32(cl.INVALID_PROGRAM)
+		return
+	}
+	return codeOf(enqueueReadVariable(o0, o1, a2, a3 != 0, a4, a5, a6, order{cl.COMMAND_READ_GLOBAL_VARIABLE_INTEL, handleList{a7, a8}, a9}))
+}
+
+//export vitro_clEnqueueWriteGlobalVariableINTEL
+func vitro_clEnqueueWriteGlobalVariableINTEL(a0 uintptr, a1 uintptr, a2 *byte, a3 uint32, a4 uint64, a5 uint64, a6 unsafe.Pointer, a7 uint32, a8 *uintptr, a9 *uintptr) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueWriteGlobalVariableINTEL").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Text(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.Value(a6), show.Value(a7), show.List(a7, a8), show.Value(a9)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueWriteGlobalVariableINTEL", &result, nil)
+	o0 := queues.Lookup(a0)
+	if o0 == nil {
+		result = int32(cl.INVALID_COMMAND_QUEUE)
+		return
+	}
+	o1 := programs.Lookup(a1)
+	if o1 == nil {
+		result = int32(cl.INVALID_PROGRAM)
+		return
+	}
+	return codeOf(enqueueWriteVariable(o0, o1, a2, a3 != 0, a4, a5, a6, order{cl.COMMAND_WRITE_GLOBAL_VARIABLE_INTEL, handleList{a7, a8}, a9}))
+}
+
 var errorNames = []show.Constant{
 	{Name: "CL_SUCCESS"},
 	{Name: "CL_BUILD_PROGRAM_FAILURE", Value: int64(cl.BUILD_PROGRAM_FAILURE)},

@@ -22,6 +22,13 @@ CASE(events_hold_back_a_replayed_list)
     EQ(*data, 3);
 }
 
+CASE(waiting_for_no_events_needs_no_array)
+{
+    ze_result_t result = zeCommandListAppendWaitOnEvents(immediate, 0, NULL);
+    EQ(result, getenv("ZE_ENABLE_PARAMETER_VALIDATION") ? ZE_RESULT_ERROR_INVALID_NULL_POINTER : ZE_RESULT_SUCCESS);
+    FAILS(zeCommandListAppendWaitOnEvents(immediate, 1, NULL), INVALID_NULL_POINTER);
+}
+
 CASE(counter_based_events_stand_for_their_latest_use)
 {
     struct { ze_base_desc_t base; uint32_t flags; } counter_based = {{0x20014}, 3};

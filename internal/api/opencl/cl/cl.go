@@ -15,6 +15,12 @@ type Error int32
 
 func (e Error) Error() string { return "OpenCL error " + strconv.Itoa(int(e)) }
 
+// The command types of Intel's calls for program-scope variables, which are in no Khronos header.
+const (
+	COMMAND_READ_GLOBAL_VARIABLE_INTEL  = 0x418E
+	COMMAND_WRITE_GLOBAL_VARIABLE_INTEL = 0x418F
+)
+
 // The errors.
 const (
 	BUILD_PROGRAM_FAILURE                     Error = C.CL_BUILD_PROGRAM_FAILURE
