@@ -42,7 +42,7 @@ func (w *widener) footprint(v *ir.Value, m mask) *ir.Value {
 		return general()[0]
 	}
 	holds := w.followsPattern(v, p)
-	if !m.isFull() && !(v.Arg(1).IsAllOnes() && p.ignoresMask) {
+	if !m.isFull() && (!v.Arg(1).IsAllOnes() || !p.ignoresMask) {
 		holds = w.and(holds, w.allLanes(m))
 	}
 	return w.b.If(holds, ir.FlagLikely, func() []*ir.Value {
