@@ -98,7 +98,7 @@ func create(folder, name string) (*ring, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer dir.Close()
+	defer func() { _ = dir.Close() }()
 	lockBriefly(dir)
 	first := &ring{epoch: sweep(folder)}
 	fd, err := unix.Openat(int(dir.Fd()), name, openFlags|unix.O_CREAT|unix.O_EXCL, 0o600)
@@ -156,7 +156,7 @@ func visit(folder string, wanted func(name string) bool, f func(name string, p *
 	if err != nil {
 		return
 	}
-	defer dir.Close()
+	defer func() { _ = dir.Close() }()
 	names, _ := dir.Readdirnames(0) // whatever is missed is seen the next time
 	for _, name := range names {
 		if !wanted(name) {
