@@ -1,8 +1,6 @@
 package counters
 
 import (
-	"strings"
-
 	"vitro/internal/compiler/ir"
 	"vitro/internal/compiler/opt"
 )
@@ -18,10 +16,7 @@ type instrumenter struct {
 func Instrument(f *ir.Func) *Table {
 	opt.MakeReducible(f) // lanes meet by their iterations of loops, so every cycle has to be one
 	in := &instrumenter{lines: map[Line]int{}, terms: map[Term]int{}}
-	var start Line
-	if f.Scope != nil {
-		start = Line{f.Scope.File, int(f.Scope.Line)}
-	}
+	start := firstLine(f)
 	for _, block := range f.ReversePostorder() {
 		first := block.FirstNonPhi()
 		b := ir.Before(first)
@@ -55,30 +50,6 @@ func alignVariables(f *ir.Func) {
 			}
 		}
 	}
-}
-
-// usersLine returns the innermost place in pos's chain of calls that is outside
-// the system's headers, or else the outermost.
-func usersLine(pos *ir.Pos) (line Line, ok bool) {
-	for ; pos != nil; pos = pos.InlinedAt {
-		if pos.Line == 0 {
-			continue
-		}
-		line, ok = Line{pos.File(), int(pos.Line)}, true
-		if !isSystemHeader(line.File) {
-			break
-		}
-	}
-	return line, ok
-}
-
-func isSystemHeader(file string) bool {
-	for _, part := range []string{"/usr/include/", "/include/sycl/", "/include/CL/", "/include/c++/", "/include/oneapi/", "/lib/clang/"} {
-		if strings.Contains(file, part) {
-			return true
-		}
-	}
-	return false
 }
 
 func (in *instrumenter) setLine(line Line) {

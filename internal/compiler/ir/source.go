@@ -13,6 +13,18 @@ type Pos struct {
 // File returns the name of the file that holds p.
 func (p *Pos) File() string { return p.Scope.File }
 
+// Outermost returns the function into which all of p's chain of calls was inlined.
+func (p *Pos) Outermost() *Scope {
+	for p.InlinedAt != nil {
+		p = p.InlinedAt
+	}
+	s := p.Scope
+	for s.Parent != nil {
+		s = s.Parent
+	}
+	return s
+}
+
 // Scope is a function's body or a block within one.
 type Scope struct {
 	Name   string // of a function; empty for a block

@@ -180,3 +180,19 @@ func TestInliningChain(t *testing.T) {
 		t.Errorf("got %v", k)
 	}
 }
+
+// Instruction 22 continues a scope in another file.
+func TestCallFromAnotherFileThanItsFunction(t *testing.T) {
+	m := module{
+		header: `%set = OpExtInstImport "NonSemantic.Shader.DebugInfo.200"; %a = OpString "a.cpp"; %b = OpString "b.hpp"; %f = OpString "f"`,
+		declarations: `%source = OpExtInst %void %set 35 %a; %header = OpExtInst %void %set 35 %b
+			%outer = OpExtInst %void %set 20 %f %void %source %c1; %part = OpExtInst %void %set 22 %header %c1 %outer
+			%site = OpExtInst %void %set 25 %c2 %c3 %part`,
+		body: `%scope = OpExtInst %void %set 23 %outer %site; %line = OpExtInst %void %set 103 %source %c3 %c3 %c1 %c1
+			%answer = OpSConvert %i64 %c1`,
+	}
+	k := build(t, m.assemble(t), nil).Module.Func("k")
+	if p := k.Blocks[1].First().Pos; p.InlinedAt.File() != "b.hpp" || k.Scope.File != "a.cpp" {
+		t.Errorf("got %v", k)
+	}
+}

@@ -154,15 +154,8 @@ func (r *reader) locate() {
 	if r.line != 0 {
 		r.pos = &ir.Pos{Line: r.line, Column: r.column, Scope: r.scopeInFile(), InlinedAt: r.inlinedAt}
 	}
-	if r.Pos = r.pos; r.pos == nil || r.Func.Scope != nil {
-		return
-	}
-	outermost := r.pos
-	for outermost.InlinedAt != nil {
-		outermost = outermost.InlinedAt
-	}
-	for s := outermost.Scope; s != nil; s = s.Parent {
-		r.Func.Scope = s
+	if r.Pos = r.pos; r.pos != nil && r.Func.Scope == nil {
+		r.Func.Scope = r.pos.Outermost()
 	}
 }
 
@@ -202,8 +195,12 @@ func (r *reader) scopeOf(target id) *ir.Scope {
 			if parent := r.scopeOf(n.operand(3)); parent != nil {
 				return &ir.Scope{File: cmp.Or(r.fileOf(n.operand(0)), parent.File), Line: lineNumber(r.field(n, 1)), Parent: parent}
 			}
-		case debugBlockDiscriminator:
-			return r.scopeOf(n.operand(2))
+		case debugBlockDiscriminator: // also marks code that comes from another file than its function
+			parent, file := r.scopeOf(n.operand(2)), r.fileOf(n.operand(0))
+			if parent == nil || file == "" || file == parent.File {
+				return parent
+			}
+			return &ir.Scope{File: file, Parent: parent}
 		case debugTypeTemplate:
 			return r.scopeOf(n.operand(0))
 		}
