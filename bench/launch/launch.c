@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { LAUNCHES = 2000, ROUNDS = 50 };
+enum { LAUNCHES = 200, ROUNDS = 1000 };
 
 #define CHECK(call) ((call) ? (fprintf(stderr, "line %d: %s failed\n", __LINE__, #call), exit(2)) : (void)0)
 
