@@ -32,6 +32,12 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
+  exclusions:
+    rules:
+      # The generated glue needs every entry point to return an error.
+      - path: internal/api/
+        linters: [unparam]
+        text: is always nil
 
 issues:
   max-issues-per-linter: 0

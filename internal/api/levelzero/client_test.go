@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -39,7 +40,7 @@ func TestClient(t *testing.T) {
 		for name := range strings.FieldsSeq(shared.MustRun(client).Stdout) {
 			t.Run(way+"/"+name, func(t *testing.T) {
 				s := e2e.New(t)
-				s.Dir, s.Env = shared.Dir, append(variables, shared.Env...)
+				s.Dir, s.Env = shared.Dir, slices.Concat(shared.Env, variables)
 				if r := s.MustRun(client, name); r.Stderr != "" && name != "fault_is_reported" {
 					t.Errorf("standard error is %q", r.Stderr)
 				}
