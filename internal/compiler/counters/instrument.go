@@ -31,8 +31,8 @@ func Instrument(f *ir.Func) *Table {
 				continue
 			}
 			// An instruction that the compiler made belongs with the one before it.
-			if line, ok := usersLine(v.Pos); ok {
-				in.setLine(line)
+			if file, line := v.Pos.UsersLine(); line != 0 {
+				in.setLine(Line{file, line})
 			}
 			in.instruction(v, runs)
 		}

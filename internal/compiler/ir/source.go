@@ -1,5 +1,7 @@
 package ir
 
+import "strings"
+
 // The types in this file tie the IR to its source. None changes once its
 // module is built, so values, functions and clones share them freely.
 
@@ -23,6 +25,35 @@ func (p *Pos) Outermost() *Scope {
 		s = s.Parent
 	}
 	return s
+}
+
+// UsersLine returns the innermost place in p's chain of calls that is outside the system's headers.
+// Failing that, it returns the declaration of the outermost function if that is, or else the
+// outermost place. The line is zero if p is nil or tells nothing.
+func (p *Pos) UsersLine() (file string, line int) {
+	for call := p; call != nil; call = call.InlinedAt {
+		if call.Line == 0 || call.File() == "" {
+			continue
+		}
+		if file, line = call.File(), int(call.Line); !isSystemHeader(file) {
+			return file, line
+		}
+	}
+	if line != 0 {
+		if s := p.Outermost(); s.File != "" && !isSystemHeader(s.File) {
+			return s.File, int(s.Line)
+		}
+	}
+	return file, line
+}
+
+func isSystemHeader(file string) bool {
+	for _, part := range []string{"/usr/include/", "/include/sycl/", "/include/CL/", "/include/c++/", "/include/oneapi/", "/lib/clang/"} {
+		if strings.Contains(file, part) {
+			return true
+		}
+	}
+	return false
 }
 
 // Scope is a function's body or a block within one.

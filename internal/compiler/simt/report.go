@@ -35,9 +35,7 @@ const (
 
 func (r *Report) add(kind NoteKind, pos *ir.Pos, reason string) {
 	note := Note{Kind: kind, Reason: reason}
-	if pos != nil {
-		note.File, note.Line = pos.File(), int(pos.Line)
-	}
+	note.File, note.Line = pos.UsersLine()
 	// The copies of one instruction are emitted close together.
 	const window = 256
 	if !slices.Contains(r.Notes[max(len(r.Notes)-window, 0):], note) {
