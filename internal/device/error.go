@@ -3,6 +3,8 @@ package device
 import (
 	"errors"
 	"fmt"
+
+	"vitro/internal/filter"
 )
 
 // The errors of a device wrap one of these, or are a *Fault or the compiler's.
@@ -23,5 +25,5 @@ func (f *Fault) Error() string {
 	if f.Kernel == "" {
 		return "a transfer failed: " + f.Cause
 	}
-	return fmt.Sprintf("kernel %q failed: %s", f.Kernel, f.Cause)
+	return fmt.Sprintf("kernel %q failed: %s", filter.KernelName(f.Kernel), f.Cause)
 }

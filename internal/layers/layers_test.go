@@ -14,7 +14,7 @@ var mayImport = map[string][]string{
 	"settings":           {},
 	"compiler/ir":        {},
 	"compiler":           {"compiler/ir"},
-	"device":             {"compiler", "compiler/ir", "settings"},
+	"device":             {"compiler", "compiler/ir", "settings", "filter"},
 	"device/cpu":         {"device", "compiler", "compiler/ir", "settings"},
 	"device/cpu/cputest": {"core", "device", "device/cpu", "compiler", "settings"},
 	"platform":           {"core", "device", "device/cpu", "compiler", "settings"},
