@@ -88,7 +88,7 @@ func splitBuildOptions(args []string) (rest []string, options string) {
 
 func quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
 
-var forms = map[string]x86.Form{"ir": x86.IR, "llvm": x86.LLVM, "asm": x86.Assembly}
+var forms = map[string]compiler.Form{"ir": compiler.IR, "llvm": compiler.LLVM, "asm": compiler.Assembly}
 
 func (f *compileFlags) run(path, options string) error {
 	cpu := listDevices()[0]

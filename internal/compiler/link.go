@@ -36,6 +36,11 @@ func link(inputs []*Program, o Options) (*Program, error) {
 	if len(inputs) == 0 {
 		return nil, failure(o.warnings, errors.New("there is nothing to link"))
 	}
+	for _, input := range inputs {
+		if input.Options.ExactDivision && !o.ExactDivision { // what one unit asked for then holds for all
+			o.ExactDivision, o.Text = true, o.Text+" "+exactDivision
+		}
+	}
 	p := &Program{Kind: Executable, Module: &ir.Module{}, Options: o, Compiler: inputs[0].Compiler, Log: o.warnings}
 	for _, input := range inputs {
 		m := input.Module.Clone()

@@ -14,12 +14,15 @@ type Options struct {
 	Standard       int  // the version of OpenCL C: 100, 110, 120, 200 or 300
 	NoOptimization bool // -cl-opt-disable
 	FlushDenormals bool // -cl-denorms-are-zero, which allows it but does not require it
+	ExactDivision  bool // -cl-fp32-correctly-rounded-divide-sqrt
 	CreateLibrary  bool
 
 	includeDirs []string
 	clangFlags  []string
 	warnings    string
 }
+
+const exactDivision = "-cl-fp32-correctly-rounded-divide-sqrt"
 
 // OptionError says that a string of options is not valid.
 type OptionError struct {
@@ -44,7 +47,7 @@ var switches = []struct {
 	toClang bool
 }{
 	{"-cl-single-precision-constant", compiling, true},
-	{"-cl-fp32-correctly-rounded-divide-sqrt", compiling, true},
+	{exactDivision, compiling, true},
 	{"-cl-uniform-work-group-size", compiling, true},
 	{"-cl-mad-enable", compiling, true},
 	{"-cl-opt-disable", compiling, false},
@@ -127,6 +130,7 @@ func (o *Options) takeSwitch(word string, st stage) bool {
 		}
 		o.NoOptimization = o.NoOptimization || word == "-cl-opt-disable"
 		o.FlushDenormals = o.FlushDenormals || word == "-cl-denorms-are-zero"
+		o.ExactDivision = o.ExactDivision || word == exactDivision
 		o.CreateLibrary = o.CreateLibrary || word == "-create-library"
 		return true
 	}

@@ -19,7 +19,7 @@ type Target struct {
 	KernelABI  string                   // the calling convention of kernels, such as "ptx_kernel"
 	OneThread  ir.MemScope              // the widest scope that one thread runs; its fences cost no instruction
 	Optimized  bool                     // LLVM's optimiser will run, and must not meet poison
-	LineTables bool
+	LineTables bool                     // as directives alone: any more, and NVIDIA's driver would not optimise
 }
 
 // writer holds the text so far, and what has to follow the functions.

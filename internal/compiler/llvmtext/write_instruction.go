@@ -269,6 +269,9 @@ func (w *writer) controlOp(v *ir.Value) string {
 		}
 		return fmt.Sprintf("call %s%s %s(%s)", w.convention(v.Callee), w.typ(v.Type), symbol(v.Callee.Name), strings.Join(args, ", "))
 	case ir.OpIntrinsic:
+		if strings.HasPrefix(v.Sym, assemblyPrefix) {
+			return w.assembly(v)
+		}
 		return "call" + w.external(v.Sym, v.Type, v.Args(), w.typedFiller)
 	case ir.OpJump:
 		return fmt.Sprintf("br label %%b%d%s", succs[0].ID, w.hints(v))

@@ -83,7 +83,7 @@ func (w *writer) subprogram(f *ir.Func) string {
 		file, line = w.file(f.Scope.File), f.Scope.Line
 	}
 	if w.unit == "" {
-		w.unit = w.distinctNode("!DICompileUnit(language: DW_LANG_OpenCL, file: " + file + ", isOptimized: true, emissionKind: LineTablesOnly)")
+		w.unit = w.distinctNode("!DICompileUnit(language: DW_LANG_OpenCL, file: " + file + ", isOptimized: true, emissionKind: DebugDirectivesOnly)")
 	}
 	w.owner = w.distinctNode(fmt.Sprintf(
 		"!DISubprogram(name: %s, scope: %s, file: %[2]s, line: %d, type: %s, spFlags: DISPFlagDefinition | DISPFlagOptimized, unit: %s)",

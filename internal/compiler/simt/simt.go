@@ -4,7 +4,6 @@
 package simt
 
 import (
-	"errors"
 	"slices"
 
 	"vitro/internal/compiler/ir"
@@ -126,7 +125,7 @@ func prepare(f *ir.Func, config Config) (*kernel, error) {
 		return nil, err
 	}
 	if k.CountSlots > 0 && waitsForOthers(f) {
-		return nil, errors.New("it cannot be counted in warps, because a loop waits for another work-item")
+		return nil, errUncountable
 	}
 	if k.Width != 1 || k.lockstep() > 1 {
 		mergeAccesses(f)

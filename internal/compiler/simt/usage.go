@@ -43,6 +43,18 @@ type Usage struct {
 	OutputBytes  int64 // that a work-item stores, outside loops, to buffers that the kernel never reads
 }
 
+// UsageOf describes a kernel that has no calls left, for a device that does not
+// vectorize it. An error says that no device can run it, or count it if it has counts.
+func UsageOf(f *ir.Func) (Usage, error) {
+	u := usageOf(f)
+	if u.CountSlots > 0 && waitsForOthers(f) {
+		return u, errUncountable
+	}
+	return u, u.check()
+}
+
+var errUncountable = errors.New("it cannot be counted in warps, because a loop waits for another work-item")
+
 func usageOf(f *ir.Func) Usage {
 	var u Usage
 	locals := map[*ir.Global]bool{}

@@ -38,7 +38,7 @@ func program(t *testing.T, bodies ...string) *compiler.Program {
 
 func emit(t *testing.T, p *compiler.Program, kernel int, spec x86.Spec) (string, simt.Report) {
 	t.Helper()
-	text, report, err := x86.Emit(testCompiler, p, fmt.Sprint("k", kernel), spec, x86.IR)
+	text, report, err := x86.Emit(testCompiler, p, fmt.Sprint("k", kernel), spec, compiler.IR)
 	if err != nil {
 		t.Fatal(err)
 	}

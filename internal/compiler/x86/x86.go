@@ -2,11 +2,9 @@
 package x86
 
 import (
-	"encoding/json"
 	"fmt"
 
 	"vitro/internal/compiler"
-	"vitro/internal/compiler/cache"
 	"vitro/internal/compiler/counters"
 	"vitro/internal/compiler/printf"
 	"vitro/internal/compiler/simt"
@@ -52,7 +50,7 @@ type Code struct {
 // Inspect returns a kernel's traits on this processor. It starts no process.
 func Inspect(c *compiler.Compiler, p *compiler.Program, kernel string) (Traits, error) {
 	spec := Spec{ISA: HostISA(), Small: true}
-	return cached(c, "traits", p, kernel, spec, func() (Traits, error) {
+	return compiler.Variant(c, p, kernel, fmt.Sprint("x86 traits ", spec), func() (Traits, error) {
 		u, err := newUnit(p, kernel, spec)
 		if err != nil {
 			return Traits{}, err
@@ -72,7 +70,7 @@ func Inspect(c *compiler.Compiler, p *compiler.Program, kernel string) (Traits, 
 
 // Build returns a variant, from the cache if it is there.
 func Build(c *compiler.Compiler, p *compiler.Program, kernel string, spec Spec) (*Code, error) {
-	return cached(c, "code", p, kernel, spec, func() (*Code, error) {
+	return compiler.Variant(c, p, kernel, fmt.Sprint("x86 code ", spec), func() (*Code, error) {
 		u, err := vectorize(p, kernel, spec)
 		if err != nil {
 			return nil, err
@@ -82,59 +80,22 @@ func Build(c *compiler.Compiler, p *compiler.Program, kernel string, spec Spec) 
 	})
 }
 
-// Form is a readable stage of a variant.
-type Form int
-
-// The forms.
-const (
-	IR Form = iota
-	LLVM
-	Assembly
-)
-
 // Emit returns a variant as text.
-func Emit(c *compiler.Compiler, p *compiler.Program, kernel string, spec Spec, form Form) (text string, report simt.Report, err error) {
-	defer explain(kernel, &err)
+func Emit(c *compiler.Compiler, p *compiler.Program, kernel string, spec Spec, form compiler.Form) (text string, report simt.Report, err error) {
+	defer compiler.Explain(kernel, &err)
 	u, err := vectorize(p, kernel, spec)
 	if err != nil {
 		return "", simt.Report{}, err
 	}
 	switch form {
-	case IR:
+	case compiler.IR:
 		text = u.module.String()
-	case LLVM:
+	case compiler.LLVM:
 		text, err = u.llvm()
-	case Assembly:
+	case compiler.Assembly:
 		var assembly []byte
 		assembly, err = u.generate(c.Toolchain, true)
 		text = string(assembly)
 	}
 	return text, u.result.Report, err
-}
-
-// cached returns what the cache holds for a variant, or else makes and stores it.
-func cached[T Traits | *Code](c *compiler.Compiler, what string, p *compiler.Program, kernel string, spec Spec, build func() (T, error)) (result T, err error) {
-	defer explain(kernel, &err)
-	key := cache.NewKey("x86", what, p.Digest.String(), kernel, fmt.Sprint(spec), c.Toolchain.ID())
-	if data, ok := c.Cache.Get(key); ok && json.Unmarshal(data, &result) == nil {
-		return result, nil
-	}
-	built, err := build()
-	if err != nil {
-		return result, err
-	}
-	if data, err := json.Marshal(built); err == nil {
-		c.Cache.Put(key, data)
-	}
-	return built, nil
-}
-
-// explain names the kernel in an error, and turns a panic of a pass into one.
-func explain(kernel string, err *error) {
-	if cause := recover(); cause != nil {
-		*err = fmt.Errorf("internal compiler error: %v", cause)
-	}
-	if *err != nil {
-		*err = fmt.Errorf("kernel %s: %w", kernel, *err)
-	}
 }

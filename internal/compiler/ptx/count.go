@@ -1,0 +1,154 @@
+package ptx
+
+import (
+	"math/bits"
+	"unsafe"
+
+	"vitro/internal/compiler/ir"
+)
+
+// startCounts makes the warp's totals. Lane i of totals[n] keeps slot 32n+i, so
+// that they take few registers, and reach memory in one request for each 32.
+func (l *lockstep) startCounts() {
+	for range StripeSlots(l.code.Counters.Slots) / ir.WarpSize {
+		l.totals = append(l.totals, l.variable(ir.I64))
+	}
+}
+
+// add adds to a slot a number that all lanes agree on.
+func (l *lockstep) add(slot int64, n *ir.Value) {
+	b, total := l.b, l.totals[slot/ir.WarpSize]
+	mine := b.Select(b.Cmp(ir.EQ, laneID(b), b.Int(ir.I32, slot%ir.WarpSize)), n, b.Int(n.Type, 0))
+	save(b, total, b.Op(ir.OpAdd, restore(b, total, ir.I64), b.Convert(ir.OpZExt, mine, ir.I64)))
+}
+
+func (l *lockstep) flushCounts() {
+	b := l.b
+	stripe := with(b, ir.OpURem, register(b, "smid"), Stripes)
+	row := b.Index(l.field(b, ir.Ptr(ir.SpaceGlobal), unsafe.Offsetof(Launch{}.Counts)), stripe, int64(8*ir.WarpSize*len(l.totals)))
+	for i, variable := range l.totals {
+		total := restore(b, variable, ir.I64)
+		b.If(b.Cmp(ir.NE, total, b.Int(ir.I64, 0)), 0, func() []*ir.Value {
+			slot := b.Index(row, with(b, ir.OpAdd, laneID(b), int64(i*ir.WarpSize)), 8)
+			assemble(b, ir.Void, "red.relaxed.gpu.global.add.u64 [$0], $1;", slot, total)
+			return nil
+		}, nil)
+	}
+}
+
+func (l *lockstep) count(v, active *ir.Value) {
+	b, slot := l.b, v.Arg(0).Imm
+	part := subgroup{b, ir.WarpSize, b.Op(ir.OpAnd, active, v.Arg(1))}
+	switch v.Count() {
+	case ir.CountLanes:
+		lanes := b.Op(ir.OpPopCount, ballot(b, part.active))
+		l.add(slot, lanes)
+		l.add(slot+1, with(b, ir.OpUMin, lanes, 1))
+	case ir.CountSplits:
+		split := b.Op(ir.OpAnd, anyLane(b, part.active), anyLane(b, b.Op(ir.OpXor, active, part.active)))
+		l.add(slot, b.Convert(ir.OpZExt, split, ir.I32))
+	case ir.CountSum:
+		l.add(slot, part.reduce(ir.OpAdd, v.Arg(2)))
+	default:
+		r := request{part, l.spec.Arch, v.Count(), b.Convert(ir.OpPtrToInt, v.Arg(2), ir.I64), v.Arg(3)}
+		l.add(slot, r.footprint(int64(v.Align)))
+	}
+}
+
+// request is one access by the active lanes of a warp.
+type request struct {
+	subgroup
+	arch          Arch
+	count         ir.Count
+	address, size *ir.Value
+}
+
+// footprint returns the request's sectors or conflicts.
+func (r request) footprint(align int64) *ir.Value {
+	b := r.b
+	size, fixed := r.size.ConstInt()
+	if !fixed || size < 1 || size > ir.SectorBytes || size&(size-1) != 0 {
+		return r.sweep()
+	}
+	if align >= size {
+		return r.ofAligned(size)
+	}
+	astray := b.Op(ir.OpAnd, r.active, b.Cmp(ir.NE, with(b, ir.OpAnd, r.address, size-1), b.Int(ir.I64, 0)))
+	return b.If(anyLane(b, astray), ir.FlagUnlikely,
+		func() []*ir.Value { return []*ir.Value{r.sweep()} },
+		func() []*ir.Value { return []*ir.Value{b.Convert(ir.OpZExt, r.ofAligned(size), ir.I64)} })[0]
+}
+
+func log2(n int64) int64 { return int64(bits.TrailingZeros64(uint64(n))) }
+
+// ofAligned is for a small power of two, at addresses that are multiples of it.
+// Two lanes then touch the same sector, or the same banks, wholly or not at all.
+func (r request) ofAligned(size int64) *ir.Value {
+	b := r.b
+	if r.count == ir.CountSectors {
+		return b.Op(ir.OpPopCount, r.leaders(with(b, ir.OpLShr, r.address, log2(ir.SectorBytes))))
+	}
+	size = max(size, ir.BankBytes)
+	perPass := ir.Banks * ir.BankBytes / size
+	unit := with(b, ir.OpLShr, b.Convert(ir.OpTrunc, r.address, ir.I32), log2(size))
+	leaders := r.leaders(unit)
+	sharing := b.Op(ir.OpPopCount, b.Op(ir.OpAnd, leaders, match(b, with(b, ir.OpAnd, unit, perPass-1))))
+	fewest := with(b, ir.OpUDiv, with(b, ir.OpAdd, b.Op(ir.OpPopCount, leaders), perPass-1), perPass)
+	return b.Op(ir.OpSub, r.most(sharing), fewest)
+}
+
+// match returns the lanes that have the same key.
+func match(b *ir.Builder, key *ir.Value) *ir.Value {
+	if key.Type == ir.I64 {
+		return assemble(b, ir.I32, "match.any.sync.b64 $0, $1, -1;", key)
+	}
+	return assemble(b, ir.I32, "match.any.sync.b32 $0, $1, -1;", key)
+}
+
+// leaders returns one active lane for each distinct key.
+func (r request) leaders(key *ir.Value) *ir.Value {
+	b := r.b
+	earlier := b.Op(ir.OpAnd, b.Op(ir.OpAnd, match(b, key), ballot(b, r.active)), register(b, "lanemask.lt"))
+	return ballot(b, b.Op(ir.OpAnd, r.active, b.Cmp(ir.EQ, earlier, b.Int(ir.I32, 0))))
+}
+
+// most returns the largest x of all lanes, idle ones too.
+func (r request) most(x *ir.Value) *ir.Value {
+	if x.Type == ir.I32 && r.arch >= 80 {
+		return assemble(r.b, ir.I32, "redux.sync.max.u32 $0, $1, -1;", x)
+	}
+	return r.among(r.b.Int(ir.Bool, 1)).reduce(ir.OpUMax, x)
+}
+
+func (r request) among(lanes *ir.Value) subgroup { return subgroup{r.b, ir.WarpSize, lanes} }
+
+// sweep takes any request. Each round finds the lowest unit that is not yet counted,
+// and counts on to the end of the longest access that has it. Lane i keeps bank i's words.
+func (r request) sweep() *ir.Value {
+	b, shift := r.b, log2(ir.SectorBytes)
+	if r.count == ir.CountConflicts {
+		shift = log2(ir.BankBytes)
+	}
+	first := with(b, ir.OpLShr, r.address, shift)
+	end := with(b, ir.OpLShr, with(b, ir.OpAdd, b.Op(ir.OpAdd, r.address, r.size), 1<<shift-1), shift)
+	left := func(done *ir.Value) *ir.Value { return b.Op(ir.OpAnd, r.active, b.Cmp(ir.UGT, end, done)) }
+	inBankBelow := func(unit *ir.Value) *ir.Value {
+		rest := b.Convert(ir.OpZExt, b.Op(ir.OpSub, b.Int(ir.I32, ir.Banks-1), laneID(b)), ir.I64)
+		return with(b, ir.OpUDiv, b.Op(ir.OpAdd, unit, rest), ir.Banks)
+	}
+	zero := b.Int(ir.I64, 0)
+	state := b.While([]*ir.Value{zero, zero, zero},
+		func(state []*ir.Value) *ir.Value { return anyLane(b, left(state[0])) },
+		func(state []*ir.Value) []*ir.Value {
+			from := r.among(left(state[0])).reduce(ir.OpUMin, b.Op(ir.OpUMax, first, state[0]))
+			to := r.among(b.Op(ir.OpAnd, r.active, b.Cmp(ir.ULE, first, from))).reduce(ir.OpUMax, end)
+			return []*ir.Value{
+				to, b.Op(ir.OpAdd, state[1], b.Op(ir.OpSub, to, from)),
+				b.Op(ir.OpAdd, state[2], b.Op(ir.OpSub, inBankBelow(to), inBankBelow(from))),
+			}
+		})
+	if r.count == ir.CountSectors {
+		return state[1]
+	}
+	return b.Op(ir.OpSub, r.most(state[2]), with(b, ir.OpUDiv, with(b, ir.OpAdd, state[1], ir.Banks-1), ir.Banks))
+}

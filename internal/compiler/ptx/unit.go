@@ -1,0 +1,153 @@
+package ptx
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"vitro/internal/compiler"
+	"vitro/internal/compiler/builtins"
+	"vitro/internal/compiler/counters"
+	"vitro/internal/compiler/ir"
+	"vitro/internal/compiler/llvmtext"
+	"vitro/internal/compiler/opt"
+	"vitro/internal/compiler/printf"
+	"vitro/internal/compiler/simt"
+	"vitro/internal/compiler/toolchain"
+)
+
+// unit is one kernel and all that it reaches, on the way to one variant.
+type unit struct {
+	spec    Spec
+	program *compiler.Program
+	module  *ir.Module
+	f       *ir.Func
+	code    Code
+
+	inputs, outputs []int      // as in Traits
+	launch          *ir.Value  // the parameter that holds a Launch
+	dynamic         *ir.Global // shared memory, once something is in it
+}
+
+// newUnit copies a kernel out of its program and leaves it no call or built-in.
+func newUnit(p *compiler.Program, kernel string, spec Spec) (*unit, error) {
+	f := p.Module.Func(kernel)
+	if f == nil || f.Kernel == nil {
+		return nil, errors.New("the program has no such kernel")
+	}
+	u := &unit{spec: spec, program: p, f: ir.Slice(f).Funcs[0]}
+	if size := u.subgroupSize(); size < 1 || size > ir.WarpSize || size&(size-1) != 0 {
+		return nil, fmt.Errorf("a sub-group of %d work-items does not divide a warp", size)
+	}
+	if err := opt.Inline(u.f); err != nil {
+		return nil, err
+	}
+	opt.Clean(u.f)
+	u.inputs, u.outputs = sortBuffers(u.f)
+	if spec.Counted {
+		u.code.Counters = counters.Instrument(u.f)
+	}
+	var err error
+	if u.code.Printf, err = printf.Lower(u.f); err != nil {
+		return nil, err
+	}
+	approximate(u.f, p.Options.ExactDivision)
+	return u, builtins.Expand(u.f, builtins.Target{FMA: true})
+}
+
+func (u *unit) subgroupSize() int { return cmp.Or(u.f.Kernel.SubgroupSize, ir.WarpSize) }
+
+// lower makes the module that LLVM is to optimise and generate code for.
+func lower(p *compiler.Program, kernel string, spec Spec) (*unit, error) {
+	if size := spec.LocalSize; size != [3]int{} && (slices.Min(size[:]) < 1 || size[0]*size[1]*size[2] > MaxGroupSize) {
+		return nil, fmt.Errorf("a local size of %v is not from 1 to %d work-items", size, MaxGroupSize)
+	}
+	u, err := newUnit(p, kernel, spec)
+	if err != nil {
+		return nil, err
+	}
+	f := u.f
+	opt.SplitCopies(f)
+	opt.Scalarize(f)
+	opt.Tidy(f)
+	usage, err := simt.UsageOf(f)
+	if err != nil {
+		return nil, err
+	}
+	u.code.Flat = usage.UsesLanes || spec.Counted
+	u.placeLocals()
+	u.lowerParams(usage)
+	u.placeVariables()
+	if u.code.Flat {
+		u.runInLockstep()
+	} else if spec.Overhang {
+		u.leaveOverhang()
+	}
+	u.lowerQueries()
+	lowerInstructions(f)
+	opt.Promote(f)
+	opt.Tidy(f)
+
+	u.code.Symbol = symbolOf(kernel)
+	f.Name, f.Internal, f.Weak = u.code.Symbol, false, false
+	u.module = ir.Slice(f)
+	for i, g := range u.module.Globals {
+		g.Name, g.Internal, g.Weak = fmt.Sprint("variable", i), !g.External, false
+	}
+	if testing.Testing() {
+		err = ir.Verify(u.module)
+	}
+	return u, err
+}
+
+// symbolOf spells a name as PTX allows. The prefix keeps it from being one of PTX's own.
+func symbolOf(kernel string) string {
+	return "kernel_" + strings.Map(func(r rune) rune {
+		if r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' {
+			return r
+		}
+		return '_'
+	}, kernel)
+}
+
+// llvm puts constant memory with global memory, since the hardware's own holds
+// only 64 KiB and no buffer. LLVM finds private memory by itself.
+func (u *unit) llvm() (string, error) {
+	return llvmtext.Write(u.module, llvmtext.Target{
+		Triple: toolchain.NVPTX, KernelABI: "ptx_kernel", Attributes: []string{"convergent"}, Optimized: true, LineTables: true,
+		Spaces: [...]int{ir.SpaceGlobal: 1, ir.SpaceConstant: 1, ir.SpaceLocal: 3, ir.SpaceGeneric: 0},
+	})
+}
+
+func (u *unit) generate(t toolchain.Toolchain) (string, error) {
+	text, err := u.llvm()
+	if err != nil {
+		return "", err
+	}
+	code, err := t.Backend(text, toolchain.Target{
+		Triple: toolchain.NVPTX, CPU: u.spec.Arch.String(), Features: []string{"+ptx78"},
+		Optimize: true, Unroll: true, Level: 3, Assembly: true,
+	})
+	if err != nil {
+		return "", err
+	}
+	return u.withBounds(string(code))
+}
+
+// withBounds tells the driver how large a block can be, so that it leaves each
+// thread enough registers and no more. LLVM's ways to say so differ by version.
+func (u *unit) withBounds(code string) (string, error) {
+	threads := MaxGroupSize
+	if size := u.spec.LocalSize; size != [3]int{} {
+		threads = Threads(size[0] * size[1] * size[2])
+	}
+	head, rest, _ := strings.Cut(code, ".entry "+u.code.Symbol+"(")
+	params, body, ok := strings.Cut(rest, ")")
+	if !ok {
+		return "", errors.New("LLVM's output has no entry point")
+	}
+	return fmt.Sprintf("%s.entry %s(%s)\n.maxntid %d, 1, 1%s", head, u.code.Symbol, params, threads, body), nil
+}
