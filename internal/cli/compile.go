@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"vitro/internal/compiler"
+	"vitro/internal/compiler/ptx"
 	"vitro/internal/compiler/simt"
 	"vitro/internal/compiler/spirv"
 	"vitro/internal/compiler/x86"
@@ -38,7 +39,8 @@ standard error it says how many work-items each runs side by side, and which lin
 gathers, scatters or lane-by-lane code. It takes the options of clBuildProgram.`,
 		Example: `  vitro compile kernels.cl -DTILE=16 -I include -cl-fast-relaxed-math
   vitro compile kernels.cl --kernel-name gemm --local-size 16x16 -o gemm.s
-  vitro compile kernels.cl --target avx512 --emit llvm`,
+  vitro compile kernels.cl --target avx512 --emit llvm
+  vitro compile kernels.cl --target sm_90 --emit ptx`,
 		DisableFlagParsing: true, // a compiler's options do not have the form of flags
 		RunE: func(cmd *cobra.Command, args []string) error {
 			args, options := splitBuildOptions(args)
@@ -56,8 +58,8 @@ gathers, scatters or lane-by-lane code. It takes the options of clBuildProgram.`
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&f.target, "target", "cpu", "compile for `TARGET`: cpu (this one), sse2, avx2 or avx512")
-	flags.StringVar(&f.emit, "emit", "asm", "write `FORM`: ir (Vitro's, once vectorized), llvm or asm")
+	flags.StringVar(&f.target, "target", "cpu", "compile for `TARGET`: cpu (this one), sse2, avx2, avx512, or sm_70 to sm_90")
+	flags.StringVar(&f.emit, "emit", "asm", "write `FORM`: ir (Vitro's, once lowered), llvm, or asm (for a GPU also called ptx)")
 	flags.StringVarP(&f.output, "output", "o", "", "write to `FILE` instead of standard output")
 	flags.StringVar(&f.kernelName, "kernel-name", "", "only kernels in whose names `REGEX` finds a match")
 	flags.StringVar(&f.localSize, "local-size", "", "specialise for work-groups of `SIZE`, such as 64 or 16x16 (default the required one, or any)")
@@ -88,17 +90,21 @@ func splitBuildOptions(args []string) (rest []string, options string) {
 
 func quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
 
-var forms = map[string]compiler.Form{"ir": compiler.IR, "llvm": compiler.LLVM, "asm": compiler.Assembly}
+var forms = map[string]compiler.Form{"ir": compiler.IR, "llvm": compiler.LLVM, "asm": compiler.Assembly, "ptx": compiler.Assembly}
 
 func (f *compileFlags) run(path, options string) error {
-	cpu := listDevices()[0]
-	spec, err := f.spec(cpu.Info())
-	if err != nil {
-		return err
-	}
+	cpu := cpuDevice()
 	form, ok := forms[f.emit]
 	if !ok {
-		return usagef("--emit %s: want ir, llvm or asm", f.emit)
+		return usagef("--emit %s: want ir, llvm, asm or ptx", f.emit)
+	}
+	target := f.forCPU
+	if strings.HasPrefix(f.target, "sm_") {
+		target = f.forGPU
+	}
+	emit, err := target(cpu, form)
+	if err != nil {
+		return err
 	}
 	if sameFile(path, f.output) {
 		return usagef("-o %s would overwrite the source", f.output)
@@ -110,18 +116,11 @@ func (f *compileFlags) run(path, options string) error {
 
 	var code strings.Builder
 	for _, kernel := range kernels {
-		variant, err := f.variant(cpu.Compiler(), program, kernel, spec)
-		if err != nil {
-			return err
-		}
-		text, vectorized, err := x86.Emit(cpu.Compiler(), program, kernel, variant, form)
+		text, err := emit(program, kernel)
 		if err != nil {
 			return err
 		}
 		code.WriteString(text)
-		for _, line := range describe(kernel, spec.ISA, vectorized) {
-			fmt.Fprintln(os.Stderr, report.Printable(line))
-		}
 	}
 	write := func(w io.Writer) error {
 		_, err := io.WriteString(w, code.String())
@@ -133,28 +132,62 @@ func (f *compileFlags) run(path, options string) error {
 	return report.WriteFile(f.output, write)
 }
 
-func (f *compileFlags) spec(cpu *device.Info) (spec x86.Spec, err error) {
-	spec = x86.Spec{Small: true, Counted: f.counters, Width: settings.Width.Get()}
-	isa := f.target
+// emitter gives the code of one kernel.
+type emitter func(p *compiler.Program, kernel string) (string, error)
+
+func (f *compileFlags) forCPU(cpu device.Device, form compiler.Form) (_ emitter, err error) {
+	spec, isa := x86.Spec{Small: true, Counted: f.counters, Width: settings.Width.Get()}, f.target
 	if isa == "cpu" {
-		isa = cpu.ISA
+		isa = cpu.Info().ISA
 	}
 	if spec.ISA, err = x86.ParseISA(isa); err != nil {
-		return spec, usagef("--target %s: want cpu, sse2, avx2 or avx512", f.target)
+		return nil, usagef("--target %s: want cpu, sse2, avx2, avx512 or a GPU's, such as sm_90", f.target)
 	}
+	if f.emit == "ptx" {
+		return nil, usagef("--emit ptx needs a GPU's target, such as --target sm_90")
+	}
+	spec.LocalSize, err = f.parseLocalSize(cpu.Info().MaxGroupSize)
+	return func(p *compiler.Program, kernel string) (string, error) {
+		variant, err := f.variant(cpu.Compiler(), p, kernel, spec)
+		if err != nil {
+			return "", err
+		}
+		text, vectorized, err := x86.Emit(cpu.Compiler(), p, kernel, variant, form)
+		if err != nil {
+			return "", err
+		}
+		for _, line := range describe(kernel, spec.ISA, vectorized) {
+			fmt.Fprintln(os.Stderr, report.Printable(line))
+		}
+		return text, nil
+	}, err
+}
+
+// forGPU needs no card, since all devices have the same front end.
+func (f *compileFlags) forGPU(cpu device.Device, form compiler.Form) (_ emitter, err error) {
+	spec := ptx.Spec{Small: true, Apart: true, Counted: f.counters}
+	if spec.Arch, err = ptx.ParseArch(f.target); err != nil {
+		return nil, usagef("--target: %w", err)
+	}
+	spec.LocalSize, err = f.parseLocalSize(ptx.MaxGroupSize)
+	return func(p *compiler.Program, kernel string) (string, error) {
+		return ptx.Emit(cpu.Compiler(), p, kernel, spec, form)
+	}, err
+}
+
+func (f *compileFlags) parseLocalSize(most int) (local [3]int, err error) {
 	if f.localSize == "" {
-		return spec, nil
+		return local, nil
 	}
-	spec.LocalSize = [3]int{1, 1, 1}
-	room := cpu.MaxGroupSize
+	local, room := [3]int{1, 1, 1}, most
 	for d, part := range strings.Split(strings.ReplaceAll(f.localSize, ",", "x"), "x") {
 		size, err := strconv.Atoi(part)
-		if err != nil || d >= len(spec.LocalSize) || size < 1 || size > room {
-			return spec, usagef("--local-size %s: want X, XxY or XxYxZ, of 1 to %d work-items", f.localSize, cpu.MaxGroupSize)
+		if err != nil || d >= len(local) || size < 1 || size > room {
+			return local, usagef("--local-size %s: want X, XxY or XxYxZ, of 1 to %d work-items", f.localSize, most)
 		}
-		spec.LocalSize[d], room = size, room/size
+		local[d], room = size, room/size
 	}
-	return spec, nil
+	return local, nil
 }
 
 // variant gives spec the local size that a kernel requires, as a launch does if the kernel can tell.

@@ -3,10 +3,12 @@ package cli
 import (
 	"fmt"
 	"os"
+	"sync"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
+	"vitro/internal/core"
 	"vitro/internal/device"
 	"vitro/internal/platform"
 	"vitro/internal/settings"
@@ -22,33 +24,34 @@ func devicesCommand() *cobra.Command {
 			if len(args) > 0 {
 				return usagef("devices takes no argument")
 			}
-			table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-			fmt.Fprintln(table, "DEVICE\tNAME\tUNITS\tTARGET\tMEMORY\tCOMPILER")
-			for _, d := range listDevices() {
-				info := d.Info()
-				fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%.1f GiB\t%s\n", d.choice.Type, info.Name, info.ComputeUnits,
-					info.ISA, float64(info.GlobalMemory)/(1<<30), d.Compiler().Toolchain.Version())
-			}
-			return table.Flush()
+			return listDevices()
 		},
 	}
 }
 
-// A listedDevice is a device, and how --device chooses it.
-type listedDevice struct {
-	device.Device
-	choice settings.DeviceChoice
+func listDevices() error {
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "DEVICE\tNAME\tUNITS\tTARGET\tMEMORY\tCOMPILER")
+	row := func(name string, d device.Device) {
+		info := d.Info()
+		fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%.1f GiB\t%s\n", name, info.Name, info.ComputeUnits,
+			info.ISA, float64(info.GlobalMemory)/(1<<30), d.Compiler().Toolchain.Version())
+	}
+	row("cpu", cpuDevice())
+	gpus, whyNone := allDevices().FindGPUs()
+	for i, d := range gpus {
+		row(fmt.Sprint("gpu:", i), d)
+	}
+	if whyNone != nil {
+		fmt.Fprintf(table, "\nNo GPU: %v.\n", whyNone)
+	}
+	return table.Flush()
 }
 
-// listDevices returns the devices, the CPU first.
-func listDevices() []listedDevice {
+// allDevices returns a runtime that has every device.
+var allDevices = sync.OnceValue(func() *core.Runtime {
 	_ = os.Unsetenv(settings.Device.Name) // it would hide the others; the commands choose by their flags
-	var list []listedDevice
-	before := map[device.Type]int{}
-	for _, d := range platform.Open().Devices {
-		kind := d.Info().Type
-		list = append(list, listedDevice{d, settings.DeviceChoice{Type: kind.String(), Index: before[kind]}})
-		before[kind]++
-	}
-	return list
-}
+	return platform.Open()
+})
+
+func cpuDevice() device.Device { return allDevices().Devices[0] }

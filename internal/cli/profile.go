@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"vitro/internal/device"
 	"vitro/internal/profile"
 	"vitro/internal/report"
 	"vitro/internal/roofline"
@@ -89,7 +90,7 @@ func (f *profileFlags) run(args []string, exit *spawn.Exit) error {
 	}
 	profiles := profilesOf(args, records)
 	if f.output.html != "" || f.output.json != "" { // a saved profile may become a page later
-		addRoofs(profiles)
+		addRoofs(profiles, f.start.chosen)
 	}
 	for _, o := range outputs {
 		err = errors.Join(err, o.save(profiles))
@@ -125,22 +126,20 @@ func profilesOf(command []string, records []profile.Record) (profiles []*report.
 	return slices.DeleteFunc(profiles, func(p *report.Profile) bool { return len(p.Devices) == 0 && p.Processes[0].Rank == nil })
 }
 
-// addRoofs gives each counted profile the roofs of its devices.
-func addRoofs(profiles []*report.Profile) {
-	for _, d := range listDevices() {
-		users := slices.DeleteFunc(slices.Clone(profiles), func(p *report.Profile) bool {
-			return !p.HasCounters() || !slices.Contains(p.Devices, d.Info().Name)
-		})
-		if len(users) == 0 {
-			continue
-		}
-		roof, err := roofline.Of(d.Device)
-		if err != nil {
-			fmt.Fprintln(os.Stderr, "vitro: warning: there will be no roofline:", err)
-			continue
-		}
-		for _, p := range users {
-			p.Roofs = append(p.Roofs, roof)
-		}
+// addRoofs gives each counted profile the roof of the device.
+func addRoofs(profiles []*report.Profile, d device.Device) {
+	users := slices.DeleteFunc(slices.Clone(profiles), func(p *report.Profile) bool {
+		return !p.HasCounters() || !slices.Contains(p.Devices, d.Info().Name)
+	})
+	if len(users) == 0 {
+		return
+	}
+	roof, err := roofline.Of(d)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "vitro: warning: there will be no roofline:", err)
+		return
+	}
+	for _, p := range users {
+		p.Roofs = append(p.Roofs, roof)
 	}
 }

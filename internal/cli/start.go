@@ -7,12 +7,13 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"vitro/internal/compiler"
+	"vitro/internal/device"
+	"vitro/internal/platform"
 	"vitro/internal/settings"
 	"vitro/internal/spawn"
 )
@@ -21,6 +22,8 @@ import (
 // and its children, as settings in the environment.
 type startFlags struct {
 	device, dump, inject, buildOptions string
+
+	chosen device.Device // once the flags are checked
 }
 
 func (f *startFlags) add(cmd *cobra.Command) {
@@ -67,8 +70,8 @@ func (f *startFlags) check() error {
 	if err != nil {
 		return usagef("--device %s: %w", f.device, err)
 	}
-	if !slices.ContainsFunc(listDevices(), func(d listedDevice) bool { return d.choice == choice }) {
-		return usagef("--device %s: there is no such device among those of 'vitro devices'", f.device)
+	if f.chosen, err = platform.Choose(allDevices(), choice); err != nil {
+		return usagef("--device %s: %w", f.device, err)
 	}
 	if err := compiler.CheckOptions(f.buildOptions); err != nil {
 		return usagef("--build-options: %w", err)

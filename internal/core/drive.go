@@ -1,6 +1,9 @@
 package core
 
-import "errors"
+import (
+	"errors"
+	"time"
+)
 
 const (
 	// maxSpareTasks bounds the finished tasks that a queue keeps for reuse.
@@ -17,14 +20,36 @@ func (q *Queue) help(e *Event) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.runner.eager = false
+	for start := time.Now(); q.pipelined && q.driven && time.Since(start) < pollLength; q.mu.Lock() {
+		q.mu.Unlock()
+	}
 	if !q.driven && !e.isComplete() {
 		q.drive(e)
 		q.summonRunner(true)
 	}
 }
 
-// drive runs tasks until the event, if any, is complete or none can run. It
-// is called with the lock held, and lets go of it for each task.
+// handOver gives a pipeline the launch that was just enqueued, on the calling
+// thread, if nothing comes before it. Waking the runner would take longer than
+// the launch. The lock is held.
+func (q *Queue) handOver() {
+	s := &q.schedule
+	if !q.driven && s.hasWork() && s.pending.size == 1 && s.ready.head == nil && len(s.pending.head.waits) == 0 {
+		var finished taskList
+		t := s.next(nil)
+		q.driven = true
+		q.mu.Unlock()
+		q.step(t, &finished)
+		q.mu.Lock()
+		q.driven = false
+		q.recycle(&finished)
+	}
+	q.summonRunner(s.hasWork())
+}
+
+// drive runs tasks until the event is complete or none can run. Without an event it
+// does not wait for a pipeline, which would keep the next launch from being handed
+// over. It is called with the lock held, and lets go of it for each task.
 func (q *Queue) drive(until *Event) {
 	q.driven = true
 	var awaited []*Event
@@ -39,9 +64,15 @@ func (q *Queue) drive(until *Event) {
 			e.flush()
 		}
 		awaited = awaited[:0]
-		q.step(t, &finished)
+		busy := t == nil && until == nil && q.inFlight.head != nil && q.nextToLand().isUnderWay()
+		if !busy {
+			q.step(t, &finished)
+		}
 		q.mu.Lock()
 		q.recycle(&finished)
+		if busy {
+			break
+		}
 	}
 	q.driven = false
 }
@@ -66,19 +97,25 @@ func (q *Queue) step(t *task, finished *taskList) {
 	}
 }
 
-// land finishes the tasks in flight up to the first that has a mark. Those that
-// nobody watches have none, which spares the device; the last then gets one.
-func (q *Queue) land(finished *taskList) {
+// nextToLand returns the first task in flight that has a mark. Those that nobody
+// watches have none, which spares the device; the last then gets one.
+func (q *Queue) nextToLand() *task {
 	last := q.inFlight.head
-	if last == nil {
-		return
-	}
 	for last.end == nil && last.next != nil {
 		last = last.next
 	}
 	if last.end == nil {
 		last.markEnd(q.pipeline)
 	}
+	return last
+}
+
+// land finishes the tasks in flight up to the first that has a mark.
+func (q *Queue) land(finished *taskList) {
+	if q.inFlight.head == nil {
+		return
+	}
+	last := q.nextToLand()
 	last.awaitMarks()
 	for t := q.inFlight.pop(); t != last; t = q.inFlight.pop() {
 		t.awaitMarks()

@@ -29,7 +29,7 @@ type Memory struct {
 // Alloc allocates memory of unspecified contents. With a nil device, it serves
 // all of the context's. An alignment of zero means device.MinAlign.
 func (c *Context) Alloc(d device.Device, kind device.MemoryKind, size, align int64) (*Memory, error) {
-	from := c.allocator(d)
+	from := c.Allocator(d)
 	if most := from.Info().MaxAllocation; size <= 0 || size > most {
 		return nil, errorf(ErrSize, "%d bytes, where the device allows 1 to %d", size, most)
 	}
@@ -52,15 +52,15 @@ func (c *Context) Wrap(addr uintptr, size int64) (*Memory, error) {
 	if addr == 0 || size <= 0 || addr+uintptr(size) < addr {
 		return nil, errorf(ErrSize, "%d bytes at %#x", size, addr)
 	}
-	a, err := c.allocator(nil).Wrap(addr, size)
+	a, err := c.Allocator(nil).Wrap(addr, size)
 	if err != nil {
 		return nil, err
 	}
 	return c.adopt(&Memory{Addr: addr, Size: size, Kind: device.WrappedMemory, allocation: a}), nil
 }
 
-// allocator returns d or, for nil, a device whose host and shared memory all the others reach.
-func (c *Context) allocator(d device.Device) device.Device {
+// Allocator returns d or, for nil, a device whose host and shared memory all the others reach.
+func (c *Context) Allocator(d device.Device) device.Device {
 	if d != nil {
 		return d
 	}

@@ -32,7 +32,7 @@ func (s *lazyStream) Fill(f *device.Fill) error {
 	return nil
 }
 
-func (s *lazyStream) Mark() (device.Mark, error) {
+func (s *lazyStream) Mark(bool) (device.Mark, error) {
 	s.marks++
 	return lazyMark{s, len(s.fills)}, nil
 }

@@ -94,7 +94,11 @@ func (q *Queue) Enqueue(c Command, waits []*Event, signal *Event) error {
 		return ErrReleased
 	}
 	q.add(&t, waits)
-	q.summonRunner(q.runner.eager || q.pipelined)
+	if _, isLaunch := c.(*launch); isLaunch && q.pipelined {
+		q.handOver()
+	} else {
+		q.summonRunner(q.runner.eager)
+	}
 	moving := q.driven || q.schedule.hasWork()
 	q.mu.Unlock()
 

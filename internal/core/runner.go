@@ -1,6 +1,10 @@
 package core
 
-import "time"
+import (
+	"time"
+
+	"golang.org/x/sys/unix"
+)
 
 const (
 	// runnerNap is how long work can go unnoticed while the runner is not eager.
@@ -11,6 +15,11 @@ const (
 
 	// runnerGrace is how long the runner leaves new work to a caller who may be about to wait for it.
 	runnerGrace = 10 * time.Microsecond
+
+	// pollGap is how long the runner sleeps between looks at a pipeline that has
+	// work. One look is over within pollLength, so a waiter can afford to see it out.
+	pollGap    = 20 * time.Microsecond
+	pollLength = 50 * time.Microsecond
 
 	// waiterSpin is how long a waiter that cannot help stays awake. It is short,
 	// since all cores may be computing.
@@ -66,7 +75,7 @@ func (q *Queue) look(naps *int) bool {
 	r := &q.runner
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if q.needsDriver() && !q.pipelined {
+	if q.needsDriver() {
 		waits := q.waits.Load()
 		q.mu.Unlock()
 		spinUntil(func() bool { return q.waits.Load() != waits }, runnerGrace)
@@ -76,9 +85,13 @@ func (q *Queue) look(naps *int) bool {
 			return true
 		}
 	}
-	if q.needsDriver() {
+	for q.needsDriver() {
 		r.eager = true
-		q.drive(nil)
+		if q.drive(nil); q.inFlight.head != nil {
+			q.mu.Unlock()
+			_ = unix.Nanosleep(&unix.Timespec{Nsec: int64(pollGap)}, nil) // Go's timers take a millisecond; a signal only cuts it short
+			q.mu.Lock()
+		}
 	}
 	if *naps++; r.summoned {
 		*naps, r.summoned = 0, false

@@ -14,7 +14,11 @@ import (
 
 // Runtime is the devices of a process, and the tools that watch them.
 type Runtime struct {
-	Devices []device.Device
+	Devices []device.Device // that cost nothing to find
+
+	// FindGPUs, if not nil, returns the other devices, or why there are none. It
+	// starts their driver, so it is called only for a program that asks for them.
+	FindGPUs func() ([]device.Device, error)
 
 	// FileOf, if set before the first build, returns the name of a file with that text, or "", for
 	// build logs. It is not a hook, since the first of those makes every launch keep a record.
@@ -31,6 +35,15 @@ type Runtime struct {
 
 	observing sync.Mutex
 	observers atomic.Pointer[observers] // nil while there are none
+}
+
+// GPUs returns the devices that FindGPUs does, if any.
+func (r *Runtime) GPUs() []device.Device {
+	if r.FindGPUs == nil {
+		return nil
+	}
+	gpus, _ := r.FindGPUs() // a machine without one is no failure
+	return gpus
 }
 
 // Context is a set of devices and the memory that they share. It holds nothing

@@ -100,15 +100,18 @@ func (t *task) submit() {
 
 func (t *task) submitMarked(p device.Pipeline) (err error) {
 	if t.timed {
-		if t.start, err = p.Mark(); err != nil {
+		if t.start, err = p.Mark(true); err != nil {
 			return err
 		}
 	}
 	if err = t.command.submit(p); err == nil && (t.timed || t.signal != nil) {
-		t.end, err = p.Mark()
+		t.end, err = p.Mark(t.timed)
 	}
 	return err
 }
+
+// isUnderWay reports whether awaitMarks would block.
+func (t *task) isUnderWay() bool { return t.end != nil && !t.end.Reached() }
 
 // awaitMarks blocks until the device has passed the task's marks.
 func (t *task) awaitMarks() {
@@ -157,7 +160,7 @@ func (t *task) conclude() {
 func (t *task) markEnd(p device.Pipeline) {
 	defer contain(&t.err)
 	var err error
-	if t.end, err = p.Mark(); t.err == nil {
+	if t.end, err = p.Mark(false); t.err == nil {
 		t.err = err
 	}
 }

@@ -13,8 +13,9 @@ type Stream interface {
 type Pipeline interface {
 	Stream
 
-	// Mark returns the point behind all the work handed over so far.
-	Mark() (Mark, error)
+	// Mark returns the point behind all the work handed over so far. Only a
+	// timed mark need tell when it was passed, which costs the device more.
+	Mark(timed bool) (Mark, error)
 }
 
 // Mark is a point in a Pipeline.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"vitro/internal/compiler"
 	"vitro/internal/compiler/kernelgen"
 	"vitro/internal/compiler/simt"
 	"vitro/internal/compiler/x86"
@@ -44,7 +45,7 @@ func TestEveryKernelVectorizes(t *testing.T) {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
 		for _, spec := range variants(seed, s.Kernel, x86.AVX512) {
-			_, report, err := x86.Emit(r.compiler, s.program, kernelgen.Name, spec, x86.LLVM)
+			_, report, err := x86.Emit(r.compiler, s.program, kernelgen.Name, spec, compiler.LLVM)
 			if err != nil || (report.Fallback != "" && spec.LocalSize != [3]int{1, 1, 1}) {
 				t.Errorf("seed %d, %+v: error %v, fallback %q", seed, spec, err, report.Fallback)
 			}

@@ -39,8 +39,14 @@ func New(t testing.TB) *Sandbox {
 	s := &Sandbox{Dir: t.TempDir(), Temp: t.TempDir(), Timeout: 3 * time.Minute, t: t}
 	s.Env = append(slices.DeleteFunc(os.Environ(), choosesDriver),
 		"OCL_ICD_VENDORS="+Built(t, "vitro.icd"), "XDG_CACHE_HOME="+t.TempDir(), "TMPDIR="+s.Temp)
+	if OnGPU() {
+		s.Setenv("VITRO_DEVICE", "gpu")
+	}
 	return s
 }
+
+// OnGPU reports whether the tests are to use the first GPU, as `make test-gpu` has them.
+func OnGPU() bool { return os.Getenv("VITRO_TEST_GPU") != "" }
 
 // choosesDriver reports whether an entry of the environment picks or configures a driver. Which
 // clang to use is left to whoever runs the tests.

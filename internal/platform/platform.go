@@ -12,6 +12,7 @@ import (
 	"vitro/internal/core"
 	"vitro/internal/device"
 	"vitro/internal/device/cpu"
+	"vitro/internal/device/nvidia"
 	"vitro/internal/settings"
 )
 
@@ -21,35 +22,38 @@ func Open() *core.Runtime { return shared() }
 var shared = sync.OnceValue(open)
 
 func open() *core.Runtime {
-	devices := []device.Device{cpu.New(cpu.Config{
-		Toolchain: toolchain.Open(settings.Clang.Get()),
-		Cache:     cache.Open(settings.CacheDir.Get(), settings.CacheSize.Get()),
-		ISA:       chooseISA(),
-		Threads:   settings.Threads.Get(),
-		Width:     settings.Width.Get(),
-	})}
+	tools, store := toolchain.Open(settings.Clang.Get()), cache.Open(settings.CacheDir.Get(), settings.CacheSize.Get())
+	all := &core.Runtime{
+		Devices: []device.Device{cpu.New(cpu.Config{
+			Toolchain: tools, Cache: store, ISA: chooseISA(), Threads: settings.Threads.Get(), Width: settings.Width.Get(),
+		})},
+		FindGPUs: sync.OnceValues(func() ([]device.Device, error) { return nvidia.Find(tools, store) }),
+	}
 	choice := settings.Device.Get()
 	if choice == (settings.DeviceChoice{}) {
-		return &core.Runtime{Devices: devices}
+		return all
 	}
-	return &core.Runtime{Devices: choose(devices, choice), AnyType: true}
+	// If the device is missing there is none, since results from another would be taken for its own.
+	d, err := Choose(all, choice)
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "vitro: %s asks for %s:%d, but %v\n", settings.Device.Name, choice.Type, choice.Index, err)
+		return &core.Runtime{AnyType: true}
+	}
+	return &core.Runtime{Devices: []device.Device{d}, AnyType: true}
 }
 
-// choose returns the chosen device alone. If it is missing there is none, since
-// results from another device would be taken for that one's.
-func choose(devices []device.Device, choice settings.DeviceChoice) []device.Device {
-	found := 0
-	for _, d := range devices {
-		if d.Info().Type.String() != choice.Type {
-			continue
+// Choose returns one device of a runtime that has them all, or says why it is missing.
+func Choose(all *core.Runtime, choice settings.DeviceChoice) (d device.Device, err error) {
+	devices := all.Devices
+	if choice.Type == device.GPU.String() {
+		if devices, err = all.FindGPUs(); err != nil {
+			return nil, err
 		}
-		if found == choice.Index {
-			return []device.Device{d}
-		}
-		found++
 	}
-	fmt.Fprintf(os.Stderr, "vitro: %s asks for %s:%d, but Vitro finds %d devices of that type\n", settings.Device.Name, choice.Type, choice.Index, found)
-	return nil
+	if choice.Index >= len(devices) {
+		return nil, fmt.Errorf("the last device of that type is %s:%d", choice.Type, len(devices)-1)
+	}
+	return devices[choice.Index], nil
 }
 
 func chooseISA() x86.ISA {

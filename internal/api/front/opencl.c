@@ -1,7 +1,9 @@
 /* The OpenCL front. It answers by itself what an ICD loader asks of every
  * installed driver, so that a process which uses another one starts no Go runtime. */
+#define _GNU_SOURCE
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_icd.h>
+#include <dlfcn.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -95,14 +97,22 @@ static cl_int count_devices(cl_device_type type, cl_uint *count)
     return *count ? CL_SUCCESS : CL_DEVICE_NOT_FOUND;
 }
 
+/* Reports whether code is the loader's own business, and not one of its entry points passing on a call. */
+static bool is_inside_loader(void *code)
+{
+    Dl_info place;
+    return dladdr(code, &place) && !place.dli_sname && strstr(place.dli_fname, "libOpenCL");
+}
+
 /* The ocl-icd loader ranks drivers by counting their CPUs, GPUs and devices. Those
  * three questions are answered here: there is the CPU device, or else the one that
- * a setting chooses, which answers to any type. */
+ * a setting chooses, which answers to any type. Only the core can count GPUs, by
+ * starting their driver, so it does that for a program and not for the loader. */
 static cl_int get_device_ids(cl_platform_id id, cl_device_type type, cl_uint room, cl_device_id *ids, cl_uint *count)
 {
     bool census = is_ours(id) && !ids && count &&
                   (type == CL_DEVICE_TYPE_CPU || type == CL_DEVICE_TYPE_GPU || type == CL_DEVICE_TYPE_ALL);
-    if (!census || !vitro_core_is_dormant())
+    if (!census || !vitro_core_is_dormant() || !is_inside_loader(__builtin_return_address(0)))
         return core_clGetDeviceIDs(id, type, room, ids, count);
     VITRO_WATCHED(&watch, clGetDeviceIDs, count_devices(type, count), VITRO_STATUS, "%#zx, %#zx, %u, NULL, [%u]",
                   (size_t)id, (size_t)type, room, *count);

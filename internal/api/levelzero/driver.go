@@ -14,6 +14,7 @@ import "C"
 import (
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"unsafe"
 
 	"vitro/internal/api/glue"
@@ -59,7 +60,7 @@ func vitro_attach_levelzero(tag uintptr) {
 	d.tag, d.core, d.asCPU = tag, d.open(), settings.ZeDeviceType.Get() == "cpu"
 	d.metrics = d.measure()
 	if publish(&drivers, d, &d.handle, new(uintptr)) == nil {
-		d.devices = exposeDevices(d.core.Devices)
+		d.devices = exposeDevices(slices.Concat(d.core.Devices, d.core.GPUs()))
 	}
 }
 

@@ -70,6 +70,9 @@ func devicesOfType(kind uint64) ([]*clDevice, error) {
 			found = append(found, d)
 		}
 	}
+	if kind&cl.DEVICE_TYPE_GPU != 0 {
+		found = append(found, platform.gpus()...)
+	}
 	if found == nil {
 		return nil, cl.DEVICE_NOT_FOUND
 	}

@@ -1,6 +1,7 @@
 package opencl
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 	"unsafe"
@@ -19,10 +20,12 @@ type mem struct {
 	parent     *mem // of a sub-buffer
 	flags      uint64
 	properties properties
-	overShared bool // its host pointer is to shared virtual memory
+	overShared bool    // its host pointer is to shared virtual memory
+	host       uintptr // where the host sees it; zero if it has a mirror
 
 	mu       sync.Mutex
-	mappings []uintptr
+	mirror   *core.Memory // see hostPlace
+	mappings []mapping
 }
 
 // The groups of a buffer's flags.
@@ -60,31 +63,59 @@ func createBufferWithProperties(c *context, first *uint64, flags, size uint64, h
 	if err := m.allocate(int64(size), uintptr(host)); err != nil {
 		return 0, err
 	}
-	if flags&cl.MEM_COPY_HOST_PTR != 0 {
-		copy(bytesAt(unsafe.Add(nil, m.core.Addr), size), bytesAt(host, size))
+	if host != nil && uintptr(host) != m.core.Addr {
+		if err := m.initialize(host); err != nil {
+			m.core.Release()
+			return 0, err
+		}
 	}
 	return m.publish()
 }
 
+// allocate puts a buffer where kernels run fastest. If that is apart from the host's
+// memory, the program's own memory only serves to map it, as OpenCL allows.
 func (m *mem) allocate(size int64, host uintptr) (err error) {
-	c := m.context.core
-	switch {
-	case m.flags&cl.MEM_ALLOC_HOST_PTR != 0:
-		m.core, err = c.Alloc(nil, device.HostMemory, size, 0)
-	case m.flags&cl.MEM_USE_HOST_PTR == 0:
-		m.core, err = c.Alloc(nil, device.DeviceMemory, size, 0)
-	default:
-		if shared, ok := m.context.sharedAt(host); ok {
-			if !shared.Contains(host + uintptr(size) - 1) {
-				return cl.INVALID_BUFFER_SIZE
-			}
-			m.overShared = true
-			m.core, err = shared.Part(int64(host-shared.Addr), size)
-		} else {
-			m.core, err = c.Wrap(host, size)
+	c, usesHost := m.context.core, m.flags&cl.MEM_USE_HOST_PTR != 0
+	apart := slices.ContainsFunc(c.Devices, func(d device.Device) bool { return !d.Info().HostMemory })
+	switch shared, isShared := m.context.sharedAt(host); {
+	case usesHost && isShared:
+		if !shared.Contains(host + uintptr(size) - 1) {
+			return cl.INVALID_BUFFER_SIZE
 		}
+		m.overShared = true
+		m.core, err = shared.Part(int64(host-shared.Addr), size)
+	case usesHost && !apart:
+		m.core, err = c.Wrap(host, size)
+	case m.flags&cl.MEM_ALLOC_HOST_PTR != 0 && !apart:
+		m.core, err = c.Alloc(nil, device.HostMemory, size, 0)
+	default:
+		m.core, err = c.Alloc(nil, device.DeviceMemory, size, 0)
+	}
+	if usesHost {
+		m.host = host
+	} else if err == nil && !apart {
+		m.host = m.core.Addr
 	}
 	return err
+}
+
+// initialize copies a new buffer's contents from the host.
+func (m *mem) initialize(from unsafe.Pointer) error {
+	if m.host == m.core.Addr {
+		copy(bytesAt(unsafe.Add(nil, m.host), m.size()), bytesAt(from, m.size()))
+		return nil
+	}
+	c := m.context.core
+	command, err := core.Copy(m.at(0), c.At(uintptr(from)), m.core.Size)
+	if err != nil {
+		return err
+	}
+	q, err := c.NewQueue(c.Allocator(nil), core.QueueOptions{})
+	if err != nil {
+		return err
+	}
+	defer q.Close()
+	return cmp.Or(q.Enqueue(command, nil, nil), q.Finish(core.Forever))
 }
 
 func createSubBuffer(parent *mem, flags uint64, kind uint32, info unsafe.Pointer) (uintptr, error) {
@@ -110,6 +141,9 @@ func createSubBuffer(parent *mem, flags uint64, kind uint32, info unsafe.Pointer
 	}
 	parent.hold()
 	m := &mem{core: part, context: parent.context, parent: parent, flags: flags, overShared: parent.overShared}
+	if parent.host != 0 {
+		m.host = parent.host + uintptr(region.origin)
+	}
 	return m.publish()
 }
 
@@ -154,27 +188,10 @@ func setMemObjectDestructorCallback(m *mem, c callback) error {
 func (m *mem) size() uint64                { return uint64(m.core.Size) }
 func (m *mem) at(offset uint64) core.Place { return m.core.At(int64(offset)) }
 
-func (m *mem) addMapping(address uintptr) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.mappings = append(m.mappings, address)
-}
-
-// removeMapping reports whether there was one at that address.
-func (m *mem) removeMapping(address uintptr) bool {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	i := slices.Index(m.mappings, address)
-	if i >= 0 {
-		m.mappings = slices.Delete(m.mappings, i, i+1)
-	}
-	return i >= 0
-}
-
 func getMemObjectInfo(m *mem, name uint32, a answer) error {
 	var host, parent, offset uintptr
 	if m.flags&cl.MEM_USE_HOST_PTR != 0 {
-		host = m.core.Addr
+		host = m.host
 	}
 	if m.parent != nil {
 		parent, offset = m.parent.handle, m.core.Addr-m.parent.core.Addr

@@ -11,12 +11,14 @@ package opencl
 import "C"
 
 import (
+	"sync"
 	"unsafe"
 
 	"vitro/internal/api/glue"
 	"vitro/internal/api/glue/show"
 	"vitro/internal/api/opencl/cl"
 	"vitro/internal/core"
+	"vitro/internal/device"
 )
 
 var guard = glue.Guard{Failure: int32(cl.OUT_OF_RESOURCES), Statuses: errorNames}
@@ -36,6 +38,7 @@ var platform struct {
 	dispatch uintptr // the front's table, with which every handle begins
 	core     *core.Runtime
 	devices  []*clDevice
+	gpus     func() []*clDevice // the others, which are found when a program first asks for them
 }
 
 // Serve says where the devices come from. Open is called when a program first needs one.
@@ -49,12 +52,18 @@ func vitro_attach_opencl(h *uintptr) {
 	defer guard.Leave("clGetDeviceIDs", &result, nil)
 	platform.handle, platform.dispatch = uintptr(unsafe.Pointer(h)), *h
 	platform.core = platform.open()
-	for _, d := range platform.core.Devices {
+	platform.devices = publishRoots(platform.core.Devices)
+	platform.gpus = sync.OnceValue(func() []*clDevice { return publishRoots(platform.core.GPUs()) })
+}
+
+func publishRoots(found []device.Device) (roots []*clDevice) {
+	for _, d := range found {
 		root := &clDevice{core: d}
 		if _, err := publish(&devices, root); err == nil {
-			platform.devices = append(platform.devices, root)
+			roots = append(roots, root)
 		}
 	}
+	return roots
 }
 
 //export vitro_answered_opencl

@@ -144,47 +144,6 @@ func enqueueFillBuffer(q *queue, m *mem, pattern unsafe.Pointer, patternSize, of
 	return q.fill(o, m.at(offset), offset, size, pattern, patternSize)
 }
 
-func validMapFlags(flags uint64) bool {
-	return flags == cl.MAP_WRITE_INVALIDATE_REGION || flags&^(cl.MAP_READ|cl.MAP_WRITE) == 0
-}
-
-// enqueueMapBuffer copies nothing, since the host can reach every buffer's memory.
-func enqueueMapBuffer(q *queue, m *mem, blocking bool, flags, offset, size uint64, o order) (uintptr, error) {
-	var forbidden uint64
-	if flags&cl.MAP_READ != 0 {
-		forbidden |= noHostRead
-	}
-	if flags&^cl.MAP_READ != 0 {
-		forbidden |= noHostWrite
-	}
-	if size == 0 || !validMapFlags(flags) {
-		return 0, cl.INVALID_VALUE
-	}
-	if err := q.checkRange(m, offset, size, forbidden); err != nil {
-		return 0, err
-	}
-	if err := q.submit(o, blocking, core.Call(nil, m.core)); err != nil {
-		return 0, err
-	}
-	address := m.at(offset).Addr
-	m.addMapping(address)
-	return address, nil
-}
-
-func enqueueUnmapMemObject(q *queue, m *mem, address uintptr, o order) error {
-	if m.context != q.context {
-		return cl.INVALID_CONTEXT
-	}
-	if !m.removeMapping(address) {
-		return cl.INVALID_VALUE
-	}
-	err := q.submit(o, false, core.Call(nil, m.core))
-	if err != nil {
-		m.addMapping(address)
-	}
-	return err
-}
-
 const migrationFlags = cl.MIGRATE_MEM_OBJECT_HOST | cl.MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED
 
 func enqueueMigrateMemObjects(q *queue, list handleList, flags uint64, o order) error {

@@ -67,7 +67,7 @@ func (u *unit) narrowAnswer(b *ir.Builder, q ir.Query, d int) *ir.Value {
 		return b.Int(t, 0)
 	case q == ir.QueryGlobalOffset:
 		return read(t, unsafe.Offsetof(l.GlobalOffset))
-	case q == ir.QueryGroupID && u.spec.Small:
+	case q == ir.QueryGroupID && u.spec.Small && !u.spec.Counted: // counts may be wanted for parts of the range
 		return register(b, "ctaid"+axes[d])
 	case q == ir.QueryGroupID:
 		return b.Op(ir.OpAdd, read(t, unsafe.Offsetof(l.FirstGroup)), b.Convert(ir.OpZExt, register(b, "ctaid"+axes[d]), t))

@@ -93,6 +93,7 @@ func lower(p *compiler.Program, kernel string, spec Spec) (*unit, error) {
 
 	u.code.Symbol = symbolOf(kernel)
 	f.Name, f.Internal, f.Weak = u.code.Symbol, false, false
+	f.Kernel = &ir.Kernel{Args: make([]ir.KernelArg, len(f.Params))}
 	u.module = ir.Slice(f)
 	for i, g := range u.module.Globals {
 		g.Name, g.Internal, g.Weak = fmt.Sprint("variable", i), !g.External, false

@@ -1,0 +1,108 @@
+package nvidia
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"vitro/internal/compiler/ir"
+	"vitro/internal/compiler/ptx"
+	"vitro/internal/compiler/simt"
+	"vitro/internal/device"
+	"vitro/internal/device/nvidia/cuda"
+)
+
+// maxSpecialized is how many variants of a kernel are made for a local size. A
+// program that tries more would spend its time compiling.
+const maxSpecialized = 32
+
+// kernel is an entry point and its variants.
+type kernel struct {
+	module *module
+	name   string
+	traits *ptx.Traits
+	slots  []simt.ArgSlot
+
+	mu       sync.Mutex
+	variants map[ptx.Spec]func() (*variant, error)
+}
+
+// variant is code that is ready to run.
+type variant struct {
+	*ptx.Code
+	loaded cuda.Kernel
+}
+
+func newKernel(m *module, name string) (*kernel, error) {
+	start := time.Now()
+	traits, err := ptx.Inspect(m.device.compiler, m.program, name)
+	if errors.Is(err, simt.ErrTooLarge) {
+		return nil, fmt.Errorf("%w: %w", device.ErrResources, err)
+	} else if err != nil {
+		return nil, err
+	}
+	m.compiled(name, time.Since(start))
+	slots, size := simt.ArgLayout(m.program.Module.Func(name))
+	if size > maxArgBytes {
+		return nil, fmt.Errorf("%w: the arguments of %s have %d bytes, and the limit is %d", device.ErrResources, name, size, maxArgBytes)
+	}
+	return &kernel{module: m, name: name, traits: traits, slots: slots, variants: map[ptx.Spec]func() (*variant, error){}}, nil
+}
+
+func (k *kernel) Limits() device.Limits {
+	return device.Limits{
+		MaxGroupSize: ptx.MaxGroupSize, GroupMultiple: ir.WarpSize, SubgroupSize: k.traits.SubgroupSize,
+		LocalBytes: k.traits.LocalBytes, PrivateBytes: k.traits.PrivateBytes,
+	}
+}
+
+// variant returns the code for a spec or, past the cap, for any local size.
+func (k *kernel) variant(spec ptx.Spec) (*variant, error) {
+	k.mu.Lock()
+	if k.variants[spec] == nil && len(k.variants) >= maxSpecialized {
+		spec.LocalSize = [3]int{}
+	}
+	get := k.variants[spec]
+	if get == nil {
+		get = sync.OnceValues(func() (*variant, error) { return k.build(spec) })
+		k.variants[spec] = get
+	}
+	k.mu.Unlock()
+	return get()
+}
+
+func (k *kernel) build(spec ptx.Spec) (*variant, error) {
+	start, m := time.Now(), k.module
+	code, err := ptx.Build(m.device.compiler, m.program, k.name, spec)
+	if err != nil {
+		return nil, err
+	}
+	loaded, err := m.load(code)
+	if err != nil {
+		return nil, fmt.Errorf("kernel %s: %w", k.name, err)
+	}
+	code.PTX = "" // the driver has its own copy
+	m.compiled(k.name, time.Since(start))
+	return &variant{code, loaded}, nil
+}
+
+// areApart reports whether no input of a launch is in the same allocation as an output.
+func (k *kernel) areApart(args []byte) bool {
+	buffer := func(arg int) (a *allocation, isNull bool) {
+		addr := uintptr(binary.LittleEndian.Uint64(args[k.slots[arg].Offset:]))
+		return k.module.device.memory.find(addr), addr == 0
+	}
+	written := make([]*allocation, 0, 8)
+	for _, arg := range k.traits.Outputs {
+		if a, isNull := buffer(arg); !isNull {
+			written = append(written, a) // memory from elsewhere is all nil, and so counts as one
+		}
+	}
+	return !slices.ContainsFunc(k.traits.Inputs, func(arg int) bool {
+		a, isNull := buffer(arg)
+		return !isNull && slices.Contains(written, a)
+	})
+}

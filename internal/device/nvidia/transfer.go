@@ -1,0 +1,79 @@
+package nvidia
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+
+	"vitro/internal/device"
+	"vitro/internal/device/nvidia/cuda"
+)
+
+func (s *stream) Copy(c *device.Copy) error {
+	err := s.begin()
+	if err == nil {
+		err = s.awaitIfForeign(c.Src.Addr)
+	}
+	for z := int64(0); z < c.Extent[2] && err == nil; z++ {
+		err = s.copySlice(c, z)
+	}
+	return s.device.explain(err)
+}
+
+// awaitIfForeign waits for the stream before the driver touches memory that is not
+// its own. It may do so at once, when earlier work has yet to say that it is ready.
+func (s *stream) awaitIfForeign(addr uintptr) error {
+	if s.device.memory.find(addr) != nil {
+		return nil
+	}
+	return s.cuda.Wait()
+}
+
+func (s *stream) copySlice(c *device.Copy, z int64) error {
+	width, height := c.Extent[0], c.Extent[1]
+	if height > 1 {
+		err := s.cuda.CopyRows(c.Dst.Row(0, z), c.Dst.RowPitch, c.Src.Row(0, z), c.Src.RowPitch, width, height)
+		if !errors.Is(err, cuda.ErrInvalidValue) {
+			return err
+		}
+	}
+	for y := range height {
+		if err := s.cuda.Copy(c.Dst.Row(y, z), c.Src.Row(y, z), width); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *stream) Fill(f *device.Fill) error {
+	if err := s.begin(); err != nil {
+		return err
+	}
+	pattern := period(f.Pattern)
+	width := int64(len(pattern))
+	if isWord := width <= 4 && width != 3; isWord && (int64(f.Addr)|f.Size)%width == 0 && s.device.memory.find(f.Addr) != nil {
+		var word [4]byte
+		copy(word[:], pattern)
+		return s.device.explain(s.cuda.Set(f.Addr, binary.LittleEndian.Uint32(word[:]), len(pattern), f.Size/width))
+	}
+	// Any other pattern is written once, and what is there is doubled.
+	const seedBytes = 32 << 10
+	seed := bytes.Repeat(pattern, int(min(f.Size, seedBytes)/width+1))
+	done := min(int64(len(seed)), f.Size)
+	err := s.awaitIfForeign(f.Addr)
+	if err == nil {
+		err = s.cuda.Write(f.Addr, seed[:done])
+	}
+	for ; done < f.Size && err == nil; done *= 2 {
+		err = s.cuda.Copy(f.Addr+uintptr(done), f.Addr, min(done, f.Size-done))
+	}
+	return s.device.explain(err)
+}
+
+// period returns a pattern's first half for as long as the second repeats it.
+func period(pattern []byte) []byte {
+	for half := len(pattern) / 2; bytes.Equal(pattern[:half], pattern[half:]); half /= 2 {
+		pattern = pattern[:half]
+	}
+	return pattern
+}
