@@ -81,6 +81,7 @@ func writtenTrials(t *testing.T) (trials []trial) {
 	shapes := map[string]device.Range{
 		"prints":    {Dims: 1, Global: [3]uint64{3}, Local: [3]uint64{3}},
 		"tall_grid": {Dims: 3, Global: [3]uint64{3, 140001, 2}, Local: [3]uint64{2, 2, 1}},
+		"brief":     {Dims: 2, Global: [3]uint64{255, 5000}, Local: [3]uint64{5, 2}},
 		"blind":     {Dims: 2, Global: [3]uint64{251, 257}, Offset: [3]uint64{5, 9}},
 	}
 	for _, f := range program.Kernels() {

@@ -41,12 +41,22 @@ func New(t testing.TB) *Sandbox {
 		"OCL_ICD_VENDORS="+Built(t, "vitro.icd"), "XDG_CACHE_HOME="+t.TempDir(), "TMPDIR="+s.Temp)
 	if OnGPU() {
 		s.Setenv("VITRO_DEVICE", "gpu")
+	} else {
+		s.Setenv("CUDA_VISIBLE_DEVICES", "") // so that every machine has the same devices
 	}
 	return s
 }
 
 // OnGPU reports whether the tests are to use the first GPU, as `make test-gpu` has them.
 func OnGPU() bool { return os.Getenv("VITRO_TEST_GPU") != "" }
+
+// SkipOnGPU skips a case, if the tests use a GPU and it is among those about the CPU device.
+func SkipOnGPU(t testing.TB, name string, cpuOnly ...string) {
+	t.Helper()
+	if OnGPU() && slices.Contains(cpuOnly, name) {
+		t.Skip("this is about the CPU device")
+	}
+}
 
 // choosesDriver reports whether an entry of the environment picks or configures a driver. Which
 // clang to use is left to whoever runs the tests.

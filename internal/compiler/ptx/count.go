@@ -15,10 +15,18 @@ func (l *lockstep) startCounts() {
 	}
 }
 
-// add adds to a slot a number that all lanes agree on.
-func (l *lockstep) add(slot int64, n *ir.Value) {
+// add adds numbers that all lanes agree on to a slot and those after it.
+func (l *lockstep) add(slot int64, numbers ...*ir.Value) {
 	b, total := l.b, l.totals[slot/ir.WarpSize]
-	mine := b.Select(b.Cmp(ir.EQ, laneID(b), b.Int(ir.I32, slot%ir.WarpSize)), n, b.Int(n.Type, 0))
+	mine := b.Int(numbers[0].Type, 0)
+	for i, n := range numbers {
+		lane := slot%ir.WarpSize + int64(i)
+		if lane == ir.WarpSize {
+			l.add(slot+int64(i), numbers[i:]...)
+			break
+		}
+		mine = b.Select(b.Cmp(ir.EQ, laneID(b), b.Int(ir.I32, lane)), n, mine)
+	}
 	save(b, total, b.Op(ir.OpAdd, restore(b, total, ir.I64), b.Convert(ir.OpZExt, mine, ir.I64)))
 }
 
@@ -38,63 +46,102 @@ func (l *lockstep) flushCounts() {
 
 func (l *lockstep) count(v, active *ir.Value) {
 	b, slot := l.b, v.Arg(0).Imm
-	part := subgroup{b, ir.WarpSize, b.Op(ir.OpAnd, active, v.Arg(1))}
+	part, mask := subgroup{b, ir.WarpSize, active}, l.mask
+	some := b.Int(ir.Bool, 1)
+	if !v.Arg(1).IsAllOnes() {
+		part.active = b.Op(ir.OpAnd, active, v.Arg(1))
+		mask = ballot(b, part.active)
+		some = b.Cmp(ir.NE, mask, b.Int(ir.I32, 0))
+	}
 	switch v.Count() {
 	case ir.CountLanes:
-		lanes := b.Op(ir.OpPopCount, ballot(b, part.active))
-		l.add(slot, lanes)
-		l.add(slot+1, with(b, ir.OpUMin, lanes, 1))
+		l.add(slot, b.Op(ir.OpPopCount, mask), b.Convert(ir.OpZExt, some, ir.I32))
 	case ir.CountSplits:
-		split := b.Op(ir.OpAnd, anyLane(b, part.active), anyLane(b, b.Op(ir.OpXor, active, part.active)))
-		l.add(slot, b.Convert(ir.OpZExt, split, ir.I32))
+		l.add(slot, b.Convert(ir.OpZExt, b.Op(ir.OpAnd, some, b.Cmp(ir.NE, mask, l.mask)), ir.I32))
 	case ir.CountSum:
 		l.add(slot, part.reduce(ir.OpAdd, v.Arg(2)))
 	default:
-		r := request{part, l.spec.Arch, v.Count(), b.Convert(ir.OpPtrToInt, v.Arg(2), ir.I64), v.Arg(3)}
-		l.add(slot, r.footprint(int64(v.Align)))
+		r := request{part, mask, l.spec.Arch, v.Count(), b.Convert(ir.OpPtrToInt, v.Arg(2), ir.I64), v.Arg(3)}
+		r.footprint(int64(v.Align), func(n *ir.Value) { l.add(slot, n) })
 	}
 }
 
 // request is one access by the active lanes of a warp.
 type request struct {
 	subgroup
+	mask          *ir.Value // of those lanes
 	arch          Arch
 	count         ir.Count
 	address, size *ir.Value
 }
 
-// footprint returns the request's sectors or conflicts.
-func (r request) footprint(align int64) *ir.Value {
+// footprint gives add the request's sectors or conflicts, unless it sees that there are none.
+func (r request) footprint(align int64, add func(*ir.Value)) {
 	b := r.b
 	size, fixed := r.size.ConstInt()
-	if !fixed || size < 1 || size > ir.SectorBytes || size&(size-1) != 0 {
-		return r.sweep()
+	aligned := func() {
+		if r.count == ir.CountSectors {
+			add(r.sectors())
+		} else {
+			r.conflicts(size, add)
+		}
 	}
-	if align >= size {
-		return r.ofAligned(size)
+	switch {
+	case !fixed || size < 1 || size > ir.SectorBytes || size&(size-1) != 0:
+		add(r.sweep())
+	case align >= size:
+		aligned()
+	default:
+		r.ifAny(b.Cmp(ir.NE, with(b, ir.OpAnd, r.address, size-1), b.Int(ir.I64, 0)), func() { add(r.sweep()) }, aligned)
 	}
-	astray := b.Op(ir.OpAnd, r.active, b.Cmp(ir.NE, with(b, ir.OpAnd, r.address, size-1), b.Int(ir.I64, 0)))
-	return b.If(anyLane(b, astray), ir.FlagUnlikely,
-		func() []*ir.Value { return []*ir.Value{r.sweep()} },
-		func() []*ir.Value { return []*ir.Value{b.Convert(ir.OpZExt, r.ofAligned(size), ir.I64)} })[0]
+}
+
+// ifAny has the whole warp take one arm or the other, as an active lane has cond or none does.
+func (r request) ifAny(cond *ir.Value, then, otherwise func()) {
+	arm := func(emit func()) func() []*ir.Value {
+		return func() []*ir.Value {
+			emit()
+			return nil
+		}
+	}
+	r.b.If(anyLane(r.b, r.b.Op(ir.OpAnd, r.active, cond)), ir.FlagUnlikely, arm(then), arm(otherwise))
 }
 
 func log2(n int64) int64 { return int64(bits.TrailingZeros64(uint64(n))) }
 
-// ofAligned is for a small power of two, at addresses that are multiples of it.
-// Two lanes then touch the same sector, or the same banks, wholly or not at all.
-func (r request) ofAligned(size int64) *ir.Value {
+// sectors and conflicts are for a small power of two, at addresses that are multiples of it.
+// Two lanes then touch the same sector, or the same banks, wholly or not at all. Matching
+// takes the hardware a step for each distinct key, so the usual patterns do without it.
+
+// sectors need only compare each lane with the one before it, if addresses rise with the lanes.
+func (r request) sectors() *ir.Value {
 	b := r.b
-	if r.count == ir.CountSectors {
-		return b.Op(ir.OpPopCount, r.leaders(with(b, ir.OpLShr, r.address, log2(ir.SectorBytes))))
+	key := with(b, ir.OpAnd, r.address, -ir.SectorBytes)
+	earlier := b.Op(ir.OpAnd, r.mask, register(b, "lanemask.lt"))
+	previous := shuffle(b, "idx", key, compute(b, ir.I32, "bfind.u32 $0, $1;", earlier))
+	follows := b.Op(ir.OpAnd, r.active, b.Cmp(ir.NE, earlier, b.Int(ir.I32, 0)))
+	leaders := b.If(anyLane(b, b.Op(ir.OpAnd, follows, b.Cmp(ir.ULT, key, previous))), ir.FlagUnlikely,
+		func() []*ir.Value { return []*ir.Value{r.leaders(key)} },
+		func() []*ir.Value {
+			return []*ir.Value{b.Op(ir.OpXor, r.mask, ballot(b, b.Op(ir.OpAnd, follows, b.Cmp(ir.EQ, key, previous))))}
+		})
+	return b.Op(ir.OpPopCount, leaders[0])
+}
+
+// conflicts finds none if all lanes are within one pass over the banks, below the last.
+func (r request) conflicts(size int64, add func(*ir.Value)) {
+	const passBytes = ir.Banks * ir.BankBytes
+	b, address := r.b, r.b.Convert(ir.OpTrunc, r.address, ir.I32)
+	if size < ir.BankBytes {
+		size, address = ir.BankBytes, with(b, ir.OpAnd, address, -ir.BankBytes)
 	}
-	size = max(size, ir.BankBytes)
-	perPass := ir.Banks * ir.BankBytes / size
-	unit := with(b, ir.OpLShr, b.Convert(ir.OpTrunc, r.address, ir.I32), log2(size))
-	leaders := r.leaders(unit)
-	sharing := b.Op(ir.OpPopCount, b.Op(ir.OpAnd, leaders, match(b, with(b, ir.OpAnd, unit, perPass-1))))
-	fewest := with(b, ir.OpUDiv, with(b, ir.OpAdd, b.Op(ir.OpPopCount, leaders), perPass-1), perPass)
-	return b.Op(ir.OpSub, r.most(sharing), fewest)
+	last := shuffle(b, "idx", address, compute(b, ir.I32, "bfind.u32 $0, $1;", r.mask))
+	r.ifAny(b.Cmp(ir.UGE, b.Op(ir.OpSub, last, address), b.Int(ir.I32, passBytes)), func() {
+		perPass, leaders := passBytes/size, r.leaders(address)
+		sharing := b.Op(ir.OpPopCount, b.Op(ir.OpAnd, leaders, match(b, with(b, ir.OpAnd, address, passBytes-1))))
+		fewest := with(b, ir.OpUDiv, with(b, ir.OpAdd, b.Op(ir.OpPopCount, leaders), perPass-1), perPass)
+		add(b.Op(ir.OpSub, r.most(sharing), fewest))
+	}, func() {})
 }
 
 // match returns the lanes that have the same key.
@@ -108,7 +155,7 @@ func match(b *ir.Builder, key *ir.Value) *ir.Value {
 // leaders returns one active lane for each distinct key.
 func (r request) leaders(key *ir.Value) *ir.Value {
 	b := r.b
-	earlier := b.Op(ir.OpAnd, b.Op(ir.OpAnd, match(b, key), ballot(b, r.active)), register(b, "lanemask.lt"))
+	earlier := b.Op(ir.OpAnd, b.Op(ir.OpAnd, match(b, key), r.mask), register(b, "lanemask.lt"))
 	return ballot(b, b.Op(ir.OpAnd, r.active, b.Cmp(ir.EQ, earlier, b.Int(ir.I32, 0))))
 }
 

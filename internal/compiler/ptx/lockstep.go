@@ -25,6 +25,7 @@ type lockstep struct {
 	next    *ir.Value               // the variable that holds what a lane wants
 	phis    map[*ir.Value]*ir.Value // the variable that stands for each
 	private map[*ir.Value]bool      // those variables and all others of this pass, which idle lanes may access
+	mask    *ir.Value               // the active lanes of the block at hand, of which there are some
 	totals  []*ir.Value             // see startCounts
 }
 
@@ -151,6 +152,11 @@ func (l *lockstep) wants(block *ir.Block) *ir.Value {
 
 func (l *lockstep) block(block *ir.Block) {
 	active := l.wants(block)
+	if block.FirstNonPhi().Op.IsTerminator() {
+		l.leave(block, active)
+		return
+	}
+	l.mask = ballot(l.b, active)
 	body := func() []*ir.Value {
 		for v := block.FirstNonPhi(); !v.Op.IsTerminator(); v = block.FirstNonPhi() {
 			l.b.Pos = v.Pos
@@ -162,7 +168,7 @@ func (l *lockstep) block(block *ir.Block) {
 	if loop := l.loops.Of(block); block == l.order[0] || loop != nil && loop.Header == block {
 		body() // some lane is known to want it
 	} else {
-		l.b.If(anyLane(l.b, active), 0, body, nil)
+		l.b.If(l.b.Cmp(ir.NE, l.mask, l.b.Int(ir.I32, 0)), 0, body, nil)
 	}
 }
 

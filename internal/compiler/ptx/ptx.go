@@ -50,12 +50,14 @@ type Spec struct {
 	Small     bool   // the range is one grid, its offset is zero and each global size is below 2^31
 	Overhang  bool   // the grid may pass the range's end; only for a kernel that is Traits.GroupBlind
 	Apart     bool   // no buffer of Traits.Inputs overlaps one of Traits.Outputs
+	Rounds    int    // work-groups along x that a block runs in turn, if above 1; only if Small and Traits.Brief
 	Counted   bool   // keep the exact counters
 }
 
 // Traits is what a device needs to know of a kernel before it picks a variant.
 type Traits struct {
 	GroupBlind   bool  // it cannot tell how its range is cut into work-groups
+	Brief        bool  // it is short and has no loop, and each work-item keeps to itself
 	LocalBytes   int64 // that the kernel declares
 	PrivateBytes int64 // of one work-item
 	SubgroupSize int
@@ -90,7 +92,7 @@ func Inspect(c *compiler.Compiler, p *compiler.Program, kernel string) (*Traits,
 		}
 		usage, err := simt.UsageOf(u.f)
 		return &Traits{
-			GroupBlind: !usage.SeesGroups, LocalBytes: usage.LocalBytes, PrivateBytes: usage.PrivateBytes,
+			GroupBlind: !usage.SeesGroups, Brief: isBrief(u.f, usage), LocalBytes: usage.LocalBytes, PrivateBytes: usage.PrivateBytes,
 			SubgroupSize: u.subgroupSize(), Inputs: u.inputs, Outputs: u.outputs,
 		}, err
 	})

@@ -49,7 +49,7 @@ func (u *unit) narrowAnswer(b *ir.Builder, q ir.Query, d int) *ir.Value {
 		}
 		return x
 	}
-	size := int64(u.spec.LocalSize[d])
+	size, exact := int64(u.spec.LocalSize[d]), ir.Attrs{Flags: ir.FlagNoSignedWrap | ir.FlagNoUnsignedWrap}
 	switch {
 	case q == ir.QueryLocalID:
 		return u.localID(b, d)
@@ -67,12 +67,13 @@ func (u *unit) narrowAnswer(b *ir.Builder, q ir.Query, d int) *ir.Value {
 		return b.Int(t, 0)
 	case q == ir.QueryGlobalOffset:
 		return read(t, unsafe.Offsetof(l.GlobalOffset))
+	case q == ir.QueryGroupID && d == 0 && u.round != nil:
+		return b.Emit(ir.OpAdd, t, exact, b.Emit(ir.OpMul, t, exact, register(b, "ctaid.x"), b.Int(t, int64(u.spec.Rounds))), u.round)
 	case q == ir.QueryGroupID && u.spec.Small && !u.spec.Counted: // counts may be wanted for parts of the range
 		return register(b, "ctaid"+axes[d])
 	case q == ir.QueryGroupID:
 		return b.Op(ir.OpAdd, read(t, unsafe.Offsetof(l.FirstGroup)), b.Convert(ir.OpZExt, register(b, "ctaid"+axes[d]), t))
 	}
-	exact := ir.Attrs{Flags: ir.FlagNoSignedWrap | ir.FlagNoUnsignedWrap}
 	first := b.Emit(ir.OpMul, t, exact, ask(ir.QueryGroupID), ask(ir.QueryEnqueuedLocalSize))
 	return b.Op(ir.OpAdd, b.Emit(ir.OpAdd, t, exact, first, ask(ir.QueryLocalID)), ask(ir.QueryGlobalOffset))
 }

@@ -29,6 +29,7 @@ type unit struct {
 
 	inputs, outputs []int      // as in Traits
 	launch          *ir.Value  // the parameter that holds a Launch
+	round           *ir.Value  // counts to Spec.Rounds; nil if there is one
 	dynamic         *ir.Global // shared memory, once something is in it
 }
 
@@ -86,6 +87,9 @@ func lower(p *compiler.Program, kernel string, spec Spec) (*unit, error) {
 	} else if spec.Overhang {
 		u.leaveOverhang()
 	}
+	if spec.Rounds > 1 {
+		u.repeat()
+	}
 	u.lowerQueries()
 	lowerInstructions(f)
 	opt.Promote(f)
@@ -131,6 +135,7 @@ func (u *unit) generate(t toolchain.Toolchain) (string, error) {
 	code, err := t.Backend(text, toolchain.Target{
 		Triple: toolchain.NVPTX, CPU: u.spec.Arch.String(), Features: []string{"+ptx78"},
 		Optimize: true, Unroll: true, Level: 3, Assembly: true,
+		LLVMArgs: []string{"-unroll-runtime-multi-exit"},
 	})
 	if err != nil {
 		return "", err

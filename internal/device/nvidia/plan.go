@@ -87,8 +87,22 @@ func (k *kernel) newPlan(r device.Range, counted bool) (p *plan, err error) {
 	if p.spec.Overhang = uneven && k.traits.GroupBlind && !counted; uneven && !p.spec.Overhang {
 		p.spec.LocalSize, p.spec.Small = [3]int{}, false
 	}
+	if k.traits.Brief && p.spec.Small && !counted {
+		p.spec.Rounds = p.rounds(d.info.ComputeUnits)
+	}
 	p.variant, err = k.variant(p.spec)
 	return p, err
+}
+
+// rounds returns how many work-groups a block is to run, which divides those along
+// x and leaves each multiprocessor many blocks, so that all finish at about one time.
+func (p *plan) rounds(multiprocessors int) int {
+	const most, leastBlocks = 4, 32
+	rounds := uint64(most)
+	for rounds > 1 && (p.launch.NumGroups[0]%rounds != 0 || p.groups()/rounds < uint64(leastBlocks*multiprocessors)) {
+		rounds--
+	}
+	return int(rounds)
 }
 
 // variantFor returns the code that is right for some arguments.

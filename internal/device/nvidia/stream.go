@@ -109,6 +109,7 @@ func (s *stream) runGroups(p *plan, v *variant, localBytes int64, first, end uin
 	return p.eachGrid(first, end, s.device.maxGrid, func(g grid) error {
 		s.launch.FirstGroup, s.launch.LocalSize = g.first, g.local
 		block := g.local
+		g.groups[0] /= uint64(max(p.spec.Rounds, 1))
 		if v.Flat {
 			block = [3]uint64{uint64(ptx.Threads(int(block[0] * block[1] * block[2]))), 1, 1}
 		}

@@ -15,6 +15,8 @@ KERNEL(tall_grid)
     atomic_add(&out[y / 4], y + I + 7 * get_group_id(1) + get_local_size(0) * get_local_size(1) + get_num_groups(1) + get_global_id(2));
 }
 
+KERNEL(brief) { if (I % 7) atomic_add(&out[I], get_group_id(0) * get_global_id(1) + L + get_num_groups(0)); }
+
 KERNEL(blind) { out[(get_global_id(1) - 9) * 251 + I - 5] += I * get_global_id(1) + get_global_size(0); }
 
 KERNEL(much_local_memory, local uint *given)

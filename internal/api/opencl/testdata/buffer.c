@@ -32,6 +32,10 @@ CASE(host_memory_is_used_in_place)
     cl_mem b = MAKE(clCreateBuffer(context, CL_MEM_USE_HOST_PTR, sizeof host, host, &status));
     OK(clEnqueueFillBuffer(queue, b, &(int){9}, 4, 8, 8, UNORDERED));
     OK(clFinish(queue));
+    if (on_gpu()) { /* which has a copy, until the buffer is mapped */
+        EQ(MAKE(clEnqueueMapBuffer(queue, b, CL_TRUE, CL_MAP_READ, 0, sizeof host, UNORDERED, &status)), host);
+        OK(clEnqueueUnmapMemObject(queue, b, host, UNORDERED));
+    }
     TRUE(host[1] == 6 && host[2] == 9 && host[3] == 9 && host[4] == 0);
     int *mapped = MAKE(clEnqueueMapBuffer(queue, b, CL_TRUE, CL_MAP_WRITE, 4, 4, UNORDERED, &status));
     EQ(mapped, host + 1);

@@ -34,6 +34,11 @@ void set_up(void)
     queue = MAKE(clCreateCommandQueueWithProperties(context, device, NULL, &status));
 }
 
+int on_gpu(void)
+{
+    return INFO(cl_device_type, clGetDeviceInfo, device, CL_DEVICE_TYPE) == CL_DEVICE_TYPE_GPU;
+}
+
 cl_program from_source(const char *source)
 {
     return MAKE(clCreateProgramWithSource(context, 1, &source, NULL, &status));

@@ -55,6 +55,7 @@ void add_case(const char *name, void (*run)(void), int bare, const char *pattern
 void expect(const char *file, int line, const char *what, long long got, long long want);
 void set_up(void);
 
+int on_gpu(void);
 cl_program from_source(const char *source);
 cl_kernel build(const char *source, const char *options); /* the kernel named k */
 cl_mem counting(size_t n);                                /* n ints: 0, 1, 2… */

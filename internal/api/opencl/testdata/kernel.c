@@ -125,6 +125,10 @@ NOISY(a_faulting_kernel_fails_its_event, "scribble")
     EQ(clWaitForEvents(1, &done), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
     EQ(status_of(done), CL_OUT_OF_RESOURCES);
     await_count(&reports, 1);
+    if (on_gpu()) { /* which is lost */
+        REFUSED(clCreateBuffer(context, 0, 4, NULL, &status), CL_OUT_OF_RESOURCES);
+        return;
+    }
     cl_mem a = counting(512);
     set_buffer(k, 0, a);
     launch(k, 512);

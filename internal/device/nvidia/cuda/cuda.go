@@ -6,6 +6,7 @@ package cuda
 #cgo LDFLAGS: -ldl
 #cgo nocallback vitro_cuda_call
 #include <dlfcn.h>
+#include <signal.h>
 #include <stdint.h>
 #include <stdlib.h>
 
@@ -36,6 +37,17 @@ static int vitro_cuda_call(void *function, word context, vitro_cuda_args args) {
 		a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10]);
 	if (current != context)
 		pop_current(&current);
+	return result;
+}
+
+// The driver starts threads when it is initialised and when it makes a context. They
+// inherit the caller's mask, and must not take the signals that the program waits for.
+static int vitro_cuda_call_masked(void *function, vitro_cuda_args args) {
+	sigset_t all, before;
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	int result = vitro_cuda_call(function, 0, args);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	return result;
 }
 */
@@ -106,8 +118,14 @@ func (f *function) call(c Context, args ...uintptr) error {
 	for i, arg := range args {
 		block.a[i] = C.word(arg)
 	}
-	if result := Error(C.vitro_cuda_call(f.address, C.word(c), block)); result != 0 {
-		return result
+	var result C.int
+	if c == 0 {
+		result = C.vitro_cuda_call_masked(f.address, block)
+	} else {
+		result = C.vitro_cuda_call(f.address, C.word(c), block)
+	}
+	if result != 0 {
+		return Error(result)
 	}
 	return nil
 }
