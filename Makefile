@@ -2,6 +2,7 @@
 # make demo    installs what is missing, builds, and profiles an example
 # make test    installs what is missing, builds, and runs the tests
 # make test-long  runs many more random kernels, in every variant
+# make test-gpu  runs the kernels and clients on the first NVIDIA GPU, or says that it skipped
 # make lint    runs go vet and golangci-lint
 # make bench   compares Vitro's speed with Intel's CPU runtime and PoCL
 # make bench-more  does the same on a second set of kernels
@@ -20,7 +21,7 @@ export CGO_ENABLED = 1
 
 PRODUCTS = build/vitro build/libvitro.so build/libvitro-core.so build/vitro.icd
 
-.PHONY: all demo test test-long lint bench bench-more bench-tools bench-spirv clean prerequisites
+.PHONY: all demo test test-long test-gpu lint bench bench-more bench-tools bench-spirv clean prerequisites
 .DELETE_ON_ERROR:
 
 all: $(PRODUCTS)
@@ -68,6 +69,13 @@ test:
 test-long:
 	@scripts/packages install build test
 	$(GO) test -count=1 -timeout 0 ./internal/difftest -args -seeds 500 -every -reduce
+
+GPU_TESTS = GPUAgrees|BenchmarkCasesAreRight|CorrectKernelsGiveTheirChecksums|^TestClient$$
+
+test-gpu: all
+	@if ! build/vitro run --device gpu true; then echo "test-gpu: skipped, since there is no GPU"; exit 0; fi; \
+	VITRO_TEST_GPU=1 VITRO_TEST_BUILD="$$(pwd)/build" $(GO) test -count=1 -parallel 8 -timeout 30m -run '$(GPU_TESTS)' \
+		./internal/difftest ./internal/e2e ./internal/api/opencl
 
 lint:
 	$(GO) vet ./...

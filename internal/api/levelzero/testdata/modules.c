@@ -63,9 +63,11 @@ CASE(indirect_launch_reads_its_groups_late)
     int *data = counting(4);
     ze_group_count_t *groups = (void *)counting(6);
     ze_kernel_handle_t add = adder(data, 10), both[] = {add, add};
-    OK(zeCommandListAppendMemoryCopy(list, groups, GROUPS(3), sizeof *groups, UNORDERED));
+    ze_group_count_t wanted = {3, 1, 1};
+    uint32_t launches = 1;
+    OK(zeCommandListAppendMemoryCopy(list, groups, &wanted, sizeof *groups, UNORDERED));
     OK(zeCommandListAppendLaunchKernelIndirect(list, add, groups, UNORDERED));
-    OK(zeCommandListAppendLaunchMultipleKernelsIndirect(list, 2, both, &(uint32_t){1}, groups, UNORDERED));
+    OK(zeCommandListAppendLaunchMultipleKernelsIndirect(list, 2, both, &launches, groups, UNORDERED));
     execute();
     EQ(memcmp(data, (int[]){20, 21, 22, 3}, 16), 0);
 }
