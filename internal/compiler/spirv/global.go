@@ -2,6 +2,9 @@ package spirv
 
 import "vitro/internal/compiler/ir"
 
+// widestAlign is the alignment of the largest type, a vector of 16 doubles.
+const widestAlign = 128
+
 // global declares a variable of module scope. Its initialiser is read later,
 // since it may hold the variable's own address.
 func (r *reader) global(target id) *ir.Global {
@@ -17,6 +20,9 @@ func (r *reader) global(target id) *ir.Global {
 			Name: r.variableName(target, l), Space: pointer.Space, Size: t.size, Align: r.alignmentOf(target, t),
 			ReadOnly: pointer.Space == ir.SpaceConstant || r.has(target, decorConstant),
 			Internal: l.kind == unlinked, Weak: l.kind == linkOnce, External: l.kind == imported, Var: r.sourceVariable(r.globalVariable[target]),
+		}
+		if g.ReadOnly && t.align == 1 { // translators write a fill as a copy from bytes, with the target's alignment
+			g.Align = max(g.Align, widestAlign)
 		}
 		if g.Space == ir.SpacePrivate { // how translators pass on what LLVM keeps in address space 0
 			g.Space = ir.SpaceGlobal
