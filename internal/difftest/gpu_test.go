@@ -115,7 +115,7 @@ func eachTrial(t *testing.T, try func(*testing.T, trial)) {
 func TestKernelsLowerToPTX(t *testing.T) {
 	eachTrial(t, func(t *testing.T, one trial) {
 		t.Helper()
-		lower(t, one.program, one.kernel, ptx.Spec{Arch: 70, Counted: len(one.program.Sources[0].Text)%4 == 0 || one.name != ""})
+		lower(t, one.program, one.kernel, ptx.Spec{Arch: 70, Counted: true})
 	})
 	for _, pattern := range []string{"bench/kernels/*.cl", "internal/e2e/testdata/bugs/*.ok.cl"} {
 		paths, _ := filepath.Glob(e2e.Source(t, pattern))

@@ -61,7 +61,7 @@ func (l *lockstep) count(v, active *ir.Value) {
 	case ir.CountSum:
 		l.add(slot, part.reduce(ir.OpAdd, v.Arg(2)))
 	default:
-		r := request{part, mask, l.spec.Arch, v.Count(), b.Convert(ir.OpPtrToInt, v.Arg(2), ir.I64), v.Arg(3)}
+		r := request{part, mask, v.Count(), b.Convert(ir.OpPtrToInt, v.Arg(2), ir.I64), v.Arg(3)}
 		r.footprint(int64(v.Align), func(n *ir.Value) { l.add(slot, n) })
 	}
 }
@@ -70,7 +70,6 @@ func (l *lockstep) count(v, active *ir.Value) {
 type request struct {
 	subgroup
 	mask          *ir.Value // of those lanes
-	arch          Arch
 	count         ir.Count
 	address, size *ir.Value
 }
@@ -118,7 +117,7 @@ func (r request) sectors() *ir.Value {
 	b := r.b
 	key := with(b, ir.OpAnd, r.address, -ir.SectorBytes)
 	earlier := b.Op(ir.OpAnd, r.mask, register(b, "lanemask.lt"))
-	previous := shuffle(b, "idx", key, compute(b, ir.I32, "bfind.u32 $0, $1;", earlier))
+	previous := shuffle(b, "idx", key, lastOf(b, earlier))
 	follows := b.Op(ir.OpAnd, r.active, b.Cmp(ir.NE, earlier, b.Int(ir.I32, 0)))
 	leaders := b.If(anyLane(b, b.Op(ir.OpAnd, follows, b.Cmp(ir.ULT, key, previous))), ir.FlagUnlikely,
 		func() []*ir.Value { return []*ir.Value{r.leaders(key)} },
@@ -135,36 +134,44 @@ func (r request) conflicts(size int64, add func(*ir.Value)) {
 	if size < ir.BankBytes {
 		size, address = ir.BankBytes, with(b, ir.OpAnd, address, -ir.BankBytes)
 	}
-	last := shuffle(b, "idx", address, compute(b, ir.I32, "bfind.u32 $0, $1;", r.mask))
+	last := shuffle(b, "idx", address, lastOf(b, r.mask))
 	r.ifAny(b.Cmp(ir.UGE, b.Op(ir.OpSub, last, address), b.Int(ir.I32, passBytes)), func() {
-		perPass, leaders := passBytes/size, r.leaders(address)
-		sharing := b.Op(ir.OpPopCount, b.Op(ir.OpAnd, leaders, match(b, with(b, ir.OpAnd, address, passBytes-1))))
-		fewest := with(b, ir.OpUDiv, with(b, ir.OpAdd, b.Op(ir.OpPopCount, leaders), perPass-1), perPass)
-		add(b.Op(ir.OpSub, r.most(sharing), fewest))
+		peers := r.mask // the lanes that want the same banks as this one
+		for bit := size; bit < passBytes; bit *= 2 {
+			isSet := b.Cmp(ir.NE, with(b, ir.OpAnd, address, bit), b.Int(ir.I32, 0))
+			set := ballot(b, isSet)
+			peers = b.Op(ir.OpAnd, peers, b.Select(isSet, set, b.Not(set)))
+		}
+		passes, units := r.serve(address, peers)
+		add(b.Op(ir.OpSub, passes, with(b, ir.OpUDiv, with(b, ir.OpAdd, units, passBytes/size-1), passBytes/size)))
 	}, func() {})
 }
 
-// match returns the lanes that have the same key.
-func match(b *ir.Builder, key *ir.Value) *ir.Value {
-	if key.Type == ir.I64 {
-		return assemble(b, ir.I32, "match.any.sync.b64 $0, $1, -1;", key)
-	}
-	return assemble(b, ir.I32, "match.any.sync.b32 $0, $1, -1;", key)
+// serve does as the banks would. In each pass, each serves its last waiting lane and those with the same address.
+func (r request) serve(address, peers *ir.Value) (passes, units *ir.Value) {
+	b, zero := r.b, r.b.Int(ir.I32, 0)
+	state := b.While([]*ir.Value{r.mask, zero, zero},
+		func(state []*ir.Value) *ir.Value { return b.Cmp(ir.NE, state[0], zero) },
+		func(state []*ir.Value) []*ir.Value {
+			chosen := lastOf(b, b.Op(ir.OpAnd, peers, state[0]))
+			waits := ballot(b, b.Cmp(ir.NE, shuffle(b, "idx", address, chosen), address))
+			served := b.Op(ir.OpPopCount, ballot(b, b.Cmp(ir.EQ, chosen, laneID(b))))
+			return []*ir.Value{b.Op(ir.OpAnd, state[0], waits), with(b, ir.OpAdd, state[1], 1), b.Op(ir.OpAdd, state[2], served)}
+		})
+	return state[1], state[2]
+}
+
+// lastOf returns the highest lane of a set, or -1.
+func lastOf(b *ir.Builder, lanes *ir.Value) *ir.Value {
+	return compute(b, ir.I32, "bfind.u32 $0, $1;", lanes)
 }
 
 // leaders returns one active lane for each distinct key.
 func (r request) leaders(key *ir.Value) *ir.Value {
 	b := r.b
-	earlier := b.Op(ir.OpAnd, b.Op(ir.OpAnd, match(b, key), r.mask), register(b, "lanemask.lt"))
+	same := assemble(b, ir.I32, "match.any.sync.b64 $0, $1, -1;", key)
+	earlier := b.Op(ir.OpAnd, b.Op(ir.OpAnd, same, r.mask), register(b, "lanemask.lt"))
 	return ballot(b, b.Op(ir.OpAnd, r.active, b.Cmp(ir.EQ, earlier, b.Int(ir.I32, 0))))
-}
-
-// most returns the largest x of all lanes, idle ones too.
-func (r request) most(x *ir.Value) *ir.Value {
-	if x.Type == ir.I32 && r.arch >= 80 {
-		return assemble(r.b, ir.I32, "redux.sync.max.u32 $0, $1, -1;", x)
-	}
-	return r.among(r.b.Int(ir.Bool, 1)).reduce(ir.OpUMax, x)
 }
 
 func (r request) among(lanes *ir.Value) subgroup { return subgroup{r.b, ir.WarpSize, lanes} }
@@ -197,5 +204,6 @@ func (r request) sweep() *ir.Value {
 	if r.count == ir.CountSectors {
 		return state[1]
 	}
-	return b.Op(ir.OpSub, r.most(state[2]), with(b, ir.OpUDiv, with(b, ir.OpAdd, state[1], ir.Banks-1), ir.Banks))
+	passes := r.among(b.Int(ir.Bool, 1)).reduce(ir.OpUMax, state[2])
+	return b.Op(ir.OpSub, passes, with(b, ir.OpUDiv, with(b, ir.OpAdd, state[1], ir.Banks-1), ir.Banks))
 }

@@ -137,7 +137,7 @@ func (l *lockstep) walk(loop *ir.Loop, blocks []*ir.Block) {
 			l.block(block)
 		case inner.Header == block && inner.Parent == loop:
 			l.b.While(nil,
-				func([]*ir.Value) *ir.Value { return anyLane(l.b, l.wants(block)) },
+				func([]*ir.Value) *ir.Value { return l.gather(l.wants(block)) },
 				func([]*ir.Value) []*ir.Value {
 					l.walk(inner, inner.Blocks)
 					return nil
@@ -156,7 +156,6 @@ func (l *lockstep) block(block *ir.Block) {
 		l.leave(block, active)
 		return
 	}
-	l.mask = ballot(l.b, active)
 	body := func() []*ir.Value {
 		for v := block.FirstNonPhi(); !v.Op.IsTerminator(); v = block.FirstNonPhi() {
 			l.b.Pos = v.Pos
@@ -165,11 +164,21 @@ func (l *lockstep) block(block *ir.Block) {
 		l.leave(block, active)
 		return nil
 	}
-	if loop := l.loops.Of(block); block == l.order[0] || loop != nil && loop.Header == block {
-		body() // some lane is known to want it
-	} else {
-		l.b.If(l.b.Cmp(ir.NE, l.mask, l.b.Int(ir.I32, 0)), 0, body, nil)
+	switch loop := l.loops.Of(block); {
+	case loop != nil && loop.Header == block: // the loop has gathered its lanes
+		body()
+	case block == l.order[0]: // every warp has a work-item
+		l.gather(active)
+		body()
+	default:
+		l.b.If(l.gather(active), 0, body, nil)
 	}
+}
+
+// gather notes the active lanes of the block to come, and returns whether there are any.
+func (l *lockstep) gather(active *ir.Value) *ir.Value {
+	l.mask = ballot(l.b, active)
+	return l.b.Cmp(ir.NE, l.mask, l.b.Int(ir.I32, 0))
 }
 
 // instruction moves v to the new code. Idle lanes run it too, unless it accesses the kernel's memory.

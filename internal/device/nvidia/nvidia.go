@@ -126,7 +126,7 @@ func (d *Device) explain(err error) error {
 		return fmt.Errorf("%w on %s", device.ErrOutOfMemory, d.info.Name)
 	case code.IsSticky():
 		d.lost.CompareAndSwap(nil, &code)
-		return fmt.Errorf("%w until the process ends, after a fault: %v", device.ErrLost, code)
+		return fmt.Errorf("%w until the process ends, after a fault: %s", device.ErrLost, code.Error())
 	}
-	return fmt.Errorf("%w: %v", device.ErrResources, err)
+	return fmt.Errorf("%w: %s", device.ErrResources, err.Error())
 }
