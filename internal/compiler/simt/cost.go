@@ -165,6 +165,8 @@ func (m *costModel) iteration(body *loopBody, g Gang) float64 {
 			busy += farAccess * float64(g.pieces(m.shape(v.Arg(0)).across&axisY))
 		}
 	}
-	busy += spillCost * float64(max(peak+2-m.machine.Registers, 0))
+	// A few values spill where it hurts least; after that each is reloaded at every use.
+	excess := peak + 2 - m.machine.Registers
+	busy += spillCost * float64(max(excess, 0)+4*max(excess-m.machine.Registers, 0))
 	return 1 + body.stalls + max(busy, body.recurrence, body.critical*min(1, count/window))
 }
