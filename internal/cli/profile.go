@@ -118,7 +118,9 @@ func record(program *spawn.Program, exit *spawn.Exit) (records []profile.Record,
 // devices while others used them, as mpirun does.
 func profilesOf(command []string, records []profile.Record) (profiles []*report.Profile) {
 	for _, r := range records {
-		profiles = append(profiles, r.Profile(command))
+		p := r.Profile(command)
+		p.Vitro = version()
+		profiles = append(profiles, p)
 	}
 	if !slices.ContainsFunc(profiles, func(p *report.Profile) bool { return len(p.Devices) > 0 }) {
 		return profiles

@@ -130,11 +130,15 @@ func readProfiles(paths []string) (profiles []*report.Profile, err error) {
 }
 
 func warnOfCompilers(name string, p *report.Profile, otherName string, other *report.Profile) {
-	if p.Compiler != other.Compiler {
-		compiler := func(p *report.Profile) string { return report.Printable(cmp.Or(p.Compiler, "an unknown compiler")) }
+	if p.Compiler != other.Compiler || p.Vitro != other.Vitro {
 		fmt.Fprintf(os.Stderr, "vitro: warning: %s is from %s and %s from %s: counters can differ between compilers\n",
-			name, compiler(p), otherName, compiler(other))
+			name, compilersOf(p), otherName, compilersOf(other))
 	}
+}
+
+// compilersOf names the two things that decide what code is counted: the front end and Vitro.
+func compilersOf(p *report.Profile) string {
+	return report.Printable(cmp.Or(p.Compiler, "an unknown compiler") + " with Vitro " + cmp.Or(p.Vitro, "of an unknown version"))
 }
 
 func needCounters(p *report.Profile, paths []string) error {

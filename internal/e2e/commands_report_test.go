@@ -89,6 +89,8 @@ func TestBaselineGate(t *testing.T) {
 
 	d.WriteFile("other.json", strings.Replace(d.ReadFile("old.json"), `"compiler": "`, `"compiler": "older `, 1))
 	wantText(t, d.mustRun("report old.json --baseline other.json --fail-above 0").Stderr, "warning: the baseline is from older clang")
+	d.WriteFile("other.json", strings.Replace(d.ReadFile("old.json"), `"vitro": "`, `"vitro": "older `, 1))
+	wantText(t, d.mustRun("report old.json --baseline other.json --fail-above 0").Stderr, "warning: the baseline is from clang", "with Vitro older ")
 	d.wantFailure("report plain.json --baseline old.json --fail-above 5%", 1, "no counters to compare in plain.json")
 	d.wantFailure("report old.json --baseline plain.json --fail-above 5%", 1, "no counters to compare in plain.json")
 	d.wantFailure("report old.json plain.json", 1, "old.json and plain.json cannot be merged")

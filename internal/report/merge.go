@@ -9,7 +9,7 @@ import (
 	"vitro/internal/compiler/counters"
 )
 
-// Merge sums up profiles, which it leaves as they are. The command and compiler are the first that
+// Merge sums up profiles, which it leaves as they are. The command and versions are the first that
 // one of them names. If there are several processes, each kernel keeps the part that each had in it.
 func Merge(profiles ...*Profile) *Profile {
 	m := merger{Profile: Profile{Version: ProfileVersion, Devices: []string{}, Processes: []Process{}}}
@@ -51,6 +51,7 @@ func (m *merger) add(p *Profile) {
 		m.Command = p.Command
 	}
 	m.Compiler = cmp.Or(m.Compiler, p.Compiler)
+	m.Vitro = cmp.Or(m.Vitro, p.Vitro)
 	m.Counted = m.Counted || p.Counted
 	m.Unrecorded += p.Unrecorded
 	m.Waits = Waits{m.Waits.Count + p.Waits.Count, m.Waits.Time + p.Waits.Time}

@@ -20,6 +20,7 @@ type Profile struct {
 	Version  int      `json:"version"`
 	Command  []string `json:"command"`
 	Compiler string   `json:"compiler,omitempty"` // the version of what built the kernels
+	Vitro    string   `json:"vitro,omitempty"`    // the version that made the profile; counters depend on its optimiser too
 	// Counted says that kernels ran with counters, so that their times are longer than a plain run's.
 	Counted   bool       `json:"counted,omitempty"`
 	Devices   []string   `json:"devices"`
