@@ -26,7 +26,7 @@ func Variant[T comparable](c *Compiler, p *Program, kernel, name string, build f
 	return built, nil
 }
 
-// Explain, when deferred, names the kernel in an error, and turns a panic of a pass into one.
+// Explain is for defer: it names the kernel in an error, and turns a panic of a pass into one.
 func Explain(kernel string, err *error) {
 	if cause := recover(); cause != nil {
 		*err = fmt.Errorf("internal compiler error: %v", cause)

@@ -37,6 +37,22 @@ func TestClinfoRunsClean(t *testing.T) {
 	}
 }
 
+func TestCLBlast(t *testing.T) {
+	for _, routine := range []string{"xaxpy", "xdot"} {
+		out := e2e.New(t).MustRun("clblast_test_" + routine).Stdout
+		if !regexp.MustCompile(`[1-9]\d* test\(s\) passed`).MatchString(out) || regexp.MustCompile(`[1-9]\d* test\(s\) failed`).MatchString(out) {
+			t.Errorf("%s:\n%s", routine, out)
+		}
+	}
+}
+
+func TestClpeak(t *testing.T) {
+	out := e2e.New(t).MustRun("clpeak", "--compute-sp").Stdout
+	if rates := regexp.MustCompile(`float\d* *: \d`).FindAllString(out, -1); len(rates) != 5 {
+		t.Errorf("want a rate for each of five vector widths:\n%s", out)
+	}
+}
+
 func TestPyOpenCL(t *testing.T) {
 	e2e.New(t).MustRun("/usr/bin/python3", e2e.Source(t, "internal/api/opencl/testdata/arrays.py"))
 }

@@ -67,7 +67,7 @@ func releaseQueue(q *queue) error {
 	return release(q)
 }
 
-func flush(q *queue) error { //nolint:unparam // the glue takes an error of every entry point
+func flush(q *queue) error {
 	q.core.Flush()
 	return nil
 }

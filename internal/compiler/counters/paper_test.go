@@ -9,7 +9,7 @@ import (
 
 	"vitro/internal/compiler"
 	"vitro/internal/compiler/builtins"
-	. "vitro/internal/compiler/counters" //nolint:revive,staticcheck // the table below is all counters' names
+	. "vitro/internal/compiler/counters" //nolint:revive // the table below is all counters' names
 	"vitro/internal/compiler/toolchain"
 	"vitro/internal/compiler/x86"
 	"vitro/internal/core"
