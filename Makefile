@@ -93,7 +93,9 @@ bench bench-more: %: all build/cl%
 bench-tools: all build/clbench
 	bench/compare build/clbench plain=build/vitro.icd \
 		profile="build/vitro profile --" counters="build/vitro profile --counters --" \
+		trace="build/vitro trace -o build/bench-trace.json --" \
 		-- --kernels bench/kernels $(BENCH_ARGS)
+	@rm build/bench-trace.json
 
 build/spirv/kernels/%.spv: bench/kernels/%.cl
 	@mkdir -p $(@D)
