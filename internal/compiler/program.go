@@ -45,6 +45,8 @@ type Program struct {
 	Compiler string    // the front end, such as "clang 19"
 	Log      string    // warnings; a binary does not keep them
 	Digest   cache.Key // equal for programs that give the same machine code
+
+	origin *Program // of a program from Derive
 }
 
 // Kernels returns the functions that the host can launch, in source order.

@@ -34,7 +34,7 @@ func (q *Queue) help(e *Event) {
 // the launch. The lock is held.
 func (q *Queue) handOver() {
 	s := &q.schedule
-	if !q.driven && s.hasWork() && s.pending.size == 1 && s.ready.head == nil && len(s.pending.head.waits) == 0 {
+	if !q.driven && s.hasWork() && s.pending.size == 1 && s.ready.head == nil && len(s.pending.head.waits) == 0 && !s.pending.head.alone {
 		var finished taskList
 		t := s.next(nil)
 		q.driven = true
@@ -83,7 +83,7 @@ func (q *Queue) step(t *task, finished *taskList) {
 		q.land(finished)
 		return
 	}
-	for q.inFlight.head != nil && (t.command.needs().onHost || q.inFlight.size >= maxInFlight) {
+	for q.inFlight.head != nil && (t.command.needs().onHost || t.alone || q.inFlight.size >= maxInFlight) {
 		q.land(finished)
 	}
 	t.submit()
@@ -92,6 +92,9 @@ func (q *Queue) step(t *task, finished *taskList) {
 		return
 	}
 	q.inFlight.push(t)
+	if t.alone {
+		q.land(finished)
+	}
 	for first := q.inFlight.head; first != nil && first.end != nil && first.end.Reached(); first = q.inFlight.head {
 		q.land(finished)
 	}

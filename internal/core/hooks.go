@@ -30,6 +30,11 @@ type Hooks struct {
 	Enqueued func(l *LaunchRecord)
 	Launched func(l *LaunchRecord)
 
+	// Starting comes between them, once the launch's dependencies are met and just before it runs.
+	// The launch then runs alone: the device has finished the queue's earlier commands,
+	// and is given no later one until Launched has returned.
+	Starting func(l *LaunchRecord)
+
 	Transferred func(t *TransferRecord)
 
 	// Waited follows each time that a caller has blocked on a command that had not finished.
@@ -51,6 +56,13 @@ type LaunchRecord struct {
 	Counts *device.Counts
 	// Uncounted says why a launch that was to be counted runs plain.
 	Uncounted error
+
+	Code           *Code // that runs in the kernel's place, if any
+	Uninstrumented error // why a tool's code does not; the user has been told
+
+	given *launch
+	bind  func(*LaunchRecord) (uintptr, error)
+	done  []func(*LaunchRecord)
 }
 
 // Program returns the program, with its sources and options, that the kernel belongs to.

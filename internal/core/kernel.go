@@ -44,6 +44,7 @@ type Kernel struct {
 	mu      sync.Mutex
 	block   []byte // local arguments are placed only in a launch's copy
 	args    []argument
+	lent    bool    // a launch has args, which must be copied before it changes
 	last    *launch // the latest, whose plan serves any launch of the same range
 	version uint64  // rises when an argument changes
 }
@@ -167,7 +168,12 @@ func (k *Kernel) set(index int, kind ArgKind, value []byte, arg argument) error 
 	k.mu.Lock()
 	if slot := k.block[p.Offset:][:p.Size]; arg != k.args[index] || string(slot) != string(value) {
 		copy(slot, value)
-		k.args[index] = arg
+		if k.lent && arg != k.args[index] {
+			k.args, k.lent = slices.Clone(k.args), false
+		}
+		if !k.lent {
+			k.args[index] = arg
+		}
 		k.version++
 	}
 	k.mu.Unlock()

@@ -15,6 +15,7 @@ type launch struct {
 	traits
 	device.Launch
 	kernel  *Kernel
+	args    []argument
 	shape   device.Range // as given
 	version uint64       // of the kernel's arguments
 
@@ -70,7 +71,8 @@ func (k *Kernel) recall(r device.Range) (l *launch, ready bool, err error) {
 }
 
 func (k *Kernel) snapshot(r device.Range) (*launch, error) {
-	l := &launch{kernel: k, shape: r, version: k.version}
+	l := &launch{kernel: k, args: k.args, shape: r, version: k.version}
+	k.lent = true
 	l.Args = slices.Clone(k.block)
 	l.root = device.Root(k.Module.Device)
 	l.uses = append(make([]resource, 0, len(k.args)+1), k.Module)

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"sync"
 	"time"
 
 	"vitro/internal/compiler"
@@ -17,6 +18,9 @@ type Module struct {
 
 	count
 	loaded device.Module
+
+	mu       sync.Mutex
+	onUnload []func()
 }
 
 // Load loads a program, and gives its variables their first values.
@@ -49,6 +53,13 @@ func (m *Module) Variable(name string) (addr uintptr, size int64, ok bool) {
 // At returns the place of an address in one of m's variables. A command that names it keeps m loaded.
 func (m *Module) At(addr uintptr) Place { return Place{Addr: addr, module: m} }
 
+// OnUnload has a tool's function called once nothing uses m any more. The caller must keep m alive meanwhile.
+func (m *Module) OnUnload(f func()) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.onUnload = append(m.onUnload, f)
+}
+
 // Release gives up the owner's reference. A second call does nothing.
 func (m *Module) Release() {
 	if !m.released.Swap(true) {
@@ -59,5 +70,6 @@ func (m *Module) Release() {
 func (m *Module) drop() {
 	if m.n.Add(-1) == 0 {
 		m.loaded.Unload()
+		callEach(m.onUnload)
 	}
 }

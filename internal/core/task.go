@@ -21,8 +21,9 @@ type task struct {
 
 	follows, blocks bool // as in traits, for this queue and these events
 	timed           bool
-	thread          int // that enqueued it, if there are observers
-	unmet           int // events of waits that are not complete
+	alone           bool // a tool needs the device to be idle before and after it
+	thread          int  // that enqueued it, if there are observers
+	unmet           int  // events of waits that are not complete
 	place           *list.Element
 	next            *task
 
@@ -77,6 +78,9 @@ func (t *task) announceLaunch() {
 func (t *task) submit() {
 	defer contain(&t.err)
 	t.resolve()
+	if t.alone && t.err == nil {
+		t.err = t.prepare()
+	}
 	if t.timed {
 		now := device.Now()
 		t.times.Submitted, t.times.Start, t.times.End = now, now, now
@@ -146,6 +150,9 @@ func (t *task) conclude() {
 	}
 	if t.record != nil {
 		t.record.Times, t.record.Err = t.times, t.err
+		for _, done := range t.record.done {
+			done(t.record)
+		}
 		tell(t.observers, func(h *Hooks) func(*LaunchRecord) { return h.Launched }, t.record)
 		if l := t.command.(*launch); l.measured {
 			l.done(t.record)

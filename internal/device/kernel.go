@@ -1,9 +1,15 @@
 package device
 
+import "vitro/internal/compiler"
+
 // Module is a program loaded on a device. It is safe for concurrent use.
 type Module interface {
 	// Kernel returns the entry point of that name, which must exist.
 	Kernel(name string) (Kernel, error)
+
+	// Derived returns the kernel of a program that compiler.Derive made of the module's.
+	// It shares the module's variables, and its code lasts until Unload.
+	Derived(p *compiler.Program) (Kernel, error)
 
 	// Variable returns the memory of a writable program-scope variable.
 	Variable(name string) (addr uintptr, size int64, ok bool)

@@ -96,7 +96,7 @@ func (u *unit) placeLocals() {
 
 // placeVariables has the kernel find in the Launch what Variables lays out.
 func (u *unit) placeVariables() {
-	offsets, _, _ := Variables(u.program.Module)
+	offsets, _, _ := Variables(u.program.Origin().Module)
 	b := u.atEntry()
 	u.replaceGlobals(func(g *ir.Global) *ir.Value {
 		if offset, ok := offsets[g.Name]; ok {

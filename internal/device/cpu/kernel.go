@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"vitro/internal/compiler"
 	"vitro/internal/compiler/counters"
 	"vitro/internal/compiler/ir"
 	"vitro/internal/compiler/printf"
@@ -23,6 +24,7 @@ const maxSpecialized = 8
 // kernel is an entry point and its variants.
 type kernel struct {
 	module     *module
+	program    *compiler.Program // the module's, or one derived from it
 	name       string
 	info       *ir.Kernel
 	traits     x86.Traits
@@ -46,17 +48,17 @@ type variant struct {
 	itemPicoseconds atomic.Int64 // that a work-item took lately; zero until known
 }
 
-func newKernel(m *module, name string) (*kernel, error) {
+func newKernel(m *module, program *compiler.Program, name string) (*kernel, error) {
 	start := time.Now()
-	traits, err := x86.Inspect(m.device.compiler, m.program, name)
+	traits, err := x86.Inspect(m.device.compiler, program, name)
 	if errors.Is(err, simt.ErrTooLarge) {
 		return nil, fmt.Errorf("%w: %w", device.ErrResources, err)
 	} else if err != nil {
 		return nil, err
 	}
 	m.compiled(name, time.Since(start))
-	f := m.program.Module.Func(name)
-	k := &kernel{module: m, name: name, info: f.Kernel, traits: traits, variants: map[x86.Spec]*variant{}}
+	f := program.Module.Func(name)
+	k := &kernel{module: m, program: program, name: name, info: f.Kernel, traits: traits, variants: map[x86.Spec]*variant{}}
 	slots, size := simt.ArgLayout(f)
 	if size > maxArgBytes {
 		return nil, fmt.Errorf("%w: the arguments of %s have %d bytes, and the limit is %d", device.ErrResources, name, size, maxArgBytes)
@@ -107,7 +109,7 @@ func (k *kernel) findOrBuild(spec x86.Spec) (v *variant, took time.Duration, err
 }
 
 func (k *kernel) build(spec x86.Spec) (*variant, error) {
-	code, err := x86.Build(k.module.device.compiler, k.module.program, k.name, spec)
+	code, err := x86.Build(k.module.device.compiler, k.program, k.name, spec)
 	if err != nil {
 		return nil, err
 	}

@@ -86,11 +86,19 @@ func (m *module) Kernel(name string) (device.Kernel, error) {
 	m.mu.Lock()
 	get := m.kernels[name]
 	if get == nil {
-		get = sync.OnceValues(func() (*kernel, error) { return newKernel(m, name) })
+		get = sync.OnceValues(func() (*kernel, error) { return newKernel(m, m.program, name) })
 		m.kernels[name] = get
 	}
 	m.mu.Unlock()
 	k, err := get()
+	if err != nil {
+		return nil, err
+	}
+	return k, nil
+}
+
+func (m *module) Derived(p *compiler.Program) (device.Kernel, error) {
+	k, err := newKernel(m, p, p.Module.Funcs[0].Name)
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"vitro/internal/compiler"
 	"vitro/internal/compiler/ir"
 	"vitro/internal/compiler/ptx"
 	"vitro/internal/compiler/simt"
@@ -21,10 +22,11 @@ const maxSpecialized = 32
 
 // kernel is an entry point and its variants.
 type kernel struct {
-	module *module
-	name   string
-	traits *ptx.Traits
-	slots  []simt.ArgSlot
+	module  *module
+	program *compiler.Program // the module's, or one derived from it
+	name    string
+	traits  *ptx.Traits
+	slots   []simt.ArgSlot
 
 	mu       sync.Mutex
 	variants map[ptx.Spec]func() (*variant, error)
@@ -36,20 +38,20 @@ type variant struct {
 	loaded cuda.Kernel
 }
 
-func newKernel(m *module, name string) (*kernel, error) {
+func newKernel(m *module, program *compiler.Program, name string) (*kernel, error) {
 	start := time.Now()
-	traits, err := ptx.Inspect(m.device.compiler, m.program, name)
+	traits, err := ptx.Inspect(m.device.compiler, program, name)
 	if errors.Is(err, simt.ErrTooLarge) {
 		return nil, fmt.Errorf("%w: %w", device.ErrResources, err)
 	} else if err != nil {
 		return nil, err
 	}
 	m.compiled(name, time.Since(start))
-	slots, size := simt.ArgLayout(m.program.Module.Func(name))
+	slots, size := simt.ArgLayout(program.Module.Func(name))
 	if size > maxArgBytes {
 		return nil, fmt.Errorf("%w: the arguments of %s have %d bytes, and the limit is %d", device.ErrResources, name, size, maxArgBytes)
 	}
-	return &kernel{module: m, name: name, traits: traits, slots: slots, variants: map[ptx.Spec]func() (*variant, error){}}, nil
+	return &kernel{module: m, program: program, name: name, traits: traits, slots: slots, variants: map[ptx.Spec]func() (*variant, error){}}, nil
 }
 
 func (k *kernel) Limits() device.Limits {
@@ -76,7 +78,7 @@ func (k *kernel) variant(spec ptx.Spec) (*variant, error) {
 
 func (k *kernel) build(spec ptx.Spec) (*variant, error) {
 	start, m := time.Now(), k.module
-	code, err := ptx.Build(m.device.compiler, m.program, k.name, spec)
+	code, err := ptx.Build(m.device.compiler, k.program, k.name, spec)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,8 @@
 package core
 
 import (
+	"fmt"
+
 	"vitro/internal/compiler/counters"
 	"vitro/internal/device"
 )
@@ -12,6 +14,19 @@ type Interest struct {
 	Parts  int  // as in device.Counts; the most that anyone asks for
 
 	Watcher device.Watcher // if not nil, follows the launch while it runs
+
+	// Code, if not nil, is to run in the kernel's place, with Resource as its hidden argument. The tool
+	// keeps that memory alive. Only the first tool that asks is served: see LaunchRecord.Code.
+	Code      *Code
+	Resource  uintptr
+	FixGroups bool // Code runs in work-groups of LaunchRecord.GroupSize, rather than as the device likes
+
+	// Bind, if not nil, chooses the resource instead. It is called after Hooks.Starting, only if
+	// Code is about to run, and makes the launch run alone too. An error fails the launch.
+	Bind func(*LaunchRecord) (resource uintptr, err error)
+
+	// Done, if not nil, is called before the Launched hooks, whether or not the launch, or Code, has run.
+	Done func(*LaunchRecord)
 }
 
 // Measured returns a launch that is run with the given interest, whatever the
@@ -29,9 +44,10 @@ func Measured(c Command, interest Interest, done func(*LaunchRecord)) Command {
 
 // open starts the record of a launch, and settles who sees it and which code it runs.
 func (t *task) open(l *launch) {
-	t.record = &LaunchRecord{Queue: t.queue, Kernel: l.kernel, Range: l.shape, LocalSize: l.Plan.LocalSize(), Thread: t.thread, Times: t.times}
+	t.record = &LaunchRecord{Queue: t.queue, Kernel: l.kernel, Range: l.shape, LocalSize: l.Plan.LocalSize(), Thread: t.thread, Times: t.times, given: l}
 	all, tools := l.interest, t.observers.list()
 	watchers := l.interest.addWatcher(nil)
+	l = t.serve(l, &all)
 	for _, h := range tools {
 		if h.Select == nil {
 			continue
@@ -41,9 +57,15 @@ func (t *task) open(l *launch) {
 		} else {
 			all.Count, all.Parts = all.Count || one.Count, max(all.Parts, one.Parts)
 			watchers = one.addWatcher(watchers)
+			l = t.serve(l, &one)
 		}
 	}
-	if all.Count {
+	for _, h := range t.observers.list() {
+		t.alone = t.alone || h.Starting != nil
+	}
+	if code := t.record.Code; all.Count && code != nil {
+		t.record.Uncounted = fmt.Errorf("%s has rewritten the kernel", code.Tool)
+	} else if all.Count {
 		l = l.counted(t.record, all.Parts)
 	}
 	if watchers != nil {
@@ -51,6 +73,32 @@ func (t *task) open(l *launch) {
 		watched.Watchers, l = watchers, &watched
 	}
 	t.command = l
+}
+
+// serve notes what one tool wants done around a launch, and returns the launch with its code.
+func (t *task) serve(l *launch, want *Interest) *launch {
+	if want.Done != nil {
+		t.record.done = append(t.record.done, want.Done)
+	}
+	if want.Code == nil {
+		return l
+	}
+	changed := l.rewritten(t.record, want)
+	if changed != l && want.Bind != nil {
+		t.record.bind, t.alone = want.Bind, true
+	}
+	return changed
+}
+
+// prepare gives the tools their last word on a launch that runs alone.
+func (t *task) prepare() error {
+	tell(t.observers, func(h *Hooks) func(*LaunchRecord) { return h.Starting }, t.record)
+	if t.record.bind == nil {
+		return nil
+	}
+	resource, err := t.record.bind(t.record)
+	t.command.(*launch).setResource(t.record.Code, resource)
+	return err
 }
 
 func (i Interest) addWatcher(list []device.Watcher) []device.Watcher {

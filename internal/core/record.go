@@ -1,0 +1,84 @@
+package core
+
+import (
+	"encoding/binary"
+	"runtime"
+	"unsafe"
+
+	"vitro/internal/device"
+)
+
+// Arg is one argument of a launch.
+type Arg struct {
+	*Param
+	Bytes      []byte  // its slot of the argument block, which must not be changed
+	Addr       uintptr // of a PointerArg
+	Memory     *Memory // the allocation or sub-buffer behind it, if one is known; alive until Launched has returned
+	LocalBytes int64   // of a LocalArg
+}
+
+// Args returns the arguments as they were when the command was made.
+func (l *LaunchRecord) Args() []Arg {
+	args := make([]Arg, len(l.Kernel.Params))
+	for i := range args {
+		p, given := &l.Kernel.Params[i], l.given.args[i]
+		args[i] = Arg{Param: p, Bytes: l.given.Args[p.Offset:][:p.Size], Memory: given.memory, LocalBytes: given.localBytes}
+		if p.Kind == PointerArg {
+			args[i].Addr = uintptr(binary.LittleEndian.Uint64(args[i].Bytes))
+		}
+	}
+	return args
+}
+
+// GroupSize returns the local size that Interest.FixGroups gives the launch: the
+// program's own, or else one that divides the global size.
+func (l *LaunchRecord) GroupSize() [3]uint64 {
+	if l.Range.HasLocal() {
+		return l.Range.Local
+	}
+	return l.Kernel.LocalSize(l.Range.Global)
+}
+
+// Read copies from any memory that the launch's device reaches, unseen by tools. Like Write and Fill, it is
+// only for a launch that runs alone, within Starting, Bind, Done or Launched.
+func (l *LaunchRecord) Read(dst []byte, src uintptr) error {
+	return withAddress(dst, func(addr uintptr) error { return l.copy(addr, src, len(dst)) })
+}
+
+// Write is the reverse of Read.
+func (l *LaunchRecord) Write(dst uintptr, src []byte) error {
+	return withAddress(src, func(addr uintptr) error { return l.copy(dst, addr, len(src)) })
+}
+
+// Fill sets size bytes to one value.
+func (l *LaunchRecord) Fill(dst uintptr, value byte, size int64) error {
+	return l.await(l.Queue.stream.Fill(&device.Fill{Addr: dst, Size: size, Pattern: []byte{value}}))
+}
+
+func withAddress(data []byte, use func(uintptr) error) error {
+	if len(data) == 0 {
+		return nil
+	}
+	var pinner runtime.Pinner
+	defer pinner.Unpin()
+	pinner.Pin(&data[0])
+	return use(uintptr(unsafe.Pointer(&data[0])))
+}
+
+func (l *LaunchRecord) copy(dst, src uintptr, size int) error {
+	n := int64(size)
+	box := func(addr uintptr) device.Box { return device.Box{Addr: addr, RowPitch: n, SlicePitch: n} }
+	return l.await(l.Queue.stream.Copy(&device.Copy{Dst: box(dst), Src: box(src), Extent: device.Extent{n, 1, 1}}))
+}
+
+// await returns once the stream has done the work that gave err.
+func (l *LaunchRecord) await(err error) error {
+	if err != nil || l.Queue.pipeline == nil {
+		return err
+	}
+	mark, err := l.Queue.pipeline.Mark(false)
+	if err == nil {
+		_, err = mark.Wait()
+	}
+	return err
+}
