@@ -55,4 +55,8 @@ var (
 		"Where each process keeps its totals for `vitro profile`, which sets it.")
 	Counters = define("VITRO_COUNTERS", "0", oneOf("0", "1"),
 		"`1` has a profiled process count its launches (`--counters`).")
+	CheckDir = define("VITRO_CHECK_DIR", "none", text,
+		"Where each process keeps its findings for `vitro check`, which sets it.")
+	Checks = define("VITRO_CHECKS", "all", text,
+		"What a checked process looks for (`--checks`).")
 )

@@ -1,0 +1,152 @@
+// Package findings is the file format of 'vitro check', and its views.
+package findings
+
+import (
+	"cmp"
+
+	"vitro/internal/report"
+)
+
+// A Finding is one bug, or one note. Its details are those of its first occurrence.
+type Finding struct {
+	Kind Kind `json:"kind"`
+	// Note says that it is worth knowing but need not be wrong. A file tells so by the list that it is in.
+	Note bool `json:"-"`
+
+	Kernel  string `json:"kernel,omitempty"`  // demangled
+	Program string `json:"program,omitempty"` // from a hash of the source
+
+	Site
+	// Other is the second side of a race, or the place where other work-items of a divergent group are.
+	Other     *Site `json:"other,omitempty"`
+	OtherLine int   `json:"other_line,omitempty"` // that of Other
+
+	Object *Object `json:"object,omitempty"`
+	// Offset is that of the access from the object's start, in bytes.
+	Offset *int64 `json:"offset,omitempty"`
+	// AlsoIn names further objects with which the line has the same bug.
+	AlsoIn []string `json:"also_in,omitempty"`
+
+	Call   string `json:"call,omitempty"`   // the function of an API that failed, or made the object
+	Status string `json:"status,omitempty"` // what it returned
+
+	Count   uint64 `json:"count"`
+	Message string `json:"message"`
+
+	Launch  *Launch        `json:"launch,omitempty"`
+	Host    []HostFrame    `json:"host_backtrace,omitempty"` // at the enqueue or the call, innermost first
+	Process report.Process `json:"process"`
+}
+
+// A Site is what one work-item did at one place.
+type Site struct {
+	// Place is the nearest line of the user's own. It is empty without line information.
+	Place
+	// Calls leads from the innermost function, which may be a system header's, out to the kernel.
+	Calls []Frame `json:"calls,omitempty"`
+
+	WorkItem []uint64 `json:"work_item,omitempty"` // three global ids; nil if unknown
+	Group    []uint64 `json:"group,omitempty"`     // three group ids; nil if unknown
+	Access   Access   `json:"access,omitempty"`
+	Bytes    int64    `json:"bytes,omitempty"`
+}
+
+// A Place is a position in a kernel's source. Lines and columns count from 1, and 0 is unknown.
+type Place struct {
+	File   string `json:"file,omitempty"`
+	Line   int    `json:"line,omitempty"`
+	Column int    `json:"column,omitempty"` // in bytes
+	Source string `json:"source,omitempty"` // the line's text
+}
+
+// A Frame is one function in a chain of calls.
+type Frame struct {
+	Function string `json:"function"`
+	Place
+}
+
+// Access says what an instruction does to memory.
+type Access string
+
+// The accesses.
+const (
+	Read   Access = "read"
+	Write  Access = "write"
+	Atomic Access = "atomic"
+)
+
+// An Object is a buffer or a variable.
+type Object struct {
+	Name  string `json:"name,omitempty"`  // of the variable or the kernel's parameter
+	Space string `json:"space,omitempty"` // global, constant, local or private
+	Size  int64  `json:"size,omitempty"`  // in bytes; 0 if unknown
+}
+
+// A Launch is one run of a kernel.
+type Launch struct {
+	Number    uint64     `json:"number"` // among all the launches of its process, from 1
+	Device    string     `json:"device"`
+	Global    []uint64   `json:"global"`
+	Local     []uint64   `json:"local"`
+	Offset    []uint64   `json:"offset,omitempty"`
+	Arguments []Argument `json:"arguments"`
+}
+
+// An Argument is one of a launch's, in words.
+type Argument struct {
+	Name  string `json:"name"`
+	Type  string `json:"type"`
+	Value string `json:"value"`
+}
+
+// A HostFrame is one function of the host's stack. What follows Offset is there if the module tells.
+type HostFrame struct {
+	Module   string `json:"module"`
+	Offset   uint64 `json:"offset"` // of the call, in the module's own addresses
+	Function string `json:"function,omitempty"`
+	File     string `json:"file,omitempty"`
+	Line     int    `json:"line,omitempty"`
+}
+
+// A Key is equal for the occurrences of one bug.
+type Key struct {
+	kind            Kind
+	note            bool
+	kernel, program string
+	first, second   line   // in order, since either side of a race may come first
+	text            string // tells apart what has no line in a kernel
+}
+
+type line struct {
+	file   string
+	number int
+}
+
+// Key returns what f has in common with every other occurrence of its bug: the kind, the kernel and the lines.
+func (f *Finding) Key() Key {
+	k := Key{kind: f.Kind, note: f.Note, kernel: f.Kernel, program: f.Program, first: line{f.File, f.Line}}
+	if f.Other != nil {
+		k.second = line{f.Other.File, f.Other.Line}
+		if cmp.Or(cmp.Compare(k.first.file, k.second.file), cmp.Compare(k.first.number, k.second.number)) > 0 {
+			k.first, k.second = k.second, k.first
+		}
+	}
+	switch {
+	case f.Kind == Unchecked:
+		k.text = f.Message
+	case f.Line == 0:
+		k.text = f.Call + " " + f.Status + " " + f.ObjectName()
+	}
+	if f.Call != "" && len(f.Host) > 0 {
+		k.first = line{f.Host[0].Module, int(f.Host[0].Offset)}
+	}
+	return k
+}
+
+// ObjectName returns the name of the object, if there is one.
+func (f *Finding) ObjectName() string {
+	if f.Object == nil {
+		return ""
+	}
+	return f.Object.Name
+}

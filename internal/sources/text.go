@@ -1,0 +1,45 @@
+package sources
+
+import (
+	"os"
+	"slices"
+	"strings"
+
+	"vitro/internal/compiler"
+)
+
+// maxFileBytes bounds what Text reads from disk.
+const maxFileBytes = 1 << 20
+
+// Text returns the text of a file that a program was compiled from, or "" if it cannot be told.
+func Text(p *compiler.Program, file string) string {
+	var texts []string
+	for _, unit := range p.Sources {
+		for _, given := range append([]compiler.Header{{Name: unit.Name, Text: unit.Text}}, unit.Headers...) {
+			if given.Name == file {
+				texts = append(texts, given.Text)
+			}
+		}
+	}
+	if texts = slices.Compact(texts); len(texts) == 1 {
+		return texts[0]
+	}
+	if info, err := os.Stat(file); texts != nil || err != nil || !info.Mode().IsRegular() || info.Size() > maxFileBytes {
+		return ""
+	}
+	text, _ := os.ReadFile(file) // a report can do without
+	return string(text)
+}
+
+// OfProgram returns the fingerprint of all of a program's source or, if it has none, one with no size from its code.
+func OfProgram(p *compiler.Program) Fingerprint {
+	var text strings.Builder
+	for _, unit := range p.Sources {
+		text.WriteString(unit.Text)
+	}
+	f := FingerprintOf(text.String())
+	if len(p.Sources) == 0 {
+		f.ID = p.Digest.String()[:len(f.ID)]
+	}
+	return f
+}
