@@ -27,6 +27,10 @@ var (
 		"Where processes with metrics on keep a private folder, through which streamers see their work.")
 	ZetTracing = define("ZET_ENABLE_API_TRACING_EXP", "0", oneOf("0", "1"),
 		"`1` lets a Level Zero tool create [tracers](trace.md#level-zeros-tracers).")
+	ZetDebugging = define("ZET_ENABLE_PROGRAM_DEBUGGING", "0", oneOf("0", "1"),
+		"`1` lets the same user's [debuggers](debug-server.md) attach, whichever API the program uses. CPU kernels then run slowly.")
+	Debugger = define("VITRO_DEBUGGER", "none", text,
+		"The socket at which `vitro debug`, which sets it, waits for each process.")
 	Clang = define("VITRO_CLANG", "found among those installed", text,
 		"The clang to run, by name or path.")
 	CacheDir = define("VITRO_CACHE_DIR", "`vitro` in `XDG_CACHE_HOME` or `~/.cache`", text,
