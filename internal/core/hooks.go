@@ -18,6 +18,9 @@ type Hooks struct {
 	// Built follows each compilation, link or build, failed or not.
 	Built func(b *Build)
 
+	// Loaded tells of a module before any of its kernels exists.
+	Loaded func(m *Module)
+
 	// Compiled tells of machine code that was made, or fetched from the cache, for a launch.
 	Compiled func(m *Module, kernel string, took time.Duration)
 
@@ -60,9 +63,11 @@ type LaunchRecord struct {
 	Code           *Code // that runs in the kernel's place, if any
 	Uninstrumented error // why a tool's code does not; the user has been told
 
-	given *launch
-	bind  func(*LaunchRecord) (uintptr, error)
-	done  []func(*LaunchRecord)
+	given  *launch
+	run    func(*Execution) error
+	paused func(*LaunchRecord) string
+	bind   func(*LaunchRecord) (uintptr, error)
+	done   []func(*LaunchRecord)
 }
 
 // Program returns the program, with its sources and options, that the kernel belongs to.

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"errors"
 	"fmt"
 
 	"vitro/internal/compiler/counters"
@@ -27,6 +28,14 @@ type Interest struct {
 
 	// Done, if not nil, is called before the Launched hooks, whether or not the launch, or Code, has run.
 	Done func(*LaunchRecord)
+
+	// Run, if not nil, runs the launch in the device's stead, in work-groups of LaunchRecord.GroupSize.
+	// It is for a debugger, on a device whose modules have an Assembler. Only one tool may ask.
+	Run func(*Execution) error
+
+	// Paused, if not nil, tells such a debugger what Code has newly found when it comes to
+	// an ir.Builder.Pause. Given nothing, the debugger does not stop.
+	Paused func(*LaunchRecord) string
 }
 
 // Measured returns a launch that is run with the given interest, whatever the
@@ -63,7 +72,12 @@ func (t *task) open(l *launch) {
 	for _, h := range t.observers.list() {
 		t.alone = t.alone || h.Starting != nil
 	}
-	if code := t.record.Code; all.Count && code != nil {
+	if t.record.run != nil {
+		t.record.LocalSize = t.record.GroupSize()
+	}
+	if code := t.record.Code; all.Count && t.record.run != nil {
+		t.record.Uncounted = errors.New("it runs under the debugger")
+	} else if all.Count && code != nil {
 		t.record.Uncounted = fmt.Errorf("%s has rewritten the kernel", code.Tool)
 	} else if all.Count {
 		l = l.counted(t.record, all.Parts)
@@ -80,10 +94,16 @@ func (t *task) serve(l *launch, want *Interest) *launch {
 	if want.Done != nil {
 		t.record.done = append(t.record.done, want.Done)
 	}
+	if want.Run != nil {
+		t.record.run, t.alone = want.Run, true
+	}
 	if want.Code == nil {
 		return l
 	}
 	changed := l.rewritten(t.record, want)
+	if changed != l {
+		t.record.paused = want.Paused
+	}
 	if changed != l && want.Bind != nil {
 		t.record.bind, t.alone = want.Bind, true
 	}

@@ -34,6 +34,11 @@ func (c *Context) Load(d device.Device, p *compiler.Program) (*Module, error) {
 	if m.loaded, err = d.Load(p, m.compiled); err != nil {
 		return nil, err
 	}
+	for _, h := range c.Runtime.observers.Load().list() {
+		if h.Loaded != nil {
+			h.Loaded(m)
+		}
+	}
 	return m, nil
 }
 

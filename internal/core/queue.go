@@ -1,9 +1,7 @@
 package core
 
 import (
-	"cmp"
 	"errors"
-	"io"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -59,7 +57,7 @@ const maxBacklog = 1 << 15
 
 // NewQueue returns a queue, which must be closed.
 func (c *Context) NewQueue(d device.Device, options QueueOptions) (*Queue, error) {
-	stream, err := d.NewStream(cmp.Or[io.Writer](c.Runtime.Stdout, stdout{}))
+	stream, err := d.NewStream(c.Runtime.Output())
 	if err != nil {
 		return nil, err
 	}

@@ -96,7 +96,11 @@ func (t *task) submit() {
 		t.err = t.submitMarked(q.pipeline)
 		return
 	}
-	t.err = t.command.submit(q.stream)
+	if t.alone && t.record.run != nil {
+		t.err = t.record.run(&Execution{t.record, &t.command.(*launch).Launch})
+	} else {
+		t.err = t.command.submit(q.stream)
+	}
 	if t.timed {
 		t.times.End = device.Now()
 	}

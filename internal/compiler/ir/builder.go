@@ -154,6 +154,14 @@ func (b *Builder) Trap() {
 	b.Store(b.Int(Ptr(SpaceGlobal), 0), b.Int(I8, 0), 1).Flags = FlagVolatile
 }
 
+// Pause emits a fence that orders nothing. A debugger takes it for a tool's wish to stop there.
+func (b *Builder) Pause() {
+	b.Emit(OpFence, Void, Attrs{Order: Sequential, Scope: ScopeWorkItem})
+}
+
+// IsPause reports whether v is what Builder.Pause emits.
+func (v *Value) IsPause() bool { return v.Op == OpFence && v.Scope == ScopeWorkItem && v.Imm == 0 }
+
 // Query asks about the launch; dim is 0 for a query that has no dimension.
 func (b *Builder) Query(q Query, dim int) *Value {
 	return b.Emit(OpQuery, q.Type(), Attrs{Imm: int64(q), Dim: uint8(dim)})

@@ -50,7 +50,12 @@ func newUnit(p *compiler.Program, kernel string, spec Spec) (*unit, error) {
 	if u.printf, err = printf.Lower(u.kernel); err != nil {
 		return nil, err
 	}
-	return u, builtins.Expand(u.kernel, builtins.Target{FMA: spec.ISA.HasFMA(), RsqrtEstimate: rsqrtEstimate})
+	return u, Expand(u.kernel, spec.ISA)
+}
+
+// Expand replaces a function's built-ins with arithmetic that suits an instruction set.
+func Expand(f *ir.Func, isa ISA) error {
+	return builtins.Expand(f, builtins.Target{FMA: isa.HasFMA(), RsqrtEstimate: rsqrtEstimate})
 }
 
 func (s Spec) check() error {
@@ -89,26 +94,36 @@ func vectorize(p *compiler.Program, kernel string, spec Spec) (*unit, error) {
 		return nil, err
 	}
 	f := u.result.Func
-	lowerDivision(f)
-	forgiveMisalignment(f)
-	lowerEstimates(f, spec.ISA)
+	legalize(f, spec.ISA)
 	if spec.ISA != AVX512 {
 		widenMasks(f)
 	}
 	opt.MergeCommon(f)
 	opt.DeadCode(f)
 	cutLongBlocks(f)
+	u.module = isolate(f)
+	return u, nil
+}
 
+// legalize rewrites what the processor would trap on, or has an instruction of its own for.
+func legalize(f *ir.Func, isa ISA) {
+	lowerDivision(f)
+	forgiveMisalignment(f)
+	lowerEstimates(f, isa)
+}
+
+// isolate gives f the name of its symbol, and returns a module of it that leaves writable variables to the loader.
+func isolate(f *ir.Func) *ir.Module {
 	// The prefix keeps a kernel named memcpy from standing in for the C library's.
 	f.Name = "kernel." + f.Name
-	u.module = ir.Slice(f)
-	for _, g := range u.module.Globals {
+	m := ir.Slice(f)
+	for _, g := range m.Globals {
 		g.Internal, g.Weak = g.ReadOnly, false
 		if !g.ReadOnly {
 			g.External, g.Init, g.Relocs = true, nil, nil
 		}
 	}
-	return u, nil
+	return m
 }
 
 // forgiveMisalignment keeps LLVM from the vector moves that fault on an address
@@ -122,7 +137,11 @@ func forgiveMisalignment(f *ir.Func) {
 }
 
 func (u *unit) llvm() (string, error) {
-	return llvmtext.Write(u.module, llvmtext.Target{Triple: toolchain.X86, Attributes: u.spec.ISA.attributes(), OneThread: ir.ScopeGroup})
+	return llvmtext.Write(u.module, u.spec.ISA.target())
+}
+
+func (isa ISA) target() llvmtext.Target {
+	return llvmtext.Target{Triple: toolchain.X86, Attributes: isa.attributes(), OneThread: ir.ScopeGroup}
 }
 
 // generate runs LLVM's code generator, and not its optimiser: that would cost

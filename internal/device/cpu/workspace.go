@@ -114,11 +114,27 @@ func (w *workspace) prepare(l *launch) error {
 	f.launch.ScratchBytes, f.launch.PrintfBuffer = uint64(scratchBytes), l.printfBuffer
 	f.call.code = C.uintptr_t(v.entry)
 	f.call.groups_x, f.call.groups_y = C.uint64_t(f.launch.NumGroups[0]), C.uint64_t(f.launch.NumGroups[1])
-	f.call.mxcsr, f.call.signal = mxcsrDefault, 0
-	if l.plan.kernel.module.program.Options.FlushDenormals {
-		f.call.mxcsr |= mxcsrFlush
-	}
+	w.arm(l.plan.kernel.module.program.Options.FlushDenormals)
 	return nil
+}
+
+// arm sets the floating-point mode of the next call, and forgets the last one's fault.
+func (w *workspace) arm(flushDenormals bool) {
+	call := &w.frame.call
+	call.mxcsr, call.signal = mxcsrDefault, 0
+	if flushDenormals {
+		call.mxcsr |= mxcsrFlush
+	}
+}
+
+// runRoutine calls a function once, with a pointer in the place of the argument block.
+func (w *workspace) runRoutine(name string, entry, pointer uintptr, flushDenormals bool) error {
+	call := &w.frame.call
+	args := call.args
+	defer func() { call.args = args }()
+	call.code, call.args, call.groups_x, call.groups_y = C.uintptr_t(entry), C.uintptr_t(pointer), 1, 1
+	w.arm(flushDenormals)
+	return w.runGroups(name, 0, 1)
 }
 
 func (w *workspace) reserveScratch(size int) error {

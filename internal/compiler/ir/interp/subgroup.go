@@ -83,46 +83,8 @@ func (m *Machine) meet(lanes []*item) {
 			continue
 		}
 		if _, regs := it.current(); in.value.Op.IsLaneOp() {
-			regs[in.result.first] = laneResult(in.value, inputs[i/size*size:min(i/size*size+size, len(inputs))], i%size)
+			regs[in.result.first] = eval.Lane(in.value, inputs[i/size*size:min(i/size*size+size, len(inputs))], i%size)
 		}
 		it.top().pc++
 	}
-}
-
-// laneResult takes the arguments of each lane, which are nil for an idle one.
-func laneResult(v *ir.Value, inputs [][]uint64, lane int) (result uint64) {
-	switch v.Op {
-	case ir.OpLaneBallot:
-		for i, args := range inputs {
-			if args != nil {
-				result |= args[0] << i
-			}
-		}
-		return result & v.Type.Mask()
-	case ir.OpLaneShuffle:
-		if from := inputs[lane][1]; from < uint64(len(inputs)) && inputs[from] != nil {
-			return inputs[from][0]
-		}
-		return eval.Unspecified & v.Type.Mask()
-	case ir.OpLaneScan:
-		if !v.Flags.Has(ir.FlagExclusive) {
-			lane++
-		}
-		inputs = inputs[:lane]
-	}
-	return reduce(ir.Op(v.Imm), v.Type, inputs)
-}
-
-func reduce(op ir.Op, t ir.Type, inputs [][]uint64) uint64 {
-	combine, result, empty := eval.Arithmetic(op, t), op.Identity(t), true
-	for _, args := range inputs {
-		switch {
-		case args == nil:
-		case empty:
-			result, empty = args[0], false
-		default:
-			result = combine(result, args[0], 0)
-		}
-	}
-	return result
 }

@@ -22,6 +22,7 @@ const maxImageBytes = 1 << 30
 // Image is a loaded object.
 type Image struct {
 	Symbols map[string]uintptr // the global ones that it defines
+	Code    []byte             // its instructions, from the start of the first section that has any
 
 	mapping []byte
 }
@@ -58,6 +59,7 @@ func Load(object []byte, resolve func(name string) (uintptr, bool)) (*Image, err
 	im := &Image{Symbols: map[string]uintptr{}, mapping: mapping}
 	start := pages.Addr(mapping)
 	l.image = mapping[pages.RoundUp(start, uintptr(l.align))-start:][:size]
+	im.Code = l.image[:l.links]
 	if err := l.link(im); err != nil {
 		im.Unload()
 		return nil, fmt.Errorf("loading machine code: %w", err)

@@ -1,0 +1,43 @@
+package core
+
+import (
+	"cmp"
+	"io"
+
+	"vitro/internal/compiler"
+	"vitro/internal/device"
+)
+
+// Execution is a launch that a tool is to run itself: see Interest.Run.
+type Execution struct {
+	*LaunchRecord
+	Launch *device.Launch // with the arguments of Running's kernel
+}
+
+// Running returns the program whose kernel is to run: another tool's Code, or else the module's own.
+func (e *Execution) Running() *compiler.Program {
+	if e.Code != nil {
+		return e.Code.Program
+	}
+	return e.Program()
+}
+
+// Paused returns what that other tool has newly found, if anything.
+func (e *Execution) Paused() string {
+	if e.paused == nil {
+		return ""
+	}
+	return e.paused(e.LaunchRecord)
+}
+
+// Plain has the device run the launch after all.
+func (e *Execution) Plain() error { return e.Queue.stream.Launch(e.Launch) }
+
+// Assembler returns what makes routines for the module, or nil if its device has none.
+func (m *Module) Assembler() device.Assembler {
+	assembler, _ := m.loaded.(device.Assembler)
+	return assembler
+}
+
+// Output returns what takes the text that kernels print.
+func (r *Runtime) Output() io.Writer { return cmp.Or[io.Writer](r.Stdout, stdout{}) }
