@@ -25,51 +25,62 @@ func (f *outputFlags) add(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.pprof, "pprof", "", "save the profile for 'go tool pprof' in `FILE`")
 }
 
-// An output is a view of the profile, and where it goes.
-type output struct {
-	file  report.Pattern // standard error, if empty
-	write func(*report.Profile, io.Writer) error
-	// spare is the view that goes to standard error if the file cannot be written, so that a run is not lost.
-	spare func(*report.Profile, io.Writer) error
+// A result is what a tool has gathered from some processes.
+type result interface {
+	FirstProcess() report.Process
 }
 
-func (f *outputFlags) outputs() []output {
-	return slices.DeleteFunc([]output{
+// An output is a view of a result, and where it goes.
+type output[R result] struct {
+	file  report.Pattern // standard error, if empty
+	write func(R, io.Writer) error
+	// spare is the view that goes to standard error if the file cannot be written, so that a run is not lost.
+	spare func(R, io.Writer) error
+}
+
+func (f *outputFlags) outputs() []output[*report.Profile] {
+	return slices.DeleteFunc([]output[*report.Profile]{
 		{report.Pattern(f.json), (*report.Profile).WriteJSON, (*report.Profile).WriteJSON},
 		{file: report.Pattern(f.html), write: html.Write},
 		{file: report.Pattern(f.pprof), write: pprof.Write},
-	}, func(o output) bool { return o.file == "" })
+	}, func(o output[*report.Profile]) bool { return o.file == "" })
 }
 
-// save writes, to each file that the pattern gives, the sum of the profiles whose processes share it.
-func (o output) save(profiles []*report.Profile) (err error) {
+// save writes, to each file that the pattern gives, the sum of the results whose processes share it.
+func (o output[R]) save(results []R, merge func(...R) R) (err error) {
 	if o.file == "" {
-		return o.write(report.Merge(profiles...), os.Stderr)
+		return o.write(merge(results...), os.Stderr)
 	}
-	shares := o.shares(profiles)
+	shares := o.shares(results)
 	for _, path := range slices.Sorted(maps.Keys(shares)) {
-		p := report.Merge(shares[path]...)
-		failure := report.WriteFile(path, func(w io.Writer) error { return o.write(p, w) })
+		sum := merge(shares[path]...)
+		failure := report.WriteFile(path, func(w io.Writer) error { return o.write(sum, w) })
 		if failure != nil && o.spare != nil {
-			failure = errors.Join(failure, o.spare(p, os.Stderr))
+			failure = errors.Join(failure, o.spare(sum, os.Stderr))
 		}
 		err = errors.Join(err, failure)
 	}
 	return err
 }
 
-// shares groups profiles by their files. One of several processes goes by the first.
-func (o output) shares(profiles []*report.Profile) map[string][]*report.Profile {
-	shares := map[string][]*report.Profile{}
-	for _, p := range profiles {
-		var first report.Process
-		if len(p.Processes) > 0 {
-			first = p.Processes[0]
-		}
-		path := o.file.For(first)
-		shares[path] = append(shares[path], p)
+// shares groups results by their files. One of several processes goes by the first.
+func (o output[R]) shares(results []R) map[string][]R {
+	shares := map[string][]R{}
+	for _, r := range results {
+		path := o.file.For(r.FirstProcess())
+		shares[path] = append(shares[path], r)
 	}
 	return shares
+}
+
+// makeWritable gives each output the pattern that writablePattern does.
+func makeWritable[R result](outputs []output[R], self report.Process) (err error) {
+	for i, o := range outputs {
+		if outputs[i].file, err = writablePattern(string(o.file), self); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // writablePattern returns the pattern for a flag's file, if it has one, once it is sure that self can write there.

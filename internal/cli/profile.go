@@ -52,16 +52,10 @@ In a file name, %p is a process id and %r an MPI rank: each gets a file of its o
 	return cmd
 }
 
-func (f *profileFlags) outputs(self report.Process) ([]output, error) {
+func (f *profileFlags) outputs(self report.Process) ([]output[*report.Profile], error) {
 	// The text goes last, so that the files are saved even if standard error is a closed pipe.
-	outputs := append(f.output.outputs(), output{report.Pattern(f.logFile), (*report.Profile).WriteText, (*report.Profile).WriteText})
-	for i, o := range outputs {
-		var err error
-		if outputs[i].file, err = writablePattern(string(o.file), self); err != nil {
-			return nil, err
-		}
-	}
-	return outputs, nil
+	outputs := append(f.output.outputs(), output[*report.Profile]{report.Pattern(f.logFile), (*report.Profile).WriteText, (*report.Profile).WriteText})
+	return outputs, makeWritable(outputs, self)
 }
 
 func (f *profileFlags) run(args []string, exit *spawn.Exit) error {
@@ -77,7 +71,7 @@ func (f *profileFlags) run(args []string, exit *spawn.Exit) error {
 	if err != nil {
 		return err
 	}
-	records, err := record(program, exit)
+	records, err := record(program, exit, settings.ProfileDir.Row, profile.Collect)
 	if exit.PID == 0 {
 		return err
 	}
@@ -93,25 +87,9 @@ func (f *profileFlags) run(args []string, exit *spawn.Exit) error {
 		addRoofs(profiles, f.start.chosen)
 	}
 	for _, o := range outputs {
-		err = errors.Join(err, o.save(profiles))
+		err = errors.Join(err, o.save(profiles, report.Merge))
 	}
 	return err
-}
-
-// record runs the program, sets exit if it started, and returns what its processes left.
-func record(program *spawn.Program, exit *spawn.Exit) (records []profile.Record, err error) {
-	folder, err := os.MkdirTemp("", "vitro-profile-")
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(folder)) }()
-	if err := exportFolder(settings.ProfileDir.Row, folder); err != nil {
-		return nil, err
-	}
-	if *exit, err = program.Run(); err != nil {
-		return nil, err
-	}
-	return profile.Collect(folder)
 }
 
 // profilesOf returns a profile for each record. It leaves out a process that only listed the

@@ -164,7 +164,7 @@ func (f *reportFlags) save(profiles []*report.Profile, inputs []string) (text *o
 	}
 	for _, o := range f.output.outputs() {
 		o.spare = nil // the inputs are still there
-		err = errors.Join(err, o.save(profiles))
+		err = errors.Join(err, o.save(profiles, report.Merge))
 	}
 	return text, err
 }

@@ -79,6 +79,23 @@ func (f *startFlags) check() error {
 	return nil
 }
 
+// record runs the program with a setting that names a new folder, sets exit if it started, and
+// returns what its processes left there.
+func record[R any](program *spawn.Program, exit *spawn.Exit, setting settings.Row, collect func(folder string) ([]R, error)) (records []R, err error) {
+	folder, err := os.MkdirTemp("", "vitro-records-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(folder)) }()
+	if err := exportFolder(setting, folder); err != nil {
+		return nil, err
+	}
+	if *exit, err = program.Run(); err != nil {
+		return nil, err
+	}
+	return collect(folder)
+}
+
 // export sets a setting, unless its flag was left out.
 func export(setting settings.Row, value string) error {
 	if value == "" {

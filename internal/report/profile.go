@@ -36,6 +36,16 @@ type Profile struct {
 	Unrecorded uint64 `json:"unrecorded,omitempty"`
 }
 
+// FirstProcess returns the process after which the profile's files are named.
+func (p *Profile) FirstProcess() Process { return first(p.Processes) }
+
+func first(processes []Process) Process {
+	if len(processes) == 0 {
+		return Process{}
+	}
+	return processes[0]
+}
+
 // A Process is one that used the driver.
 type Process struct {
 	PID  int  `json:"pid"`
