@@ -4,7 +4,6 @@ go 1.26.0
 
 require (
 	github.com/google/pprof v0.0.0-20261207092506-5fc685c84086
-	github.com/google/shlex v0.0.0-20191202100458-e7afc7fbc510
 	github.com/ianlancetaylor/demangle v0.0.0-20260724033716-83e58baca724
 	github.com/spf13/cobra v1.10.2
 	golang.org/x/sys v0.51.0

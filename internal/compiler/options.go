@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/google/shlex"
 )
 
 // Options is a string of build options, and what it means beyond the front end.
@@ -66,12 +64,20 @@ var switches = []struct {
 	{"-enable-link-options", linking, false},
 }
 
-// vendorPrefixes begin the options of other drivers that programs pass to all.
-var vendorPrefixes = []string{
-	"-cl-nv-", "-nv-", "-cl-intel-", "-ze-", "-cl-amd-", "-cl-arm-", "-qcom-", "-cl-qcom-",
-	"-fbin-", "-fno-bin-", "-fuse-native", "-save-temps", "-legacy", "-gline-tables-only",
-	"-O0", "-O1", "-O2", "-O3", "-O4", "-O5", "-Os",
-}
+// The options of other drivers, which programs pass to all.
+var (
+	vendorPrefixes = []string{
+		"-cl-nv-", "-nv-", "-cl-intel-", "-ze-", "-cl-amd-", "-cl-arm-", "-qcom-", "-cl-qcom-", "-O", "-Wb,", "-Wf,",
+		"-fbin-", "-fno-bin-", "-fuse-native", "-fsc-", "-frontend=", "-save-temps", "-legacy", "-gline-tables-only",
+		"-cl-ext=", "-cl-take-global-address", "-cl-fp64-gen-", "-cl-poison-", "-cl-auto-vectorize-", "-profiling",
+		"-fp-relaxed", "-fkernel-", "-ffast-math", "-funroll-loops",
+	}
+
+	// The value of one of these is the next word.
+	vendorValued = []string{
+		"-cl-nv-maxrregcount", "-cl-nv-opt-level", "-cl-nv-arch", "-cl-intel-reqd-eu-thread-count", "-igc_opts", "-mllvm", "-s",
+	}
+)
 
 var standards = []struct {
 	name    string
@@ -84,14 +90,14 @@ func CheckOptions(text string) error {
 	return err
 }
 
-// parseOptions splits text into words as a shell would, without expansions.
 func parseOptions(text string, st stage) (Options, error) {
 	o := Options{Text: text, Standard: 120}
-	words, err := shlex.Split(text)
-	if err != nil || strings.Contains(text, "\x00") {
-		return o, &OptionError{text, "has an unfinished quotation or escape"}
+	words, ok := splitWords(text)
+	if !ok || strings.Contains(text, "\x00") {
+		return o, &OptionError{text, "has an unfinished quotation"}
 	}
 	for rest := words; len(rest) > 0; {
+		var err error
 		if rest, err = o.take(rest[0], rest[1:], st); err != nil {
 			return o, err
 		}
@@ -106,8 +112,11 @@ func parseOptions(text string, st stage) (Options, error) {
 func (o *Options) take(word string, rest []string, st stage) ([]string, error) {
 	switch {
 	case o.takeSwitch(word, st):
+	case slices.Contains(vendorValued, word) && len(rest) > 0:
+		o.ignore(word + " " + rest[0])
+		return rest[1:], nil
 	case slices.ContainsFunc(vendorPrefixes, func(prefix string) bool { return strings.HasPrefix(word, prefix) }):
-		o.warnings += fmt.Sprintf("warning: ignoring the option %q, which is for another driver\n", word)
+		o.ignore(word)
 	case st&compiling == 0:
 		return nil, &OptionError{word, "is not a link option"}
 	case strings.HasPrefix(word, "-cl-std="):
@@ -118,6 +127,10 @@ func (o *Options) take(word string, rest []string, st stage) ([]string, error) {
 		return o.takeValue(word, rest)
 	}
 	return rest, nil
+}
+
+func (o *Options) ignore(option string) {
+	o.warnings += fmt.Sprintf("warning: ignoring the option %q, which is for another driver\n", option)
 }
 
 func (o *Options) takeSwitch(word string, st stage) bool {

@@ -1147,6 +1147,127 @@ static cl_int core_clEnqueueWriteGlobalVariableINTEL(cl_command_queue a0, cl_pro
     return f ? f(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9) : CL_OUT_OF_RESOURCES;
 }
 
+static void* core_clCreateCommandBufferKHR(cl_uint a0, const cl_command_queue* a1, const cl_properties* a2, cl_int* report)
+{
+    static vitro_slot slot;
+    __typeof__(core_clCreateCommandBufferKHR) *f = vitro_entry(&api, &slot, "vitro_clCreateCommandBufferKHR");
+    if (!f && report)
+        *report = CL_OUT_OF_RESOURCES;
+    return f ? f(a0, a1, a2, report) : NULL;
+}
+
+static cl_int core_clRetainCommandBufferKHR(void* a0)
+{
+    static vitro_slot slot;
+    __typeof__(core_clRetainCommandBufferKHR) *f = vitro_entry(&api, &slot, "vitro_clRetainCommandBufferKHR");
+    return f ? f(a0) : CL_OUT_OF_RESOURCES;
+}
+
+static cl_int core_clReleaseCommandBufferKHR(void* a0)
+{
+    static vitro_slot slot;
+    __typeof__(core_clReleaseCommandBufferKHR) *f = vitro_entry(&api, &slot, "vitro_clReleaseCommandBufferKHR");
+    return f ? f(a0) : CL_OUT_OF_RESOURCES;
+}
+
+static cl_int core_clFinalizeCommandBufferKHR(void* a0)
+{
+    static vitro_slot slot;
+    __typeof__(core_clFinalizeCommandBufferKHR) *f = vitro_entry(&api, &slot, "vitro_clFinalizeCommandBufferKHR");
+    return f ? f(a0) : CL_OUT_OF_RESOURCES;
+}
+
+static cl_int core_clGetCommandBufferInfoKHR(void* a0, cl_uint a1, size_t a2, void* a3, size_t* a4)
+{
+    static vitro_slot slot;
+    __typeof__(core_clGetCommandBufferInfoKHR) *f = vitro_entry(&api, &slot, "vitro_clGetCommandBufferInfoKHR");
+    return f ? f(a0, a1, a2, a3, a4) : CL_OUT_OF_RESOURCES;
+}
+
+static cl_int core_clEnqueueCommandBufferKHR(cl_uint a0, const cl_command_queue* a1, void* a2, cl_uint a3, const cl_event* a4, cl_event* a5)
+{
+    static vitro_slot slot;
+    __typeof__(core_clEnqueueCommandBufferKHR) *f = vitro_entry(&api, &slot, "vitro_clEnqueueCommandBufferKHR");
+    return f ? f(a0, a1, a2, a3, a4, a5) : CL_OUT_OF_RESOURCES;
+}
+
+static cl_int core_clCommandBarrierWithWaitListKHR(void* a0, cl_command_queue a1, const cl_properties* a2, cl_uint a3, const cl_uint* a4, cl_uint* a5, void** a6)
+{
+    static vitro_slot slot;
+    __typeof__(core_clCommandBarrierWithWaitListKHR) *f = vitro_entry(&api, &slot, "vitro_clCommandBarrierWithWaitListKHR");
+    return f ? f(a0, a1, a2, a3, a4, a5, a6) : CL_OUT_OF_RESOURCES;
+}
+
+static cl_int core_clCommandNDRangeKernelKHR(void* a0, cl_command_queue a1, const cl_properties* a2, cl_kernel a3, cl_uint a4, const size_t* a5, const size_t* a6, const size_t* a7, cl_uint a8, const cl_uint* a9, cl_uint* a10, void** a11)
+{
+    static vitro_slot slot;
+    __typeof__(core_clCommandNDRangeKernelKHR) *f = vitro_entry(&api, &slot, "vitro_clCommandNDRangeKernelKHR");
+    return f ? f(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11) : CL_OUT_OF_RESOURCES;
+}
+
+static cl_int core_clCommandCopyBufferKHR(void* a0, cl_command_queue a1, const cl_properties* a2, cl_mem a3, cl_mem a4, size_t a5, size_t a6, size_t a7, cl_uint a8, const cl_uint* a9, cl_uint* a10, void** a11)
+{
+    static vitro_slot slot;
+    __typeof__(core_clCommandCopyBufferKHR) *f = vitro_entry(&api, &slot, "vitro_clCommandCopyBufferKHR");
+    return f ? f(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11) : CL_OUT_OF_RESOURCES;
+}
+
+static cl_int core_clCommandCopyBufferRectKHR(void* a0, cl_command_queue a1, const cl_properties* a2, cl_mem a3, cl_mem a4, const size_t* a5, const size_t* a6, const size_t* a7, size_t a8, size_t a9, size_t a10, size_t a11, cl_uint a12, const cl_uint* a13, cl_uint* a14, void** a15)
+{
+    static vitro_slot slot;
+    __typeof__(core_clCommandCopyBufferRectKHR) *f = vitro_entry(&api, &slot, "vitro_clCommandCopyBufferRectKHR");
+    return f ? f(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15) : CL_OUT_OF_RESOURCES;
+}
+
+static cl_int core_clCommandFillBufferKHR(void* a0, cl_command_queue a1, const cl_properties* a2, cl_mem a3, const void* a4, size_t a5, size_t a6, size_t a7, cl_uint a8, const cl_uint* a9, cl_uint* a10, void** a11)
+{
+    static vitro_slot slot;
+    __typeof__(core_clCommandFillBufferKHR) *f = vitro_entry(&api, &slot, "vitro_clCommandFillBufferKHR");
+    return f ? f(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11) : CL_OUT_OF_RESOURCES;
+}
+
+static cl_int core_clCommandSVMMemcpyKHR(void* a0, cl_command_queue a1, const cl_properties* a2, void* a3, const void* a4, size_t a5, cl_uint a6, const cl_uint* a7, cl_uint* a8, void** a9)
+{
+    static vitro_slot slot;
+    __typeof__(core_clCommandSVMMemcpyKHR) *f = vitro_entry(&api, &slot, "vitro_clCommandSVMMemcpyKHR");
+    return f ? f(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9) : CL_OUT_OF_RESOURCES;
+}
+
+static cl_int core_clCommandSVMMemFillKHR(void* a0, cl_command_queue a1, const cl_properties* a2, void* a3, const void* a4, size_t a5, size_t a6, cl_uint a7, const cl_uint* a8, cl_uint* a9, void** a10)
+{
+    static vitro_slot slot;
+    __typeof__(core_clCommandSVMMemFillKHR) *f = vitro_entry(&api, &slot, "vitro_clCommandSVMMemFillKHR");
+    return f ? f(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10) : CL_OUT_OF_RESOURCES;
+}
+
+static cl_int core_clCommandCopyImageKHR(void* a0, cl_command_queue a1, const cl_properties* a2, cl_mem a3, cl_mem a4, const size_t* a5, const size_t* a6, const size_t* a7, cl_uint a8, const cl_uint* a9, cl_uint* a10, void** a11)
+{
+    static vitro_slot slot;
+    __typeof__(core_clCommandCopyImageKHR) *f = vitro_entry(&api, &slot, "vitro_clCommandCopyImageKHR");
+    return f ? f(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11) : CL_OUT_OF_RESOURCES;
+}
+
+static cl_int core_clCommandCopyImageToBufferKHR(void* a0, cl_command_queue a1, const cl_properties* a2, cl_mem a3, cl_mem a4, const size_t* a5, const size_t* a6, size_t a7, cl_uint a8, const cl_uint* a9, cl_uint* a10, void** a11)
+{
+    static vitro_slot slot;
+    __typeof__(core_clCommandCopyImageToBufferKHR) *f = vitro_entry(&api, &slot, "vitro_clCommandCopyImageToBufferKHR");
+    return f ? f(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11) : CL_OUT_OF_RESOURCES;
+}
+
+static cl_int core_clCommandCopyBufferToImageKHR(void* a0, cl_command_queue a1, const cl_properties* a2, cl_mem a3, cl_mem a4, size_t a5, const size_t* a6, const size_t* a7, cl_uint a8, const cl_uint* a9, cl_uint* a10, void** a11)
+{
+    static vitro_slot slot;
+    __typeof__(core_clCommandCopyBufferToImageKHR) *f = vitro_entry(&api, &slot, "vitro_clCommandCopyBufferToImageKHR");
+    return f ? f(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11) : CL_OUT_OF_RESOURCES;
+}
+
+static cl_int core_clCommandFillImageKHR(void* a0, cl_command_queue a1, const cl_properties* a2, cl_mem a3, const void* a4, const size_t* a5, const size_t* a6, cl_uint a7, const cl_uint* a8, cl_uint* a9, void** a10)
+{
+    static vitro_slot slot;
+    __typeof__(core_clCommandFillImageKHR) *f = vitro_entry(&api, &slot, "vitro_clCommandFillImageKHR");
+    return f ? f(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10) : CL_OUT_OF_RESOURCES;
+}
+
 
 #define DISPATCH(X) \
     X(clGetPlatformIDs, get_platform_ids) \
@@ -1311,7 +1432,24 @@ static cl_int core_clEnqueueWriteGlobalVariableINTEL(cl_command_queue a0, cl_pro
     X(clEnqueueMemAdviseINTEL, core_clEnqueueMemAdviseINTEL) \
     X(clGetDeviceGlobalVariablePointerINTEL, core_clGetDeviceGlobalVariablePointerINTEL) \
     X(clEnqueueReadGlobalVariableINTEL, core_clEnqueueReadGlobalVariableINTEL) \
-    X(clEnqueueWriteGlobalVariableINTEL, core_clEnqueueWriteGlobalVariableINTEL)
+    X(clEnqueueWriteGlobalVariableINTEL, core_clEnqueueWriteGlobalVariableINTEL) \
+    X(clCreateCommandBufferKHR, core_clCreateCommandBufferKHR) \
+    X(clRetainCommandBufferKHR, core_clRetainCommandBufferKHR) \
+    X(clReleaseCommandBufferKHR, core_clReleaseCommandBufferKHR) \
+    X(clFinalizeCommandBufferKHR, core_clFinalizeCommandBufferKHR) \
+    X(clGetCommandBufferInfoKHR, core_clGetCommandBufferInfoKHR) \
+    X(clEnqueueCommandBufferKHR, core_clEnqueueCommandBufferKHR) \
+    X(clCommandBarrierWithWaitListKHR, core_clCommandBarrierWithWaitListKHR) \
+    X(clCommandNDRangeKernelKHR, core_clCommandNDRangeKernelKHR) \
+    X(clCommandCopyBufferKHR, core_clCommandCopyBufferKHR) \
+    X(clCommandCopyBufferRectKHR, core_clCommandCopyBufferRectKHR) \
+    X(clCommandFillBufferKHR, core_clCommandFillBufferKHR) \
+    X(clCommandSVMMemcpyKHR, core_clCommandSVMMemcpyKHR) \
+    X(clCommandSVMMemFillKHR, core_clCommandSVMMemFillKHR) \
+    X(clCommandCopyImageKHR, core_clCommandCopyImageKHR) \
+    X(clCommandCopyImageToBufferKHR, core_clCommandCopyImageToBufferKHR) \
+    X(clCommandCopyBufferToImageKHR, core_clCommandCopyBufferToImageKHR) \
+    X(clCommandFillImageKHR, core_clCommandFillImageKHR)
 
 #define DEVICE_SETTING "VITRO_DEVICE"
 
@@ -1320,6 +1458,8 @@ static cl_int core_clEnqueueWriteGlobalVariableINTEL(cl_command_queue a0, cl_pro
     X("cl_khr_extended_versioning", 0x400000) \
     X("cl_khr_create_command_queue", 0x400000) \
     X("cl_khr_il_program", 0x400000) \
+    X("cl_khr_command_buffer", 0x9008) \
+    X("cl_khr_device_uuid", 0x400000) \
     X("cl_arm_shared_virtual_memory", 0x400000) \
     X("cl_intel_unified_shared_memory", 0x400000) \
     X("cl_intel_required_subgroup_size", 0x400000) \
@@ -1333,7 +1473,7 @@ static cl_int core_clEnqueueWriteGlobalVariableINTEL(cl_command_queue a0, cl_pro
     X("cl_khr_int64_base_atomics", 0x400000) \
     X("cl_khr_int64_extended_atomics", 0x400000) \
     X("cl_khr_extended_bit_ops", 0x400000) \
-    X("cl_khr_integer_dot_product", 0x400000) \
+    X("cl_khr_integer_dot_product", 0x800000) \
     X("cl_ext_float_atomics", 0x400000) \
     X("cl_khr_subgroups", 0x400000) \
     X("cl_khr_subgroup_extended_types", 0x400000) \

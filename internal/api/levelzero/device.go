@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"vitro/internal/api/glue"
 	"vitro/internal/api/handle"
 	"vitro/internal/api/levelzero/ze"
 	"vitro/internal/core"
@@ -51,7 +52,7 @@ func exposeDevices(all []device.Device) []*zeDevice {
 }
 
 func newDevice(d device.Device, place string) *zeDevice {
-	made := &zeDevice{Device: d, uuid: uuidOf(fmt.Sprintf("device %s %s", place, d.Info().Name))}
+	made := &zeDevice{Device: d, uuid: glue.DeviceUUID(place, d)}
 	_ = publish(&devices, made, &made.handle, new(uintptr)) // it can only leave the handle null
 	return made
 }

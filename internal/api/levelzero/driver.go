@@ -12,7 +12,6 @@ package levelzero
 import "C"
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"slices"
 	"unsafe"
@@ -97,17 +96,12 @@ func driverGetApiVersion(_ *driver, version *uint32) error { //nolint:revive // 
 func driverGetProperties(_ *driver, p *ze.DriverProperties) error {
 	var major, minor, patch uint32
 	_, _ = fmt.Sscanf(glue.DriverVersion(), "%d.%d.%d", &major, &minor, &patch) // what is missing stays zero
-	p.UUID = uuidOf("driver " + glue.DriverVersion())
+	p.UUID = glue.DriverUUID()
 	p.DriverVersion = max(major<<24|minor<<16|patch, 1) // zero is no version
 	if free := ze.Chained[ze.DriverMemoryFreeExtProperties](&p.Base, ze.STRUCTURE_TYPE_DRIVER_MEMORY_FREE_EXT_PROPERTIES); free != nil {
 		free.FreePolicies = freePolicies
 	}
 	return nil
-}
-
-func uuidOf(name string) [16]byte {
-	sum := sha256.Sum256([]byte("Vitro " + name))
-	return [16]byte(sum[:])
 }
 
 func driverGetIpcProperties(_ *driver, p *ze.DriverIPCProperties) error { return give(&p.Flags, 0) }

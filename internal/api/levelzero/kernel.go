@@ -190,7 +190,7 @@ func kernelGetProperties(k *kernel, p *ze.KernelProperties) error {
 		RequiredSubgroupSize: uint32(k.Info.SubgroupSize), MaxSubgroupSize: uint32(subgroup),
 		MaxNumSubgroups: uint32((k.Limits.MaxGroupSize + subgroup - 1) / subgroup),
 		LocalMemSize:    uint32(k.LocalBytes()), PrivateMemSize: uint32(k.Limits.PrivateBytes),
-		UUID: ze.KernelUUID{Kid: uuidOf(program + k.Name), Mid: uuidOf(program)},
+		UUID: ze.KernelUUID{Kid: glue.UUID(program + k.Name), Mid: glue.UUID(program)},
 	}
 	const preferred = ze.STRUCTURE_TYPE_KERNEL_PREFERRED_GROUP_SIZE_PROPERTIES
 	if more := ze.Chained[ze.KernelPreferredGroupSizeProperties](&p.Base, preferred); more != nil {

@@ -84,7 +84,7 @@ func deviceGetModuleProperties(d *zeDevice, p *ze.DeviceModuleProperties) error 
 		Flags:     ze.DEVICE_MODULE_FLAG_FP16 | ze.DEVICE_MODULE_FLAG_FP64 | ze.DEVICE_MODULE_FLAG_INT64_ATOMICS,
 		Fp16flags: arithmetic, Fp32flags: arithmetic | ze.DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT, Fp64flags: arithmetic,
 		MaxArgumentsSize: uint32(info.MaxArgBytes), PrintfBufferSize: uint32(info.PrintfBytes),
-		NativeKernelSupported: uuidOf("program binary"),
+		NativeKernelSupported: glue.UUID("program binary"),
 	}
 	if atomics := ze.Chained[ze.FloatAtomicExtProperties](&p.Base, ze.STRUCTURE_TYPE_FLOAT_ATOMIC_EXT_PROPERTIES); atomics != nil {
 		const all = ze.DEVICE_FP_ATOMIC_EXT_FLAG_GLOBAL_LOAD_STORE | ze.DEVICE_FP_ATOMIC_EXT_FLAG_LOCAL_LOAD_STORE |

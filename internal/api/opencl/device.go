@@ -2,6 +2,7 @@ package opencl
 
 import (
 	"slices"
+	"strconv"
 	"unsafe"
 
 	"vitro/internal/api/opencl/cl"
@@ -12,6 +13,7 @@ import (
 type clDevice struct {
 	object
 	core      device.Device
+	place     string    // as glue.DeviceUUID takes it
 	parent    *clDevice // nil for a root device, which never ends
 	partition []uint64  // the properties that made a sub-device
 }
@@ -131,7 +133,7 @@ func createSubDevices(d *clDevice, first *uint64, room uint32, ids *uintptr, cou
 	}
 	return publishAll(&devices, ids, len(parts), func(i int) (*clDevice, error) {
 		d.hold()
-		return &clDevice{core: parts[i], parent: d, partition: partition}, nil
+		return &clDevice{core: parts[i], place: d.place + "." + strconv.Itoa(i), parent: d, partition: partition}, nil
 	})
 }
 

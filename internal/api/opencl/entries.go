@@ -524,7 +524,7 @@ func vitro_clEnqueueReadBuffer(a0 uintptr, a1 uintptr, a2 uint32, a3 uint64, a4 
 		result = int32(cl.INVALID_MEM_OBJECT)
 		return
 	}
-	return codeOf(enqueueReadBuffer(o0, o1, a2 != 0, a3, a4, a5, order{cl.COMMAND_READ_BUFFER, handleList{a6, a7}, a8}))
+	return codeOf(enqueueReadBuffer(o0, o1, a2 != 0, a3, a4, a5, order{command: cl.COMMAND_READ_BUFFER, waits: handleList{a6, a7}, event: a8}))
 }
 
 //export vitro_clEnqueueWriteBuffer
@@ -546,7 +546,7 @@ func vitro_clEnqueueWriteBuffer(a0 uintptr, a1 uintptr, a2 uint32, a3 uint64, a4
 		result = int32(cl.INVALID_MEM_OBJECT)
 		return
 	}
-	return codeOf(enqueueWriteBuffer(o0, o1, a2 != 0, a3, a4, a5, order{cl.COMMAND_WRITE_BUFFER, handleList{a6, a7}, a8}))
+	return codeOf(enqueueWriteBuffer(o0, o1, a2 != 0, a3, a4, a5, order{command: cl.COMMAND_WRITE_BUFFER, waits: handleList{a6, a7}, event: a8}))
 }
 
 //export vitro_clEnqueueCopyBuffer
@@ -573,7 +573,7 @@ func vitro_clEnqueueCopyBuffer(a0 uintptr, a1 uintptr, a2 uintptr, a3 uint64, a4
 		result = int32(cl.INVALID_MEM_OBJECT)
 		return
 	}
-	return codeOf(enqueueCopyBuffer(o0, o1, o2, a3, a4, a5, order{cl.COMMAND_COPY_BUFFER, handleList{a6, a7}, a8}))
+	return codeOf(enqueueCopyBuffer(o0, o1, o2, a3, a4, a5, order{command: cl.COMMAND_COPY_BUFFER, waits: handleList{a6, a7}, event: a8}))
 }
 
 //export vitro_clEnqueueReadBufferRect
@@ -595,7 +595,7 @@ func vitro_clEnqueueReadBufferRect(a0 uintptr, a1 uintptr, a2 uint32, a3 *uint64
 		result = int32(cl.INVALID_MEM_OBJECT)
 		return
 	}
-	return codeOf(enqueueReadBufferRect(o0, o1, a2 != 0, rectangle{a3, a5, a6, a7}, rectangle{a4, a5, a8, a9}, a10, order{cl.COMMAND_READ_BUFFER_RECT, handleList{a11, a12}, a13}))
+	return codeOf(enqueueReadBufferRect(o0, o1, a2 != 0, rectangle{a3, a5, a6, a7}, rectangle{a4, a5, a8, a9}, a10, order{command: cl.COMMAND_READ_BUFFER_RECT, waits: handleList{a11, a12}, event: a13}))
 }
 
 //export vitro_clEnqueueWriteBufferRect
@@ -617,7 +617,7 @@ func vitro_clEnqueueWriteBufferRect(a0 uintptr, a1 uintptr, a2 uint32, a3 *uint6
 		result = int32(cl.INVALID_MEM_OBJECT)
 		return
 	}
-	return codeOf(enqueueWriteBufferRect(o0, o1, a2 != 0, rectangle{a3, a5, a6, a7}, rectangle{a4, a5, a8, a9}, a10, order{cl.COMMAND_WRITE_BUFFER_RECT, handleList{a11, a12}, a13}))
+	return codeOf(enqueueWriteBufferRect(o0, o1, a2 != 0, rectangle{a3, a5, a6, a7}, rectangle{a4, a5, a8, a9}, a10, order{command: cl.COMMAND_WRITE_BUFFER_RECT, waits: handleList{a11, a12}, event: a13}))
 }
 
 //export vitro_clEnqueueCopyBufferRect
@@ -644,7 +644,7 @@ func vitro_clEnqueueCopyBufferRect(a0 uintptr, a1 uintptr, a2 uintptr, a3 *uint6
 		result = int32(cl.INVALID_MEM_OBJECT)
 		return
 	}
-	return codeOf(enqueueCopyBufferRect(o0, o1, o2, rectangle{a3, a5, a6, a7}, rectangle{a4, a5, a8, a9}, order{cl.COMMAND_COPY_BUFFER_RECT, handleList{a10, a11}, a12}))
+	return codeOf(enqueueCopyBufferRect(o0, o1, o2, rectangle{a3, a5, a6, a7}, rectangle{a4, a5, a8, a9}, order{command: cl.COMMAND_COPY_BUFFER_RECT, waits: handleList{a10, a11}, event: a12}))
 }
 
 //export vitro_clEnqueueFillBuffer
@@ -666,7 +666,7 @@ func vitro_clEnqueueFillBuffer(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 uin
 		result = int32(cl.INVALID_MEM_OBJECT)
 		return
 	}
-	return codeOf(enqueueFillBuffer(o0, o1, a2, a3, a4, a5, order{cl.COMMAND_FILL_BUFFER, handleList{a6, a7}, a8}))
+	return codeOf(enqueueFillBuffer(o0, o1, a2, a3, a4, a5, order{command: cl.COMMAND_FILL_BUFFER, waits: handleList{a6, a7}, event: a8}))
 }
 
 //export vitro_clEnqueueMapBuffer
@@ -689,7 +689,7 @@ func vitro_clEnqueueMapBuffer(a0 uintptr, a1 uintptr, a2 uint32, a3 uint64, a4 u
 		result = int32(cl.INVALID_MEM_OBJECT)
 		return
 	}
-	value, err := enqueueMapBuffer(o0, o1, a2 != 0, a3, a4, a5, order{cl.COMMAND_MAP_BUFFER, handleList{a6, a7}, a8})
+	value, err := enqueueMapBuffer(o0, o1, a2 != 0, a3, a4, a5, order{command: cl.COMMAND_MAP_BUFFER, waits: handleList{a6, a7}, event: a8})
 	result = codeOf(err)
 	return
 }
@@ -713,7 +713,7 @@ func vitro_clEnqueueUnmapMemObject(a0 uintptr, a1 uintptr, a2 uintptr, a3 uint32
 		result = int32(cl.INVALID_MEM_OBJECT)
 		return
 	}
-	return codeOf(enqueueUnmapMemObject(o0, o1, a2, order{cl.COMMAND_UNMAP_MEM_OBJECT, handleList{a3, a4}, a5}))
+	return codeOf(enqueueUnmapMemObject(o0, o1, a2, order{command: cl.COMMAND_UNMAP_MEM_OBJECT, waits: handleList{a3, a4}, event: a5}))
 }
 
 //export vitro_clEnqueueMigrateMemObjects
@@ -730,7 +730,7 @@ func vitro_clEnqueueMigrateMemObjects(a0 uintptr, a1 uint32, a2 *uintptr, a3 uin
 		result = int32(cl.INVALID_COMMAND_QUEUE)
 		return
 	}
-	return codeOf(enqueueMigrateMemObjects(o0, handleList{a1, a2}, a3, order{cl.COMMAND_MIGRATE_MEM_OBJECTS, handleList{a4, a5}, a6}))
+	return codeOf(enqueueMigrateMemObjects(o0, handleList{a1, a2}, a3, order{command: cl.COMMAND_MIGRATE_MEM_OBJECTS, waits: handleList{a4, a5}, event: a6}))
 }
 
 //export vitro_clSVMAlloc
@@ -784,7 +784,7 @@ func vitro_clEnqueueSVMFree(a0 uintptr, a1 uint32, a2 *uintptr, a3 uintptr, a4 u
 		result = int32(cl.INVALID_COMMAND_QUEUE)
 		return
 	}
-	return codeOf(enqueueSVMFree(o0, a1, a2, callback{glue.Func(a3), a4}, order{cl.COMMAND_SVM_FREE, handleList{a5, a6}, a7}))
+	return codeOf(enqueueSVMFree(o0, a1, a2, callback{glue.Func(a3), a4}, order{command: cl.COMMAND_SVM_FREE, waits: handleList{a5, a6}, event: a7}))
 }
 
 //export vitro_clEnqueueSVMMemcpy
@@ -801,7 +801,7 @@ func vitro_clEnqueueSVMMemcpy(a0 uintptr, a1 uint32, a2 unsafe.Pointer, a3 unsaf
 		result = int32(cl.INVALID_COMMAND_QUEUE)
 		return
 	}
-	return codeOf(enqueueMemcpy(o0, a1 != 0, a2, a3, a4, order{cl.COMMAND_SVM_MEMCPY, handleList{a5, a6}, a7}))
+	return codeOf(enqueueMemcpy(o0, a1 != 0, a2, a3, a4, order{command: cl.COMMAND_SVM_MEMCPY, waits: handleList{a5, a6}, event: a7}))
 }
 
 //export vitro_clEnqueueSVMMemFill
@@ -818,7 +818,7 @@ func vitro_clEnqueueSVMMemFill(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Pointer,
 		result = int32(cl.INVALID_COMMAND_QUEUE)
 		return
 	}
-	return codeOf(enqueueMemFill(o0, a1, a2, a3, a4, order{cl.COMMAND_SVM_MEMFILL, handleList{a5, a6}, a7}))
+	return codeOf(enqueueMemFill(o0, a1, a2, a3, a4, order{command: cl.COMMAND_SVM_MEMFILL, waits: handleList{a5, a6}, event: a7}))
 }
 
 //export vitro_clEnqueueSVMMap
@@ -835,7 +835,7 @@ func vitro_clEnqueueSVMMap(a0 uintptr, a1 uint32, a2 uint64, a3 uintptr, a4 uint
 		result = int32(cl.INVALID_COMMAND_QUEUE)
 		return
 	}
-	return codeOf(enqueueSVMMap(o0, a1 != 0, a2, a3, a4, order{cl.COMMAND_SVM_MAP, handleList{a5, a6}, a7}))
+	return codeOf(enqueueSVMMap(o0, a1 != 0, a2, a3, a4, order{command: cl.COMMAND_SVM_MAP, waits: handleList{a5, a6}, event: a7}))
 }
 
 //export vitro_clEnqueueSVMUnmap
@@ -852,7 +852,7 @@ func vitro_clEnqueueSVMUnmap(a0 uintptr, a1 uintptr, a2 uint32, a3 *uintptr, a4 
 		result = int32(cl.INVALID_COMMAND_QUEUE)
 		return
 	}
-	return codeOf(enqueueSVMUnmap(o0, a1, order{cl.COMMAND_SVM_UNMAP, handleList{a2, a3}, a4}))
+	return codeOf(enqueueSVMUnmap(o0, a1, order{command: cl.COMMAND_SVM_UNMAP, waits: handleList{a2, a3}, event: a4}))
 }
 
 //export vitro_clEnqueueSVMMigrateMem
@@ -869,7 +869,7 @@ func vitro_clEnqueueSVMMigrateMem(a0 uintptr, a1 uint32, a2 *uintptr, a3 *uint64
 		result = int32(cl.INVALID_COMMAND_QUEUE)
 		return
 	}
-	return codeOf(enqueueSVMMigrateMem(o0, a1, a2, a3, a4, order{cl.COMMAND_SVM_MIGRATE_MEM, handleList{a5, a6}, a7}))
+	return codeOf(enqueueSVMMigrateMem(o0, a1, a2, a3, a4, order{command: cl.COMMAND_SVM_MIGRATE_MEM, waits: handleList{a5, a6}, event: a7}))
 }
 
 //export vitro_clCreateProgramWithSource
@@ -1340,7 +1340,7 @@ func vitro_clEnqueueNDRangeKernel(a0 uintptr, a1 uintptr, a2 uint32, a3 *uint64,
 		result = int32(cl.INVALID_KERNEL)
 		return
 	}
-	return codeOf(enqueueNDRangeKernel(o0, o1, a2, a3, a4, a5, order{cl.COMMAND_NDRANGE_KERNEL, handleList{a6, a7}, a8}))
+	return codeOf(enqueueNDRangeKernel(o0, o1, a2, a3, a4, a5, order{command: cl.COMMAND_NDRANGE_KERNEL, waits: handleList{a6, a7}, event: a8}))
 }
 
 //export vitro_clEnqueueTask
@@ -1362,7 +1362,7 @@ func vitro_clEnqueueTask(a0 uintptr, a1 uintptr, a2 uint32, a3 *uintptr, a4 *uin
 		result = int32(cl.INVALID_KERNEL)
 		return
 	}
-	return codeOf(enqueueTask(o0, o1, order{cl.COMMAND_TASK, handleList{a2, a3}, a4}))
+	return codeOf(enqueueTask(o0, o1, order{command: cl.COMMAND_TASK, waits: handleList{a2, a3}, event: a4}))
 }
 
 //export vitro_clCreateUserEvent
@@ -1513,7 +1513,7 @@ func vitro_clEnqueueMarkerWithWaitList(a0 uintptr, a1 uint32, a2 *uintptr, a3 *u
 		result = int32(cl.INVALID_COMMAND_QUEUE)
 		return
 	}
-	return codeOf(enqueueMarkerWithWaitList(o0, order{cl.COMMAND_MARKER, handleList{a1, a2}, a3}))
+	return codeOf(enqueueMarkerWithWaitList(o0, order{command: cl.COMMAND_MARKER, waits: handleList{a1, a2}, event: a3}))
 }
 
 //export vitro_clEnqueueBarrierWithWaitList
@@ -1530,7 +1530,7 @@ func vitro_clEnqueueBarrierWithWaitList(a0 uintptr, a1 uint32, a2 *uintptr, a3 *
 		result = int32(cl.INVALID_COMMAND_QUEUE)
 		return
 	}
-	return codeOf(enqueueBarrierWithWaitList(o0, order{cl.COMMAND_BARRIER, handleList{a1, a2}, a3}))
+	return codeOf(enqueueBarrierWithWaitList(o0, order{command: cl.COMMAND_BARRIER, waits: handleList{a1, a2}, event: a3}))
 }
 
 //export vitro_clEnqueueMarker
@@ -2377,7 +2377,7 @@ func vitro_clEnqueueSVMFreeARM(a0 uintptr, a1 uint32, a2 *uintptr, a3 uintptr, a
 		result = int32(cl.INVALID_COMMAND_QUEUE)
 		return
 	}
-	return codeOf(enqueueSVMFree(o0, a1, a2, callback{glue.Func(a3), a4}, order{cl.COMMAND_SVM_FREE_ARM, handleList{a5, a6}, a7}))
+	return codeOf(enqueueSVMFree(o0, a1, a2, callback{glue.Func(a3), a4}, order{command: cl.COMMAND_SVM_FREE_ARM, waits: handleList{a5, a6}, event: a7}))
 }
 
 //export vitro_clEnqueueSVMMemcpyARM
@@ -2394,7 +2394,7 @@ func vitro_clEnqueueSVMMemcpyARM(a0 uintptr, a1 uint32, a2 unsafe.Pointer, a3 un
 		result = int32(cl.INVALID_COMMAND_QUEUE)
 		return
 	}
-	return codeOf(enqueueMemcpy(o0, a1 != 0, a2, a3, a4, order{cl.COMMAND_SVM_MEMCPY_ARM, handleList{a5, a6}, a7}))
+	return codeOf(enqueueMemcpy(o0, a1 != 0, a2, a3, a4, order{command: cl.COMMAND_SVM_MEMCPY_ARM, waits: handleList{a5, a6}, event: a7}))
 }
 
 //export vitro_clEnqueueSVMMemFillARM
@@ -2411,7 +2411,7 @@ func vitro_clEnqueueSVMMemFillARM(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Point
 		result = int32(cl.INVALID_COMMAND_QUEUE)
 		return
 	}
-	return codeOf(enqueueMemFill(o0, a1, a2, a3, a4, order{cl.COMMAND_SVM_MEMFILL_ARM, handleList{a5, a6}, a7}))
+	return codeOf(enqueueMemFill(o0, a1, a2, a3, a4, order{command: cl.COMMAND_SVM_MEMFILL_ARM, waits: handleList{a5, a6}, event: a7}))
 }
 
 //export vitro_clEnqueueSVMMapARM
@@ -2428,7 +2428,7 @@ func vitro_clEnqueueSVMMapARM(a0 uintptr, a1 uint32, a2 uint64, a3 uintptr, a4 u
 		result = int32(cl.INVALID_COMMAND_QUEUE)
 		return
 	}
-	return codeOf(enqueueSVMMap(o0, a1 != 0, a2, a3, a4, order{cl.COMMAND_SVM_MAP_ARM, handleList{a5, a6}, a7}))
+	return codeOf(enqueueSVMMap(o0, a1 != 0, a2, a3, a4, order{command: cl.COMMAND_SVM_MAP_ARM, waits: handleList{a5, a6}, event: a7}))
 }
 
 //export vitro_clEnqueueSVMUnmapARM
@@ -2445,7 +2445,7 @@ func vitro_clEnqueueSVMUnmapARM(a0 uintptr, a1 uintptr, a2 uint32, a3 *uintptr, 
 		result = int32(cl.INVALID_COMMAND_QUEUE)
 		return
 	}
-	return codeOf(enqueueSVMUnmap(o0, a1, order{cl.COMMAND_SVM_UNMAP_ARM, handleList{a2, a3}, a4}))
+	return codeOf(enqueueSVMUnmap(o0, a1, order{command: cl.COMMAND_SVM_UNMAP_ARM, waits: handleList{a2, a3}, event: a4}))
 }
 
 //export vitro_clSetKernelArgSVMPointerARM
@@ -2629,7 +2629,7 @@ func vitro_clEnqueueMemcpyINTEL(a0 uintptr, a1 uint32, a2 unsafe.Pointer, a3 uns
 		result = int32(cl.INVALID_COMMAND_QUEUE)
 		return
 	}
-	return codeOf(enqueueMemcpy(o0, a1 != 0, a2, a3, a4, order{cl.COMMAND_MEMCPY_INTEL, handleList{a5, a6}, a7}))
+	return codeOf(enqueueMemcpy(o0, a1 != 0, a2, a3, a4, order{command: cl.COMMAND_MEMCPY_INTEL, waits: handleList{a5, a6}, event: a7}))
 }
 
 //export vitro_clEnqueueMemFillINTEL
@@ -2646,7 +2646,7 @@ func vitro_clEnqueueMemFillINTEL(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Pointe
 		result = int32(cl.INVALID_COMMAND_QUEUE)
 		return
 	}
-	return codeOf(enqueueMemFill(o0, a1, a2, a3, a4, order{cl.COMMAND_MEMFILL_INTEL, handleList{a5, a6}, a7}))
+	return codeOf(enqueueMemFill(o0, a1, a2, a3, a4, order{command: cl.COMMAND_MEMFILL_INTEL, waits: handleList{a5, a6}, event: a7}))
 }
 
 //export vitro_clEnqueueMemsetINTEL
@@ -2663,7 +2663,7 @@ func vitro_clEnqueueMemsetINTEL(a0 uintptr, a1 unsafe.Pointer, a2 int32, a3 uint
 		result = int32(cl.INVALID_COMMAND_QUEUE)
 		return
 	}
-	return codeOf(enqueueMemset(o0, a1, a2, a3, order{cl.COMMAND_MEMFILL_INTEL, handleList{a4, a5}, a6}))
+	return codeOf(enqueueMemset(o0, a1, a2, a3, order{command: cl.COMMAND_MEMFILL_INTEL, waits: handleList{a4, a5}, event: a6}))
 }
 
 //export vitro_clEnqueueMigrateMemINTEL
@@ -2680,7 +2680,7 @@ func vitro_clEnqueueMigrateMemINTEL(a0 uintptr, a1 uintptr, a2 uint64, a3 uint64
 		result = int32(cl.INVALID_COMMAND_QUEUE)
 		return
 	}
-	return codeOf(enqueueMigrateMem(o0, a1, a2, a3, order{cl.COMMAND_MIGRATEMEM_INTEL, handleList{a4, a5}, a6}))
+	return codeOf(enqueueMigrateMem(o0, a1, a2, a3, order{command: cl.COMMAND_MIGRATEMEM_INTEL, waits: handleList{a4, a5}, event: a6}))
 }
 
 //export vitro_clEnqueueMemAdviseINTEL
@@ -2697,7 +2697,7 @@ func vitro_clEnqueueMemAdviseINTEL(a0 uintptr, a1 uintptr, a2 uint64, a3 uint32,
 		result = int32(cl.INVALID_COMMAND_QUEUE)
 		return
 	}
-	return codeOf(enqueueMemAdvise(o0, a1, a2, a3, order{cl.COMMAND_MEMADVISE_INTEL, handleList{a4, a5}, a6}))
+	return codeOf(enqueueMemAdvise(o0, a1, a2, a3, order{command: cl.COMMAND_MEMADVISE_INTEL, waits: handleList{a4, a5}, event: a6}))
 }
 
 //export vitro_clGetDeviceGlobalVariablePointerINTEL
@@ -2741,7 +2741,7 @@ func vitro_clEnqueueReadGlobalVariableINTEL(a0 uintptr, a1 uintptr, a2 *byte, a3
 		result = int32(cl.INVALID_PROGRAM)
 		return
 	}
-	return codeOf(enqueueReadVariable(o0, o1, a2, a3 != 0, a4, a5, a6, order{cl.COMMAND_READ_GLOBAL_VARIABLE_INTEL, handleList{a7, a8}, a9}))
+	return codeOf(enqueueReadVariable(o0, o1, a2, a3 != 0, a4, a5, a6, order{command: cl.COMMAND_READ_GLOBAL_VARIABLE_INTEL, waits: handleList{a7, a8}, event: a9}))
 }
 
 //export vitro_clEnqueueWriteGlobalVariableINTEL
@@ -2763,7 +2763,328 @@ func vitro_clEnqueueWriteGlobalVariableINTEL(a0 uintptr, a1 uintptr, a2 *byte, a
 		result = int32(cl.INVALID_PROGRAM)
 		return
 	}
-	return codeOf(enqueueWriteVariable(o0, o1, a2, a3 != 0, a4, a5, a6, order{cl.COMMAND_WRITE_GLOBAL_VARIABLE_INTEL, handleList{a7, a8}, a9}))
+	return codeOf(enqueueWriteVariable(o0, o1, a2, a3 != 0, a4, a5, a6, order{command: cl.COMMAND_WRITE_GLOBAL_VARIABLE_INTEL, waits: handleList{a7, a8}, event: a9}))
+}
+
+//export vitro_clCreateCommandBufferKHR
+func vitro_clCreateCommandBufferKHR(a0 uint32, a1 *uintptr, a2 *uint64, report *int32) (value uintptr) {
+	var result int32
+	if calls.Observed() {
+		defer guard.Watch("clCreateCommandBufferKHR").End(&result, &value, func() []string {
+			return []string{show.Value(a0), show.List(a0, a1), show.Properties(a2, queryName)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCreateCommandBufferKHR", &result, report)
+	value, err := createCommandBuffer(handleList{a0, a1}, a2)
+	result = codeOf(err)
+	return
+}
+
+//export vitro_clRetainCommandBufferKHR
+func vitro_clRetainCommandBufferKHR(a0 uintptr) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("clRetainCommandBufferKHR").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clRetainCommandBufferKHR", &result, nil)
+	o0 := commandBuffers.Lookup(a0)
+	if o0 == nil {
+		result = int32(cl.INVALID_COMMAND_BUFFER_KHR)
+		return
+	}
+	return codeOf(retain(o0))
+}
+
+//export vitro_clReleaseCommandBufferKHR
+func vitro_clReleaseCommandBufferKHR(a0 uintptr) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("clReleaseCommandBufferKHR").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clReleaseCommandBufferKHR", &result, nil)
+	o0 := commandBuffers.Lookup(a0)
+	if o0 == nil {
+		result = int32(cl.INVALID_COMMAND_BUFFER_KHR)
+		return
+	}
+	return codeOf(release(o0))
+}
+
+//export vitro_clFinalizeCommandBufferKHR
+func vitro_clFinalizeCommandBufferKHR(a0 uintptr) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("clFinalizeCommandBufferKHR").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clFinalizeCommandBufferKHR", &result, nil)
+	o0 := commandBuffers.Lookup(a0)
+	if o0 == nil {
+		result = int32(cl.INVALID_COMMAND_BUFFER_KHR)
+		return
+	}
+	return codeOf(finalizeCommandBuffer(o0))
+}
+
+//export vitro_clGetCommandBufferInfoKHR
+func vitro_clGetCommandBufferInfoKHR(a0 uintptr, a1 uint32, a2 uint64, a3 unsafe.Pointer, a4 *uint64) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("clGetCommandBufferInfoKHR").End(&result, nil, func() []string {
+			return []string{show.Value(a0), queryName(a1), show.Value(a2), show.Answer(a2, a3, a4), show.Value(a4)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clGetCommandBufferInfoKHR", &result, nil)
+	o0 := commandBuffers.Lookup(a0)
+	if o0 == nil {
+		result = int32(cl.INVALID_COMMAND_BUFFER_KHR)
+		return
+	}
+	return codeOf(getCommandBufferInfo(o0, a1, answer{a2, a3, a4}))
+}
+
+//export vitro_clEnqueueCommandBufferKHR
+func vitro_clEnqueueCommandBufferKHR(a0 uint32, a1 *uintptr, a2 uintptr, a3 uint32, a4 *uintptr, a5 *uintptr) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueCommandBufferKHR").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.List(a0, a1), show.Value(a2), show.Value(a3), show.List(a3, a4), show.Value(a5)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueCommandBufferKHR", &result, nil)
+	o1 := commandBuffers.Lookup(a2)
+	if o1 == nil {
+		result = int32(cl.INVALID_COMMAND_BUFFER_KHR)
+		return
+	}
+	return codeOf(enqueueCommandBuffer(handleList{a0, a1}, o1, order{command: cl.COMMAND_COMMAND_BUFFER_KHR, waits: handleList{a3, a4}, event: a5}))
+}
+
+//export vitro_clCommandBarrierWithWaitListKHR
+func vitro_clCommandBarrierWithWaitListKHR(a0 uintptr, a1 uintptr, a2 *uint64, a3 uint32, a4 *uint32, a5 *uint32, a6 *uintptr) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("clCommandBarrierWithWaitListKHR").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.Value(a6)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCommandBarrierWithWaitListKHR", &result, nil)
+	o0 := commandBuffers.Lookup(a0)
+	if o0 == nil {
+		result = int32(cl.INVALID_COMMAND_BUFFER_KHR)
+		return
+	}
+	return codeOf(commandBarrier(o0, recorder{a1, a2}, syncPoints{a3, a4, a5, a6}))
+}
+
+//export vitro_clCommandNDRangeKernelKHR
+func vitro_clCommandNDRangeKernelKHR(a0 uintptr, a1 uintptr, a2 *uint64, a3 uintptr, a4 uint32, a5 *uint64, a6 *uint64, a7 *uint64, a8 uint32, a9 *uint32, a10 *uint32, a11 *uintptr) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("clCommandNDRangeKernelKHR").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.List(min(a4, 3), a5), show.List(min(a4, 3), a6), show.List(min(a4, 3), a7), show.Value(a8), show.Value(a9), show.Value(a10), show.Value(a11)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCommandNDRangeKernelKHR", &result, nil)
+	o0 := commandBuffers.Lookup(a0)
+	if o0 == nil {
+		result = int32(cl.INVALID_COMMAND_BUFFER_KHR)
+		return
+	}
+	o2 := kernels.Lookup(a3)
+	if o2 == nil {
+		result = int32(cl.INVALID_KERNEL)
+		return
+	}
+	return codeOf(commandNDRangeKernel(o0, recorder{a1, a2}, o2, a4, a5, a6, a7, syncPoints{a8, a9, a10, a11}))
+}
+
+//export vitro_clCommandCopyBufferKHR
+func vitro_clCommandCopyBufferKHR(a0 uintptr, a1 uintptr, a2 *uint64, a3 uintptr, a4 uintptr, a5 uint64, a6 uint64, a7 uint64, a8 uint32, a9 *uint32, a10 *uint32, a11 *uintptr) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("clCommandCopyBufferKHR").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.Value(a6), show.Value(a7), show.Value(a8), show.Value(a9), show.Value(a10), show.Value(a11)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCommandCopyBufferKHR", &result, nil)
+	o0 := commandBuffers.Lookup(a0)
+	if o0 == nil {
+		result = int32(cl.INVALID_COMMAND_BUFFER_KHR)
+		return
+	}
+	o2 := mems.Lookup(a3)
+	if o2 == nil {
+		result = int32(cl.INVALID_MEM_OBJECT)
+		return
+	}
+	o3 := mems.Lookup(a4)
+	if o3 == nil {
+		result = int32(cl.INVALID_MEM_OBJECT)
+		return
+	}
+	return codeOf(commandCopyBuffer(o0, recorder{a1, a2}, o2, o3, a5, a6, a7, syncPoints{a8, a9, a10, a11}))
+}
+
+//export vitro_clCommandCopyBufferRectKHR
+func vitro_clCommandCopyBufferRectKHR(a0 uintptr, a1 uintptr, a2 *uint64, a3 uintptr, a4 uintptr, a5 *uint64, a6 *uint64, a7 *uint64, a8 uint64, a9 uint64, a10 uint64, a11 uint64, a12 uint32, a13 *uint32, a14 *uint32, a15 *uintptr) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("clCommandCopyBufferRectKHR").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.List(3, a5), show.List(3, a6), show.List(3, a7), show.Value(a8), show.Value(a9), show.Value(a10), show.Value(a11), show.Value(a12), show.Value(a13), show.Value(a14), show.Value(a15)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCommandCopyBufferRectKHR", &result, nil)
+	o0 := commandBuffers.Lookup(a0)
+	if o0 == nil {
+		result = int32(cl.INVALID_COMMAND_BUFFER_KHR)
+		return
+	}
+	o2 := mems.Lookup(a3)
+	if o2 == nil {
+		result = int32(cl.INVALID_MEM_OBJECT)
+		return
+	}
+	o3 := mems.Lookup(a4)
+	if o3 == nil {
+		result = int32(cl.INVALID_MEM_OBJECT)
+		return
+	}
+	return codeOf(commandCopyBufferRect(o0, recorder{a1, a2}, o2, o3, rectangle{a5, a7, a8, a9}, rectangle{a6, a7, a10, a11}, syncPoints{a12, a13, a14, a15}))
+}
+
+//export vitro_clCommandFillBufferKHR
+func vitro_clCommandFillBufferKHR(a0 uintptr, a1 uintptr, a2 *uint64, a3 uintptr, a4 unsafe.Pointer, a5 uint64, a6 uint64, a7 uint64, a8 uint32, a9 *uint32, a10 *uint32, a11 *uintptr) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("clCommandFillBufferKHR").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.Value(a6), show.Value(a7), show.Value(a8), show.Value(a9), show.Value(a10), show.Value(a11)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCommandFillBufferKHR", &result, nil)
+	o0 := commandBuffers.Lookup(a0)
+	if o0 == nil {
+		result = int32(cl.INVALID_COMMAND_BUFFER_KHR)
+		return
+	}
+	o2 := mems.Lookup(a3)
+	if o2 == nil {
+		result = int32(cl.INVALID_MEM_OBJECT)
+		return
+	}
+	return codeOf(commandFillBuffer(o0, recorder{a1, a2}, o2, a4, a5, a6, a7, syncPoints{a8, a9, a10, a11}))
+}
+
+//export vitro_clCommandSVMMemcpyKHR
+func vitro_clCommandSVMMemcpyKHR(a0 uintptr, a1 uintptr, a2 *uint64, a3 unsafe.Pointer, a4 unsafe.Pointer, a5 uint64, a6 uint32, a7 *uint32, a8 *uint32, a9 *uintptr) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("clCommandSVMMemcpyKHR").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.Value(a6), show.Value(a7), show.Value(a8), show.Value(a9)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCommandSVMMemcpyKHR", &result, nil)
+	o0 := commandBuffers.Lookup(a0)
+	if o0 == nil {
+		result = int32(cl.INVALID_COMMAND_BUFFER_KHR)
+		return
+	}
+	return codeOf(commandMemcpy(o0, recorder{a1, a2}, a3, a4, a5, syncPoints{a6, a7, a8, a9}))
+}
+
+//export vitro_clCommandSVMMemFillKHR
+func vitro_clCommandSVMMemFillKHR(a0 uintptr, a1 uintptr, a2 *uint64, a3 unsafe.Pointer, a4 unsafe.Pointer, a5 uint64, a6 uint64, a7 uint32, a8 *uint32, a9 *uint32, a10 *uintptr) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("clCommandSVMMemFillKHR").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.Value(a6), show.Value(a7), show.Value(a8), show.Value(a9), show.Value(a10)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCommandSVMMemFillKHR", &result, nil)
+	o0 := commandBuffers.Lookup(a0)
+	if o0 == nil {
+		result = int32(cl.INVALID_COMMAND_BUFFER_KHR)
+		return
+	}
+	return codeOf(commandMemFill(o0, recorder{a1, a2}, a3, a4, a5, a6, syncPoints{a7, a8, a9, a10}))
+}
+
+//export vitro_clCommandCopyImageKHR
+func vitro_clCommandCopyImageKHR(a0 uintptr, a1 uintptr, a2 *uint64, a3 uintptr, a4 uintptr, a5 *uint64, a6 *uint64, a7 *uint64, a8 uint32, a9 *uint32, a10 *uint32, a11 *uintptr) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("clCommandCopyImageKHR").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.Value(a6), show.Value(a7), show.Value(a8), show.Value(a9), show.Value(a10), show.Value(a11)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCommandCopyImageKHR", &result, nil)
+	o0 := commandBuffers.Lookup(a0)
+	if o0 == nil {
+		result = int32(cl.INVALID_COMMAND_BUFFER_KHR)
+		return
+	}
+	result = int32(cl.INVALID_OPERATION)
+	return
+}
+
+//export vitro_clCommandCopyImageToBufferKHR
+func vitro_clCommandCopyImageToBufferKHR(a0 uintptr, a1 uintptr, a2 *uint64, a3 uintptr, a4 uintptr, a5 *uint64, a6 *uint64, a7 uint64, a8 uint32, a9 *uint32, a10 *uint32, a11 *uintptr) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("clCommandCopyImageToBufferKHR").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.Value(a6), show.Value(a7), show.Value(a8), show.Value(a9), show.Value(a10), show.Value(a11)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCommandCopyImageToBufferKHR", &result, nil)
+	o0 := commandBuffers.Lookup(a0)
+	if o0 == nil {
+		result = int32(cl.INVALID_COMMAND_BUFFER_KHR)
+		return
+	}
+	result = int32(cl.INVALID_OPERATION)
+	return
+}
+
+//export vitro_clCommandCopyBufferToImageKHR
+func vitro_clCommandCopyBufferToImageKHR(a0 uintptr, a1 uintptr, a2 *uint64, a3 uintptr, a4 uintptr, a5 uint64, a6 *uint64, a7 *uint64, a8 uint32, a9 *uint32, a10 *uint32, a11 *uintptr) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("clCommandCopyBufferToImageKHR").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.Value(a6), show.Value(a7), show.Value(a8), show.Value(a9), show.Value(a10), show.Value(a11)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCommandCopyBufferToImageKHR", &result, nil)
+	o0 := commandBuffers.Lookup(a0)
+	if o0 == nil {
+		result = int32(cl.INVALID_COMMAND_BUFFER_KHR)
+		return
+	}
+	result = int32(cl.INVALID_OPERATION)
+	return
+}
+
+//export vitro_clCommandFillImageKHR
+func vitro_clCommandFillImageKHR(a0 uintptr, a1 uintptr, a2 *uint64, a3 uintptr, a4 unsafe.Pointer, a5 *uint64, a6 *uint64, a7 uint32, a8 *uint32, a9 *uint32, a10 *uintptr) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("clCommandFillImageKHR").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.Value(a6), show.Value(a7), show.Value(a8), show.Value(a9), show.Value(a10)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clCommandFillImageKHR", &result, nil)
+	o0 := commandBuffers.Lookup(a0)
+	if o0 == nil {
+		result = int32(cl.INVALID_COMMAND_BUFFER_KHR)
+		return
+	}
+	result = int32(cl.INVALID_OPERATION)
+	return
 }
 
 var errorNames = []show.Constant{
@@ -2816,6 +3137,8 @@ var errorNames = []show.Constant{
 	{Name: "CL_OUT_OF_HOST_MEMORY", Value: int64(cl.OUT_OF_HOST_MEMORY)},
 	{Name: "CL_OUT_OF_RESOURCES", Value: int64(cl.OUT_OF_RESOURCES)},
 	{Name: "CL_PROFILING_INFO_NOT_AVAILABLE", Value: int64(cl.PROFILING_INFO_NOT_AVAILABLE)},
+	{Name: "CL_INVALID_COMMAND_BUFFER_KHR", Value: int64(cl.INVALID_COMMAND_BUFFER_KHR)},
+	{Name: "CL_INVALID_SYNC_POINT_WAIT_LIST_KHR", Value: int64(cl.INVALID_SYNC_POINT_WAIT_LIST_KHR)},
 }
 
 var queryNames = []show.Constant{
@@ -2962,6 +3285,11 @@ var queryNames = []show.Constant{
 	{Name: "CL_DEVICE_TYPE_CUSTOM", Value: int64(cl.DEVICE_TYPE_CUSTOM)},
 	{Name: "CL_DEVICE_TYPE_DEFAULT", Value: int64(cl.DEVICE_TYPE_DEFAULT)},
 	{Name: "CL_DEVICE_TYPE_GPU", Value: int64(cl.DEVICE_TYPE_GPU)},
+	{Name: "CL_DEVICE_UUID_KHR", Value: int64(cl.DEVICE_UUID_KHR)},
+	{Name: "CL_DRIVER_UUID_KHR", Value: int64(cl.DRIVER_UUID_KHR)},
+	{Name: "CL_DEVICE_LUID_VALID_KHR", Value: int64(cl.DEVICE_LUID_VALID_KHR)},
+	{Name: "CL_DEVICE_LUID_KHR", Value: int64(cl.DEVICE_LUID_KHR)},
+	{Name: "CL_DEVICE_NODE_MASK_KHR", Value: int64(cl.DEVICE_NODE_MASK_KHR)},
 	{Name: "CL_DEVICE_VENDOR", Value: int64(cl.DEVICE_VENDOR)},
 	{Name: "CL_DEVICE_VENDOR_ID", Value: int64(cl.DEVICE_VENDOR_ID)},
 	{Name: "CL_DEVICE_VERSION", Value: int64(cl.DEVICE_VERSION)},
@@ -3094,6 +3422,9 @@ var queryNames = []show.Constant{
 	{Name: "CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT", Value: int64(cl.DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT)},
 	{Name: "CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT", Value: int64(cl.DEVICE_LOCAL_FP_ATOMIC_ADD_EXT)},
 	{Name: "CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT", Value: int64(cl.DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT)},
+	{Name: "CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR", Value: int64(cl.DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR)},
+	{Name: "CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR", Value: int64(cl.DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR)},
+	{Name: "CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR", Value: int64(cl.DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR)},
 }
 
 var memFlagNames = []show.Constant{

@@ -12,6 +12,7 @@ type event struct {
 	context *context
 	queue   *queue // nil for a user event
 	command uint32
+	first   *core.Event // of the first of the commands that it stands for, if there are several
 }
 
 func (e *event) destroy() {
@@ -112,11 +113,20 @@ func getEventInfo(e *event, name uint32, a answer) error {
 	return cl.INVALID_VALUE
 }
 
+func (e *event) times() core.Times {
+	times := e.core.Times()
+	if e.first != nil {
+		begun := e.first.Times()
+		times.Queued, times.Submitted, times.Start = begun.Queued, begun.Submitted, begun.Start
+	}
+	return times
+}
+
 func getEventProfilingInfo(e *event, name uint32, a answer) error {
 	if e.queue == nil || !e.queue.core.Timed || e.status() != cl.COMPLETE {
 		return cl.PROFILING_INFO_NOT_AVAILABLE
 	}
-	switch times := e.core.Times(); name {
+	switch times := e.times(); name {
 	case cl.PROFILING_COMMAND_QUEUED:
 		return a.uint64(uint64(times.Queued))
 	case cl.PROFILING_COMMAND_SUBMIT:

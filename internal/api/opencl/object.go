@@ -16,6 +16,8 @@ var (
 	programs handle.Table[program]
 	kernels  handle.Table[kernel]
 	events   handle.Table[event]
+
+	commandBuffers handle.Table[commandBuffer]
 )
 
 // object is the part that all objects share. Its count includes the references

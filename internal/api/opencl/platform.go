@@ -11,6 +11,7 @@ package opencl
 import "C"
 
 import (
+	"strconv"
 	"sync"
 	"unsafe"
 
@@ -52,13 +53,13 @@ func vitro_attach_opencl(h *uintptr) {
 	defer guard.Leave("clGetDeviceIDs", &result, nil)
 	platform.handle, platform.dispatch = uintptr(unsafe.Pointer(h)), *h
 	platform.core = platform.open()
-	platform.devices = publishRoots(platform.core.Devices)
-	platform.gpus = sync.OnceValue(func() []*clDevice { return publishRoots(platform.core.GPUs()) })
+	platform.devices = publishRoots(platform.core.Devices, 0)
+	platform.gpus = sync.OnceValue(func() []*clDevice { return publishRoots(platform.core.GPUs(), len(platform.core.Devices)) })
 }
 
-func publishRoots(found []device.Device) (roots []*clDevice) {
-	for _, d := range found {
-		root := &clDevice{core: d}
+func publishRoots(found []device.Device, first int) (roots []*clDevice) {
+	for i, d := range found {
+		root := &clDevice{core: d, place: strconv.Itoa(first + i)}
 		if _, err := publish(&devices, root); err == nil {
 			roots = append(roots, root)
 		}

@@ -83,14 +83,19 @@ func createProgramWithSource(c *context, count uint32, pieces **byte, lengths *u
 	}
 	var source strings.Builder
 	for i, piece := range unsafe.Slice(pieces, count) {
+		var text string
 		switch {
 		case piece == nil:
 			return 0, cl.INVALID_VALUE
 		case lengths == nil || element(lengths, i) == 0:
-			source.WriteString(unix.BytePtrToString(piece))
+			text = unix.BytePtrToString(piece)
 		default: // programs often count the terminator
-			source.WriteString(strings.TrimRight(unsafe.String(piece, element(lengths, i)), "\x00"))
+			text = strings.TrimRight(unsafe.String(piece, element(lengths, i)), "\x00")
 		}
+		if i > 0 { // a file's byte-order mark, which would now be in the middle of a line
+			text = strings.TrimPrefix(text, "\ufeff")
+		}
+		source.WriteString(text)
 	}
 	p := newProgram(c, c.devices, nil)
 	p.source, p.hasSource = source.String(), true

@@ -105,29 +105,47 @@ type order struct {
 	command uint32
 	waits   handleList
 	event   *uintptr // may be nil
+
+	recording *commandBuffer // if not nil, it takes the command, and the rest is unset
 }
 
 // submit enqueues a command and, if the call is a blocking one, waits for it.
 func (q *queue) submit(o order, blocking bool, c core.Command) error {
-	if !o.waits.consistent() {
-		return cl.INVALID_EVENT_WAIT_LIST
+	if o.recording != nil {
+		return o.recording.add(c)
 	}
-	waits := make([]*core.Event, 0, 8)
-	for _, h := range unsafe.Slice(o.waits.first, o.waits.count) {
-		e := events.Lookup(h)
-		if e == nil {
-			return cl.INVALID_EVENT_WAIT_LIST
-		}
-		if e.context != q.context {
-			return cl.INVALID_CONTEXT
-		}
-		waits = append(waits, &e.core)
+	waits, err := q.awaited(o.waits, make([]*core.Event, 0, 8))
+	if err != nil {
+		return err
 	}
 	if o.event == nil {
 		return q.enqueue(c, waits, nil, blocking)
 	}
+	return q.submitWithEvent(&event{command: o.command}, o.event, c, waits, blocking)
+}
+
+// awaited appends the events of a wait list to waits.
+func (q *queue) awaited(list handleList, waits []*core.Event) ([]*core.Event, error) {
+	if !list.consistent() {
+		return nil, cl.INVALID_EVENT_WAIT_LIST
+	}
+	for _, h := range unsafe.Slice(list.first, list.count) {
+		e := events.Lookup(h)
+		if e == nil {
+			return nil, cl.INVALID_EVENT_WAIT_LIST
+		}
+		if e.context != q.context {
+			return nil, cl.INVALID_CONTEXT
+		}
+		waits = append(waits, &e.core)
+	}
+	return waits, nil
+}
+
+// submitWithEvent makes e the command's event, and gives the caller its handle.
+func (q *queue) submitWithEvent(e *event, h *uintptr, c core.Command, waits []*core.Event, blocking bool) error {
 	q.hold()
-	e := &event{context: q.context, queue: q, command: o.command}
+	e.context, e.queue = q.context, q
 	if _, err := publish(&events, e); err != nil {
 		return err
 	}
@@ -135,7 +153,7 @@ func (q *queue) submit(o order, blocking bool, c core.Command) error {
 		drop(e)
 		return err
 	}
-	*o.event = e.handle
+	*h = e.handle
 	return nil
 }
 

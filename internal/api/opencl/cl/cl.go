@@ -253,6 +253,12 @@ const (
 	DEVICE_TYPE_CUSTOM                                                   = C.CL_DEVICE_TYPE_CUSTOM
 	DEVICE_TYPE_DEFAULT                                                  = C.CL_DEVICE_TYPE_DEFAULT
 	DEVICE_TYPE_GPU                                                      = C.CL_DEVICE_TYPE_GPU
+	DEVICE_UUID_KHR                                                      = C.CL_DEVICE_UUID_KHR
+	DRIVER_UUID_KHR                                                      = C.CL_DRIVER_UUID_KHR
+	DEVICE_LUID_VALID_KHR                                                = C.CL_DEVICE_LUID_VALID_KHR
+	DEVICE_LUID_KHR                                                      = C.CL_DEVICE_LUID_KHR
+	DEVICE_NODE_MASK_KHR                                                 = C.CL_DEVICE_NODE_MASK_KHR
+	LUID_SIZE_KHR                                                        = C.CL_LUID_SIZE_KHR
 	DEVICE_VENDOR                                                        = C.CL_DEVICE_VENDOR
 	DEVICE_VENDOR_ID                                                     = C.CL_DEVICE_VENDOR_ID
 	DEVICE_VERSION                                                       = C.CL_DEVICE_VERSION

@@ -31,6 +31,7 @@ var objectTypes = []struct{ name, c, invalid string }{
 	{"program", "cl_program", "INVALID_PROGRAM"},
 	{"kernel", "cl_kernel", "INVALID_KERNEL"},
 	{"event", "cl_event", "INVALID_EVENT"},
+	{"commandBuffer", "void*", "INVALID_COMMAND_BUFFER_KHR"},
 }
 
 // callbackTypes are function types that opencl.c declares. Each comes with user data.
@@ -50,7 +51,9 @@ func types() map[string]gluegen.Type {
 		"properties":    convert("const cl_properties*", "*uint64", ""),
 		"answer":        convert("size_t, void*, size_t*", "uint64, unsafe.Pointer, *uint64", "answer{$0, $1, $2}"),
 		"query":         convert("cl_uint, size_t, void*, size_t*", "uint32, uint64, unsafe.Pointer, *uint64", "$0, answer{$1, $2, $3}"),
-		"order":         convert("cl_uint, const cl_event*, cl_event*", "uint32, *uintptr, *uintptr", "order{cl.COMMAND_$:, handleList{$0, $1}, $2}"),
+		"order":         convert("cl_uint, const cl_event*, cl_event*", "uint32, *uintptr, *uintptr", "order{command: cl.COMMAND_$:, waits: handleList{$0, $1}, event: $2}"),
+		"recorder":      convert("cl_command_queue, const cl_properties*", "uintptr, *uint64", "recorder{$0, $1}"),
+		"sync points":   convert("cl_uint, const cl_uint*, cl_uint*, void**", "uint32, *uint32, *uint32, *uintptr", "syncPoints{$0, $1, $2, $3}"),
 		"flags":         convert("cl_bitfield", "uint64", ""),
 		"value":         convert("size_t, const void*", "uint64, unsafe.Pointer", "$0, $1"),
 		"handed out":    convert("cl_uint, cl_device_id*, cl_uint*", "uint32, *uintptr, *uint32", "$0, $1, $2"),

@@ -171,3 +171,13 @@ CASE(absent_features)
     REFUSED(clCreateCommandQueueWithProperties(context, device, on_device, &status), CL_INVALID_QUEUE_PROPERTIES);
     EQ(clGetCommandQueueInfo(queue, CL_QUEUE_SIZE, 0, NULL, NULL), CL_INVALID_COMMAND_QUEUE);
 }
+
+CASE(uuids)
+{
+    typedef struct { cl_uchar bytes[CL_UUID_SIZE_KHR]; } uuid;
+    uuid own = INFO(uuid, clGetDeviceInfo, device, CL_DEVICE_UUID_KHR), again = INFO(uuid, clGetDeviceInfo, device, CL_DEVICE_UUID_KHR);
+    uuid driver = INFO(uuid, clGetDeviceInfo, device, CL_DRIVER_UUID_KHR);
+    EQ(memcmp(&own, &again, sizeof own), 0);
+    TRUE(memcmp(&own, &driver, sizeof own));
+    EQ(INFO(cl_bool, clGetDeviceInfo, device, CL_DEVICE_LUID_VALID_KHR), CL_FALSE);
+}

@@ -64,6 +64,14 @@ CASE(build_and_rebuild)
     EQ(clBuildProgram(p, 0, NULL, "-DSTEP=5", NULL, NULL), CL_INVALID_OPERATION);
 }
 
+CASE(source_from_several_files)
+{
+    const char *files[] = {"\xef\xbb\xbf/* caf\xe9 */\r\nenum { A = 1 };", "\xef\xbb\xbf enum { STEP = A + B };ignored", increment};
+    cl_program p = MAKE(clCreateProgramWithSource(context, 3, files, SIZES(0, strlen(files[1]) - 7, sizeof increment), &status));
+    OK(clBuildProgram(p, 0, NULL, "-Werror -D B=\"2 * 3\" -cl-nv-maxrregcount 32", NULL, NULL));
+    EQ(step_of(p), 7);
+}
+
 CASE(build_errors)
 {
     cl_program p = from_source("kernel void k(global int *a)\n{\n    a[0] = missing;\n}");
