@@ -32,6 +32,11 @@ type Call struct {
 	// These are empty unless an observer wants them. They hold no control characters.
 	Arguments string // separated by commas; what a pointer leads to is shown as the call left it
 	Value     string // the handle or address, if the entry point returns one
+
+	// These are empty unless an observer wants details. A call that fails then has its Arguments too.
+	Reason         error     // why it failed, if the entry point said
+	Made, Released []uintptr // the handles or addresses of which the program has gained or given up a reference
+	Retained       uintptr
 }
 
 // An Observer is told of every call.
@@ -41,6 +46,9 @@ type Observer struct {
 
 	// Arguments asks for the calls' Arguments and Value, which take far longer than the rest.
 	Arguments bool
+
+	// Details asks for the reasons of failures, for changes to objects' lifetimes, and for CallersStack.
+	Details bool
 }
 
 var observers atomic.Pointer[[]Observer] // nil while there are none

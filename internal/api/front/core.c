@@ -17,6 +17,7 @@ _Atomic enum vitro_state vitro_state;
 
 static char core_path[PATH_MAX + NAME_MAX];
 static void *core;
+static void (*_Atomic note_stack)(void);
 static pthread_once_t core_once = PTHREAD_ONCE_INIT;
 static pthread_mutex_t attach_lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_flag complained = ATOMIC_FLAG_INIT;
@@ -86,6 +87,9 @@ static bool attach(struct vitro_api *api)
         function(api->root);
         bool (*observed)(void) = find("vitro_calls_observed");
         vitro_settle_watch(api->watch, observed && observed() ? find(api->answered) : NULL);
+        bool (*stacks_wanted)(void) = find("vitro_stacks_wanted");
+        if (stacks_wanted && stacks_wanted() && (note_stack = find("vitro_note_stack")))
+            vitro_state = VITRO_WATCHING_STACKS;
         api->attached = true;
     }
     bool attached = api->attached;
@@ -101,8 +105,13 @@ void *vitro_resolve(struct vitro_api *api, vitro_slot *slot, const char *name)
                  "(in Python, use multiprocessing's \"spawn\" start method)");
         return NULL;
     }
-    pthread_once(&core_once, open_core);
-    if (!core || !attach(api))
-        return NULL;
-    return *slot = find(name);
+    if (!*slot) {
+        pthread_once(&core_once, open_core);
+        if (!core || !attach(api))
+            return NULL;
+        *slot = find(name);
+    }
+    if (note_stack)
+        note_stack();
+    return *slot;
 }

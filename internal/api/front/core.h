@@ -31,6 +31,7 @@ typedef void *_Atomic vitro_slot;
 enum vitro_state {
     VITRO_UNUSED, /* the process has no Go runtime of ours */
     VITRO_OPENED,
+    VITRO_WATCHING_STACKS, /* opened, and every call goes by vitro_resolve, which notes the caller's stack */
     VITRO_FORKED, /* a copy of a process that had opened the core */
 };
 

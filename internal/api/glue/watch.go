@@ -18,10 +18,11 @@ type Watch struct {
 	guard *Guard
 	name  string
 	start device.Time
+	lifetimes
 }
 
 // Watch starts to time a call.
-func (g *Guard) Watch(name string) Watch { return Watch{g, name, device.Now()} }
+func (g *Guard) Watch(name string) Watch { return Watch{guard: g, name: name, start: device.Now()} }
 
 var spareCalls = sync.Pool{New: func() any { return new(calls.Call) }}
 
@@ -32,7 +33,13 @@ func (w Watch) End(result *int32, value *uintptr, arguments func() []string) {
 	c := spareCalls.Get().(*calls.Call)
 	*c = calls.Call{Name: w.name, Start: w.start, End: device.Now(), Thread: calls.Thread(), Status: *result}
 	c.StatusName = show.Enum(w.guard.Statuses, int64(*result))
-	if calls.WantArguments() {
+	details := calls.WantDetails()
+	if details {
+		if c.Reason = calls.TakeReason(c.Thread); c.Status == 0 {
+			w.describe(c, value)
+		}
+	}
+	if calls.WantArguments() || details && c.Status != 0 {
 		c.Arguments = strings.Join(arguments(), ", ")
 		if value != nil {
 			c.Value = show.Value(*value)
@@ -71,3 +78,6 @@ func (g *Guard) Answered(call unsafe.Pointer) {
 //
 //export vitro_calls_observed
 func vitro_calls_observed() bool { return calls.Observed() }
+
+//export vitro_stacks_wanted
+func vitro_stacks_wanted() bool { return calls.WantDetails() }

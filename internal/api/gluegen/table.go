@@ -47,9 +47,30 @@ type API struct {
 	// gets the entry point's name, the call, and the address of each parameter.
 	Around string
 
+	// Lifetime returns the calls of glue.Watch's methods that say which objects an entry point makes
+	// or releases. They name the parameters a0, a1…
+	Lifetime func(Signature) string
+
 	// Names lists the tables of names to make. They are read from below Folder, the API's own.
 	Names  []NameTable
 	Folder string
+}
+
+// A Signature describes an entry point to API.Lifetime.
+type Signature struct {
+	Name         string
+	Params       []string // for each parameter in C, the key of the type that it belongs to
+	ReturnsValue bool
+}
+
+func (e entry) signature() Signature {
+	s := Signature{Name: e.name, ReturnsValue: e.result.Value}
+	for _, p := range e.params {
+		for range p.C {
+			s.Params = append(s.Params, p.key)
+		}
+	}
+	return s
 }
 
 // Type turns one or more C parameters into one argument of a Go function.
@@ -103,7 +124,7 @@ type entry struct {
 
 type param struct {
 	Type
-	argument string
+	key, argument string
 }
 
 func (api *API) parse() ([]list, error) {
@@ -141,7 +162,7 @@ func (api *API) parseRow(name, params, rest string) (entry, error) {
 		if !ok {
 			return e, fmt.Errorf("unknown type %q", key)
 		}
-		e.params = append(e.params, param{t, argument})
+		e.params = append(e.params, param{t, key, argument})
 	}
 	for word := range strings.FieldsSeq(rest) {
 		var err error

@@ -127,7 +127,7 @@ func (api *API) writeExport(w *bytes.Buffer, e entry) {
 		returns, declare = "(value uintptr)", "var result int32\n"
 	}
 	fmt.Fprintf(w, "\n//export %s\nfunc %[1]s(%s) %s {\n%s", exportPrefix+e.name, strings.Join(params, ", "), returns, declare)
-	writeWatch(w, e, shown)
+	api.writeWatch(w, e, shown)
 	fmt.Fprintf(w, "glue.Enter()\ndefer guard.Leave(%q, &result, %s)\n%s", e.name, report, &checks)
 	switch call := e.goFunc + "(" + strings.Join(args, ", ") + ")"; {
 	case e.fails != "":
@@ -140,12 +140,16 @@ func (api *API) writeExport(w *bytes.Buffer, e entry) {
 }
 
 // writeWatch writes all that a call costs while no tool is on: one load and one branch.
-func writeWatch(w *bytes.Buffer, e entry, shown []string) {
+func (api *API) writeWatch(w *bytes.Buffer, e entry, shown []string) {
 	value := "nil"
 	if e.result.Value {
 		value = "&value"
 	}
-	fmt.Fprintf(w, "if calls.Observed() {\ndefer guard.Watch(%q).End(&result, %s, func() []string {\n", e.name, value)
+	lifetime := ""
+	if e.fails == "" && len(e.params) > 0 {
+		lifetime = api.Lifetime(e.signature())
+	}
+	fmt.Fprintf(w, "if calls.Observed() {\ndefer guard.Watch(%q)%s.End(&result, %s, func() []string {\n", e.name, lifetime, value)
 	fmt.Fprintf(w, "return []string{%s}\n})\n}\n", strings.Join(shown, ", "))
 }
 

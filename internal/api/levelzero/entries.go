@@ -587,7 +587,7 @@ func vitro_zeDeviceGetRootDevice(a0 uintptr, a1 unsafe.Pointer) (result int32) {
 //export vitro_zeContextCreate
 func vitro_zeContextCreate(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Pointer) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("zeContextCreate").End(&result, nil, func() []string {
+		defer guard.Watch("zeContextCreate").Makes((*uintptr)(a2)).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value((*ze.ContextDesc)(a1)), show.Value((*uintptr)(a2))}
 		})
 	}
@@ -614,7 +614,7 @@ func vitro_zeContextCreate(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Pointer) (re
 //export vitro_zeContextDestroy
 func vitro_zeContextDestroy(a0 uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("zeContextDestroy").End(&result, nil, func() []string {
+		defer guard.Watch("zeContextDestroy").Releases(a0).End(&result, nil, func() []string {
 			return []string{show.Value(a0)}
 		})
 	}
@@ -724,7 +724,7 @@ func vitro_zeContextEvictMemory(a0 uintptr, a1 uintptr, a2 uintptr, a3 uint64) (
 //export vitro_zeContextCreateEx
 func vitro_zeContextCreateEx(a0 uintptr, a1 unsafe.Pointer, a2 uint32, a3 *uintptr, a4 unsafe.Pointer) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("zeContextCreateEx").End(&result, nil, func() []string {
+		defer guard.Watch("zeContextCreateEx").Makes((*uintptr)(a4)).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value((*ze.ContextDesc)(a1)), show.Value(a2), show.List(a2, a3), show.Value((*uintptr)(a4))}
 		})
 	}
@@ -751,7 +751,7 @@ func vitro_zeContextCreateEx(a0 uintptr, a1 unsafe.Pointer, a2 uint32, a3 *uintp
 //export vitro_zeCommandQueueCreate
 func vitro_zeCommandQueueCreate(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 unsafe.Pointer) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("zeCommandQueueCreate").End(&result, nil, func() []string {
+		defer guard.Watch("zeCommandQueueCreate").Makes((*uintptr)(a3)).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Value((*ze.CommandQueueDesc)(a2)), show.Value((*uintptr)(a3))}
 		})
 	}
@@ -783,7 +783,7 @@ func vitro_zeCommandQueueCreate(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 un
 //export vitro_zeCommandQueueDestroy
 func vitro_zeCommandQueueDestroy(a0 uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("zeCommandQueueDestroy").End(&result, nil, func() []string {
+		defer guard.Watch("zeCommandQueueDestroy").Releases(a0).End(&result, nil, func() []string {
 			return []string{show.Value(a0)}
 		})
 	}
@@ -878,7 +878,7 @@ func vitro_zeCommandQueueGetIndex(a0 uintptr, a1 unsafe.Pointer) (result int32) 
 //export vitro_zeCommandListCreate
 func vitro_zeCommandListCreate(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 unsafe.Pointer) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("zeCommandListCreate").End(&result, nil, func() []string {
+		defer guard.Watch("zeCommandListCreate").Makes((*uintptr)(a3)).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Value((*ze.CommandListDesc)(a2)), show.Value((*uintptr)(a3))}
 		})
 	}
@@ -910,7 +910,7 @@ func vitro_zeCommandListCreate(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 uns
 //export vitro_zeCommandListCreateImmediate
 func vitro_zeCommandListCreateImmediate(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 unsafe.Pointer) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("zeCommandListCreateImmediate").End(&result, nil, func() []string {
+		defer guard.Watch("zeCommandListCreateImmediate").Makes((*uintptr)(a3)).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Value((*ze.CommandQueueDesc)(a2)), show.Value((*uintptr)(a3))}
 		})
 	}
@@ -942,7 +942,7 @@ func vitro_zeCommandListCreateImmediate(a0 uintptr, a1 uintptr, a2 unsafe.Pointe
 //export vitro_zeCommandListDestroy
 func vitro_zeCommandListDestroy(a0 uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("zeCommandListDestroy").End(&result, nil, func() []string {
+		defer guard.Watch("zeCommandListDestroy").Releases(a0).End(&result, nil, func() []string {
 			return []string{show.Value(a0)}
 		})
 	}
@@ -1549,7 +1549,7 @@ func vitro_zeCommandListIsImmediate(a0 uintptr, a1 unsafe.Pointer) (result int32
 //export vitro_zeCommandListCreateCloneExp
 func vitro_zeCommandListCreateCloneExp(a0 uintptr, a1 unsafe.Pointer) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("zeCommandListCreateCloneExp").End(&result, nil, func() []string {
+		defer guard.Watch("zeCommandListCreateCloneExp").Makes((*uintptr)(a1)).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value((*uintptr)(a1))}
 		})
 	}
@@ -1588,7 +1588,7 @@ func vitro_zeCommandListImmediateAppendCommandListsExp(a0 uintptr, a1 uint32, a2
 //export vitro_zeMemAllocShared
 func vitro_zeMemAllocShared(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Pointer, a3 uint64, a4 uint64, a5 uintptr, a6 unsafe.Pointer) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("zeMemAllocShared").End(&result, nil, func() []string {
+		defer guard.Watch("zeMemAllocShared").Makes((*uintptr)(a6)).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value((*ze.DeviceMemAllocDesc)(a1)), show.Value((*ze.HostMemAllocDesc)(a2)), show.Value(a3), show.Value(a4), show.Value(a5), show.Value((*uintptr)(a6))}
 		})
 	}
@@ -1620,7 +1620,7 @@ func vitro_zeMemAllocShared(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Pointer, a3
 //export vitro_zeMemAllocDevice
 func vitro_zeMemAllocDevice(a0 uintptr, a1 unsafe.Pointer, a2 uint64, a3 uint64, a4 uintptr, a5 unsafe.Pointer) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("zeMemAllocDevice").End(&result, nil, func() []string {
+		defer guard.Watch("zeMemAllocDevice").Makes((*uintptr)(a5)).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value((*ze.DeviceMemAllocDesc)(a1)), show.Value(a2), show.Value(a3), show.Value(a4), show.Value((*uintptr)(a5))}
 		})
 	}
@@ -1652,7 +1652,7 @@ func vitro_zeMemAllocDevice(a0 uintptr, a1 unsafe.Pointer, a2 uint64, a3 uint64,
 //export vitro_zeMemAllocHost
 func vitro_zeMemAllocHost(a0 uintptr, a1 unsafe.Pointer, a2 uint64, a3 uint64, a4 unsafe.Pointer) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("zeMemAllocHost").End(&result, nil, func() []string {
+		defer guard.Watch("zeMemAllocHost").Makes((*uintptr)(a4)).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value((*ze.HostMemAllocDesc)(a1)), show.Value(a2), show.Value(a3), show.Value((*uintptr)(a4))}
 		})
 	}
@@ -1679,7 +1679,7 @@ func vitro_zeMemAllocHost(a0 uintptr, a1 unsafe.Pointer, a2 uint64, a3 uint64, a
 //export vitro_zeMemFree
 func vitro_zeMemFree(a0 uintptr, a1 uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("zeMemFree").End(&result, nil, func() []string {
+		defer guard.Watch("zeMemFree").Releases(a1).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1)}
 		})
 	}
@@ -1750,7 +1750,7 @@ func vitro_zeMemGetAddressRange(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 un
 //export vitro_zeMemFreeExt
 func vitro_zeMemFreeExt(a0 uintptr, a1 unsafe.Pointer, a2 uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("zeMemFreeExt").End(&result, nil, func() []string {
+		defer guard.Watch("zeMemFreeExt").Releases(a2).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value((*ze.MemoryFreeExtDesc)(a1)), show.Value(a2)}
 		})
 	}
@@ -1836,7 +1836,7 @@ func vitro_zeMemGetAtomicAccessAttributeExp(a0 uintptr, a1 uintptr, a2 uintptr, 
 //export vitro_zeFenceCreate
 func vitro_zeFenceCreate(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Pointer) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("zeFenceCreate").End(&result, nil, func() []string {
+		defer guard.Watch("zeFenceCreate").Makes((*uintptr)(a2)).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value((*ze.FenceDesc)(a1)), show.Value((*uintptr)(a2))}
 		})
 	}
@@ -1863,7 +1863,7 @@ func vitro_zeFenceCreate(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Pointer) (resu
 //export vitro_zeFenceDestroy
 func vitro_zeFenceDestroy(a0 uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("zeFenceDestroy").End(&result, nil, func() []string {
+		defer guard.Watch("zeFenceDestroy").Releases(a0).End(&result, nil, func() []string {
 			return []string{show.Value(a0)}
 		})
 	}
@@ -1931,7 +1931,7 @@ func vitro_zeFenceReset(a0 uintptr) (result int32) {
 //export vitro_zeEventPoolCreate
 func vitro_zeEventPoolCreate(a0 uintptr, a1 unsafe.Pointer, a2 uint32, a3 *uintptr, a4 unsafe.Pointer) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("zeEventPoolCreate").End(&result, nil, func() []string {
+		defer guard.Watch("zeEventPoolCreate").Makes((*uintptr)(a4)).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value((*ze.EventPoolDesc)(a1)), show.Value(a2), show.List(a2, a3), show.Value((*uintptr)(a4))}
 		})
 	}
@@ -1958,7 +1958,7 @@ func vitro_zeEventPoolCreate(a0 uintptr, a1 unsafe.Pointer, a2 uint32, a3 *uintp
 //export vitro_zeEventPoolDestroy
 func vitro_zeEventPoolDestroy(a0 uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("zeEventPoolDestroy").End(&result, nil, func() []string {
+		defer guard.Watch("zeEventPoolDestroy").Releases(a0).End(&result, nil, func() []string {
 			return []string{show.Value(a0)}
 		})
 	}
@@ -2019,7 +2019,7 @@ func vitro_zeEventPoolGetFlags(a0 uintptr, a1 unsafe.Pointer) (result int32) {
 //export vitro_zeEventCreate
 func vitro_zeEventCreate(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Pointer) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("zeEventCreate").End(&result, nil, func() []string {
+		defer guard.Watch("zeEventCreate").Makes((*uintptr)(a2)).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value((*ze.EventDesc)(a1)), show.Value((*uintptr)(a2))}
 		})
 	}
@@ -2046,7 +2046,7 @@ func vitro_zeEventCreate(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Pointer) (resu
 //export vitro_zeEventDestroy
 func vitro_zeEventDestroy(a0 uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("zeEventDestroy").End(&result, nil, func() []string {
+		defer guard.Watch("zeEventDestroy").Releases(a0).End(&result, nil, func() []string {
 			return []string{show.Value(a0)}
 		})
 	}
@@ -2246,7 +2246,7 @@ func vitro_zeEventGetWaitScope(a0 uintptr, a1 unsafe.Pointer) (result int32) {
 //export vitro_zeEventCounterBasedCreate
 func vitro_zeEventCounterBasedCreate(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 unsafe.Pointer) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("zeEventCounterBasedCreate").End(&result, nil, func() []string {
+		defer guard.Watch("zeEventCounterBasedCreate").Makes((*uintptr)(a3)).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Value((*ze.EventCounterBasedDesc)(a2)), show.Value((*uintptr)(a3))}
 		})
 	}
@@ -2305,7 +2305,7 @@ func vitro_zeEventQueryTimestampsExp(a0 uintptr, a1 uintptr, a2 *uint32, a3 unsa
 //export vitro_zeModuleCreate
 func vitro_zeModuleCreate(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 unsafe.Pointer, a4 unsafe.Pointer) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("zeModuleCreate").End(&result, nil, func() []string {
+		defer guard.Watch("zeModuleCreate").Makes((*uintptr)(a3)).Makes((*uintptr)(a4)).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Value((*ze.ModuleDesc)(a2)), show.Value((*uintptr)(a3)), show.Value((*uintptr)(a4))}
 		})
 	}
@@ -2337,7 +2337,7 @@ func vitro_zeModuleCreate(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 unsafe.P
 //export vitro_zeModuleDestroy
 func vitro_zeModuleDestroy(a0 uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("zeModuleDestroy").End(&result, nil, func() []string {
+		defer guard.Watch("zeModuleDestroy").Releases(a0).End(&result, nil, func() []string {
 			return []string{show.Value(a0)}
 		})
 	}
@@ -2503,7 +2503,7 @@ func vitro_zeModuleInspectLinkageExt(a0 unsafe.Pointer, a1 uint32, a2 *uintptr, 
 //export vitro_zeModuleBuildLogDestroy
 func vitro_zeModuleBuildLogDestroy(a0 uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("zeModuleBuildLogDestroy").End(&result, nil, func() []string {
+		defer guard.Watch("zeModuleBuildLogDestroy").Releases(a0).End(&result, nil, func() []string {
 			return []string{show.Value(a0)}
 		})
 	}
@@ -2542,7 +2542,7 @@ func vitro_zeModuleBuildLogGetString(a0 uintptr, a1 *uint64, a2 *byte) (result i
 //export vitro_zeKernelCreate
 func vitro_zeKernelCreate(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Pointer) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("zeKernelCreate").End(&result, nil, func() []string {
+		defer guard.Watch("zeKernelCreate").Makes((*uintptr)(a2)).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value((*ze.KernelDesc)(a1)), show.Value((*uintptr)(a2))}
 		})
 	}
@@ -2569,7 +2569,7 @@ func vitro_zeKernelCreate(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Pointer) (res
 //export vitro_zeKernelDestroy
 func vitro_zeKernelDestroy(a0 uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("zeKernelDestroy").End(&result, nil, func() []string {
+		defer guard.Watch("zeKernelDestroy").Releases(a0).End(&result, nil, func() []string {
 			return []string{show.Value(a0)}
 		})
 	}
@@ -2813,7 +2813,7 @@ func vitro_zeKernelSetGlobalOffsetExp(a0 uintptr, a1 uint32, a2 uint32, a3 uint3
 //export vitro_zePhysicalMemCreate
 func vitro_zePhysicalMemCreate(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 unsafe.Pointer) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("zePhysicalMemCreate").End(&result, nil, func() []string {
+		defer guard.Watch("zePhysicalMemCreate").Makes((*uintptr)(a3)).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Value((*ze.PhysicalMemDesc)(a2)), show.Value((*uintptr)(a3))}
 		})
 	}
@@ -2840,7 +2840,7 @@ func vitro_zePhysicalMemCreate(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 uns
 //export vitro_zePhysicalMemDestroy
 func vitro_zePhysicalMemDestroy(a0 uintptr, a1 uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("zePhysicalMemDestroy").End(&result, nil, func() []string {
+		defer guard.Watch("zePhysicalMemDestroy").Releases(a1).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1)}
 		})
 	}
@@ -2862,7 +2862,7 @@ func vitro_zePhysicalMemDestroy(a0 uintptr, a1 uintptr) (result int32) {
 //export vitro_zeVirtualMemReserve
 func vitro_zeVirtualMemReserve(a0 uintptr, a1 uintptr, a2 uint64, a3 unsafe.Pointer) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("zeVirtualMemReserve").End(&result, nil, func() []string {
+		defer guard.Watch("zeVirtualMemReserve").Makes((*uintptr)(a3)).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value((*uintptr)(a3))}
 		})
 	}
@@ -2884,7 +2884,7 @@ func vitro_zeVirtualMemReserve(a0 uintptr, a1 uintptr, a2 uint64, a3 unsafe.Poin
 //export vitro_zeVirtualMemFree
 func vitro_zeVirtualMemFree(a0 uintptr, a1 uintptr, a2 uint64) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("zeVirtualMemFree").End(&result, nil, func() []string {
+		defer guard.Watch("zeVirtualMemFree").Releases(a1).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Value(a2)}
 		})
 	}
@@ -3393,7 +3393,7 @@ func vitro_zetMetricCreateFromProgrammableExp(a0 uintptr, a1 unsafe.Pointer, a2 
 //export vitro_zetMetricDestroyExp
 func vitro_zetMetricDestroyExp(a0 uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("zetMetricDestroyExp").End(&result, nil, func() []string {
+		defer guard.Watch("zetMetricDestroyExp").Releases(a0).End(&result, nil, func() []string {
 			return []string{show.Value(a0)}
 		})
 	}
@@ -3729,7 +3729,7 @@ func vitro_zetMetricGroupCalculateMetricExportDataExp(a0 uintptr, a1 uint32, a2 
 //export vitro_zetMetricGroupCreateExp
 func vitro_zetMetricGroupCreateExp(a0 uintptr, a1 *byte, a2 *byte, a3 uint32, a4 unsafe.Pointer) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("zetMetricGroupCreateExp").End(&result, nil, func() []string {
+		defer guard.Watch("zetMetricGroupCreateExp").Makes((*uintptr)(a4)).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Text(a1), show.Text(a2), show.Value(a3), show.Value((*uintptr)(a4))}
 		})
 	}
@@ -3822,7 +3822,7 @@ func vitro_zetMetricGroupCloseExp(a0 uintptr) (result int32) {
 //export vitro_zetMetricGroupDestroyExp
 func vitro_zetMetricGroupDestroyExp(a0 uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("zetMetricGroupDestroyExp").End(&result, nil, func() []string {
+		defer guard.Watch("zetMetricGroupDestroyExp").Releases(a0).End(&result, nil, func() []string {
 			return []string{show.Value(a0)}
 		})
 	}
@@ -3839,7 +3839,7 @@ func vitro_zetMetricGroupDestroyExp(a0 uintptr) (result int32) {
 //export vitro_zetMetricQueryCreate
 func vitro_zetMetricQueryCreate(a0 uintptr, a1 uint32, a2 unsafe.Pointer) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("zetMetricQueryCreate").End(&result, nil, func() []string {
+		defer guard.Watch("zetMetricQueryCreate").Makes((*uintptr)(a2)).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Value((*uintptr)(a2))}
 		})
 	}
@@ -3861,7 +3861,7 @@ func vitro_zetMetricQueryCreate(a0 uintptr, a1 uint32, a2 unsafe.Pointer) (resul
 //export vitro_zetMetricQueryDestroy
 func vitro_zetMetricQueryDestroy(a0 uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("zetMetricQueryDestroy").End(&result, nil, func() []string {
+		defer guard.Watch("zetMetricQueryDestroy").Releases(a0).End(&result, nil, func() []string {
 			return []string{show.Value(a0)}
 		})
 	}
@@ -3917,7 +3917,7 @@ func vitro_zetMetricQueryGetData(a0 uintptr, a1 *uint64, a2 *byte) (result int32
 //export vitro_zetMetricQueryPoolCreate
 func vitro_zetMetricQueryPoolCreate(a0 uintptr, a1 uintptr, a2 uintptr, a3 unsafe.Pointer, a4 unsafe.Pointer) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("zetMetricQueryPoolCreate").End(&result, nil, func() []string {
+		defer guard.Watch("zetMetricQueryPoolCreate").Makes((*uintptr)(a4)).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value((*ze.MetricQueryPoolDesc)(a3)), show.Value((*uintptr)(a4))}
 		})
 	}
@@ -3949,7 +3949,7 @@ func vitro_zetMetricQueryPoolCreate(a0 uintptr, a1 uintptr, a2 uintptr, a3 unsaf
 //export vitro_zetMetricQueryPoolDestroy
 func vitro_zetMetricQueryPoolDestroy(a0 uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("zetMetricQueryPoolDestroy").End(&result, nil, func() []string {
+		defer guard.Watch("zetMetricQueryPoolDestroy").Releases(a0).End(&result, nil, func() []string {
 			return []string{show.Value(a0)}
 		})
 	}
@@ -3966,7 +3966,7 @@ func vitro_zetMetricQueryPoolDestroy(a0 uintptr) (result int32) {
 //export vitro_zetMetricStreamerOpen
 func vitro_zetMetricStreamerOpen(a0 uintptr, a1 uintptr, a2 uintptr, a3 unsafe.Pointer, a4 uintptr, a5 unsafe.Pointer) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("zetMetricStreamerOpen").End(&result, nil, func() []string {
+		defer guard.Watch("zetMetricStreamerOpen").Makes((*uintptr)(a5)).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value((*ze.MetricStreamerDesc)(a3)), show.Value(a4), show.Value((*uintptr)(a5))}
 		})
 	}
@@ -4003,7 +4003,7 @@ func vitro_zetMetricStreamerOpen(a0 uintptr, a1 uintptr, a2 uintptr, a3 unsafe.P
 //export vitro_zetMetricStreamerClose
 func vitro_zetMetricStreamerClose(a0 uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("zetMetricStreamerClose").End(&result, nil, func() []string {
+		defer guard.Watch("zetMetricStreamerClose").Releases(a0).End(&result, nil, func() []string {
 			return []string{show.Value(a0)}
 		})
 	}
@@ -4042,7 +4042,7 @@ func vitro_zetMetricStreamerReadData(a0 uintptr, a1 uint32, a2 *uint64, a3 *byte
 //export vitro_zetTracerExpCreate
 func vitro_zetTracerExpCreate(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Pointer) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("zetTracerExpCreate").End(&result, nil, func() []string {
+		defer guard.Watch("zetTracerExpCreate").Makes((*uintptr)(a2)).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value((*ze.TracerExpDesc)(a1)), show.Value((*uintptr)(a2))}
 		})
 	}
@@ -4069,7 +4069,7 @@ func vitro_zetTracerExpCreate(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Pointer) 
 //export vitro_zetTracerExpDestroy
 func vitro_zetTracerExpDestroy(a0 uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("zetTracerExpDestroy").End(&result, nil, func() []string {
+		defer guard.Watch("zetTracerExpDestroy").Releases(a0).End(&result, nil, func() []string {
 			return []string{show.Value(a0)}
 		})
 	}

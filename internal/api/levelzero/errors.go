@@ -13,6 +13,7 @@ import (
 
 	"vitro/internal/api/handle"
 	"vitro/internal/api/levelzero/ze"
+	"vitro/internal/calls"
 	"vitro/internal/compiler"
 	"vitro/internal/core"
 	"vitro/internal/device"
@@ -57,6 +58,7 @@ func codeOf(err error) int32 {
 	if err == nil {
 		return 0
 	}
+	calls.Explain(err)
 	code := translate(err)
 	if code != ze.NOT_READY {
 		putText(unsafe.Slice((*byte)(unsafe.Pointer(C.last_error())), C.room), err.Error())

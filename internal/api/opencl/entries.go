@@ -61,7 +61,7 @@ func vitro_clCreateSubDevices(a0 uintptr, a1 *uint64, a2 uint32, a3 *uintptr, a4
 //export vitro_clRetainDevice
 func vitro_clRetainDevice(a0 uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clRetainDevice").End(&result, nil, func() []string {
+		defer guard.Watch("clRetainDevice").Retains(a0).End(&result, nil, func() []string {
 			return []string{show.Value(a0)}
 		})
 	}
@@ -78,7 +78,7 @@ func vitro_clRetainDevice(a0 uintptr) (result int32) {
 //export vitro_clReleaseDevice
 func vitro_clReleaseDevice(a0 uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clReleaseDevice").End(&result, nil, func() []string {
+		defer guard.Watch("clReleaseDevice").Releases(a0).End(&result, nil, func() []string {
 			return []string{show.Value(a0)}
 		})
 	}
@@ -130,7 +130,7 @@ func vitro_clGetHostTimer(a0 uintptr, a1 *uint64) (result int32) {
 func vitro_clCreateContext(a0 *uint64, a1 uint32, a2 *uintptr, a3 uintptr, a4 uintptr, report *int32) (value uintptr) {
 	var result int32
 	if calls.Observed() {
-		defer guard.Watch("clCreateContext").End(&result, &value, func() []string {
+		defer guard.Watch("clCreateContext").ReturnsNew().End(&result, &value, func() []string {
 			return []string{show.Properties(a0, queryName), show.Value(a1), show.List(a1, a2), show.Value(a3), show.Value(a4)}
 		})
 	}
@@ -145,7 +145,7 @@ func vitro_clCreateContext(a0 *uint64, a1 uint32, a2 *uintptr, a3 uintptr, a4 ui
 func vitro_clCreateContextFromType(a0 *uint64, a1 uint64, a2 uintptr, a3 uintptr, report *int32) (value uintptr) {
 	var result int32
 	if calls.Observed() {
-		defer guard.Watch("clCreateContextFromType").End(&result, &value, func() []string {
+		defer guard.Watch("clCreateContextFromType").ReturnsNew().End(&result, &value, func() []string {
 			return []string{show.Properties(a0, queryName), show.Flags(deviceFlagNames, a1), show.Value(a2), show.Value(a3)}
 		})
 	}
@@ -159,7 +159,7 @@ func vitro_clCreateContextFromType(a0 *uint64, a1 uint64, a2 uintptr, a3 uintptr
 //export vitro_clRetainContext
 func vitro_clRetainContext(a0 uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clRetainContext").End(&result, nil, func() []string {
+		defer guard.Watch("clRetainContext").Retains(a0).End(&result, nil, func() []string {
 			return []string{show.Value(a0)}
 		})
 	}
@@ -176,7 +176,7 @@ func vitro_clRetainContext(a0 uintptr) (result int32) {
 //export vitro_clReleaseContext
 func vitro_clReleaseContext(a0 uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clReleaseContext").End(&result, nil, func() []string {
+		defer guard.Watch("clReleaseContext").Releases(a0).End(&result, nil, func() []string {
 			return []string{show.Value(a0)}
 		})
 	}
@@ -228,7 +228,7 @@ func vitro_clSetContextDestructorCallback(a0 uintptr, a1 uintptr, a2 uintptr) (r
 func vitro_clCreateCommandQueue(a0 uintptr, a1 uintptr, a2 uint64, report *int32) (value uintptr) {
 	var result int32
 	if calls.Observed() {
-		defer guard.Watch("clCreateCommandQueue").End(&result, &value, func() []string {
+		defer guard.Watch("clCreateCommandQueue").ReturnsNew().End(&result, &value, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Flags(queueFlagNames, a2)}
 		})
 	}
@@ -253,7 +253,7 @@ func vitro_clCreateCommandQueue(a0 uintptr, a1 uintptr, a2 uint64, report *int32
 func vitro_clCreateCommandQueueWithProperties(a0 uintptr, a1 uintptr, a2 *uint64, report *int32) (value uintptr) {
 	var result int32
 	if calls.Observed() {
-		defer guard.Watch("clCreateCommandQueueWithProperties").End(&result, &value, func() []string {
+		defer guard.Watch("clCreateCommandQueueWithProperties").ReturnsNew().End(&result, &value, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Properties(a2, queryName)}
 		})
 	}
@@ -277,7 +277,7 @@ func vitro_clCreateCommandQueueWithProperties(a0 uintptr, a1 uintptr, a2 *uint64
 //export vitro_clRetainCommandQueue
 func vitro_clRetainCommandQueue(a0 uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clRetainCommandQueue").End(&result, nil, func() []string {
+		defer guard.Watch("clRetainCommandQueue").Retains(a0).End(&result, nil, func() []string {
 			return []string{show.Value(a0)}
 		})
 	}
@@ -294,7 +294,7 @@ func vitro_clRetainCommandQueue(a0 uintptr) (result int32) {
 //export vitro_clReleaseCommandQueue
 func vitro_clReleaseCommandQueue(a0 uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clReleaseCommandQueue").End(&result, nil, func() []string {
+		defer guard.Watch("clReleaseCommandQueue").Releases(a0).End(&result, nil, func() []string {
 			return []string{show.Value(a0)}
 		})
 	}
@@ -381,7 +381,7 @@ func vitro_clFinish(a0 uintptr) (result int32) {
 func vitro_clCreateBuffer(a0 uintptr, a1 uint64, a2 uint64, a3 unsafe.Pointer, report *int32) (value uintptr) {
 	var result int32
 	if calls.Observed() {
-		defer guard.Watch("clCreateBuffer").End(&result, &value, func() []string {
+		defer guard.Watch("clCreateBuffer").ReturnsNew().End(&result, &value, func() []string {
 			return []string{show.Value(a0), show.Flags(memFlagNames, a1), show.Value(a2), show.Value(a3)}
 		})
 	}
@@ -401,7 +401,7 @@ func vitro_clCreateBuffer(a0 uintptr, a1 uint64, a2 uint64, a3 unsafe.Pointer, r
 func vitro_clCreateBufferWithProperties(a0 uintptr, a1 *uint64, a2 uint64, a3 uint64, a4 unsafe.Pointer, report *int32) (value uintptr) {
 	var result int32
 	if calls.Observed() {
-		defer guard.Watch("clCreateBufferWithProperties").End(&result, &value, func() []string {
+		defer guard.Watch("clCreateBufferWithProperties").ReturnsNew().End(&result, &value, func() []string {
 			return []string{show.Value(a0), show.Properties(a1, queryName), show.Flags(memFlagNames, a2), show.Value(a3), show.Value(a4)}
 		})
 	}
@@ -421,7 +421,7 @@ func vitro_clCreateBufferWithProperties(a0 uintptr, a1 *uint64, a2 uint64, a3 ui
 func vitro_clCreateSubBuffer(a0 uintptr, a1 uint64, a2 uint32, a3 unsafe.Pointer, report *int32) (value uintptr) {
 	var result int32
 	if calls.Observed() {
-		defer guard.Watch("clCreateSubBuffer").End(&result, &value, func() []string {
+		defer guard.Watch("clCreateSubBuffer").ReturnsNew().End(&result, &value, func() []string {
 			return []string{show.Value(a0), show.Flags(memFlagNames, a1), show.Value(a2), show.Value(a3)}
 		})
 	}
@@ -440,7 +440,7 @@ func vitro_clCreateSubBuffer(a0 uintptr, a1 uint64, a2 uint32, a3 unsafe.Pointer
 //export vitro_clRetainMemObject
 func vitro_clRetainMemObject(a0 uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clRetainMemObject").End(&result, nil, func() []string {
+		defer guard.Watch("clRetainMemObject").Retains(a0).End(&result, nil, func() []string {
 			return []string{show.Value(a0)}
 		})
 	}
@@ -457,7 +457,7 @@ func vitro_clRetainMemObject(a0 uintptr) (result int32) {
 //export vitro_clReleaseMemObject
 func vitro_clReleaseMemObject(a0 uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clReleaseMemObject").End(&result, nil, func() []string {
+		defer guard.Watch("clReleaseMemObject").Releases(a0).End(&result, nil, func() []string {
 			return []string{show.Value(a0)}
 		})
 	}
@@ -508,7 +508,7 @@ func vitro_clSetMemObjectDestructorCallback(a0 uintptr, a1 uintptr, a2 uintptr) 
 //export vitro_clEnqueueReadBuffer
 func vitro_clEnqueueReadBuffer(a0 uintptr, a1 uintptr, a2 uint32, a3 uint64, a4 uint64, a5 unsafe.Pointer, a6 uint32, a7 *uintptr, a8 *uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clEnqueueReadBuffer").End(&result, nil, func() []string {
+		defer guard.Watch("clEnqueueReadBuffer").Makes(a8).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.Value(a6), show.List(a6, a7), show.Value(a8)}
 		})
 	}
@@ -530,7 +530,7 @@ func vitro_clEnqueueReadBuffer(a0 uintptr, a1 uintptr, a2 uint32, a3 uint64, a4 
 //export vitro_clEnqueueWriteBuffer
 func vitro_clEnqueueWriteBuffer(a0 uintptr, a1 uintptr, a2 uint32, a3 uint64, a4 uint64, a5 unsafe.Pointer, a6 uint32, a7 *uintptr, a8 *uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clEnqueueWriteBuffer").End(&result, nil, func() []string {
+		defer guard.Watch("clEnqueueWriteBuffer").Makes(a8).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.Value(a6), show.List(a6, a7), show.Value(a8)}
 		})
 	}
@@ -552,7 +552,7 @@ func vitro_clEnqueueWriteBuffer(a0 uintptr, a1 uintptr, a2 uint32, a3 uint64, a4
 //export vitro_clEnqueueCopyBuffer
 func vitro_clEnqueueCopyBuffer(a0 uintptr, a1 uintptr, a2 uintptr, a3 uint64, a4 uint64, a5 uint64, a6 uint32, a7 *uintptr, a8 *uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clEnqueueCopyBuffer").End(&result, nil, func() []string {
+		defer guard.Watch("clEnqueueCopyBuffer").Makes(a8).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.Value(a6), show.List(a6, a7), show.Value(a8)}
 		})
 	}
@@ -579,7 +579,7 @@ func vitro_clEnqueueCopyBuffer(a0 uintptr, a1 uintptr, a2 uintptr, a3 uint64, a4
 //export vitro_clEnqueueReadBufferRect
 func vitro_clEnqueueReadBufferRect(a0 uintptr, a1 uintptr, a2 uint32, a3 *uint64, a4 *uint64, a5 *uint64, a6 uint64, a7 uint64, a8 uint64, a9 uint64, a10 unsafe.Pointer, a11 uint32, a12 *uintptr, a13 *uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clEnqueueReadBufferRect").End(&result, nil, func() []string {
+		defer guard.Watch("clEnqueueReadBufferRect").Makes(a13).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.List(3, a3), show.List(3, a4), show.List(3, a5), show.Value(a6), show.Value(a7), show.Value(a8), show.Value(a9), show.Value(a10), show.Value(a11), show.List(a11, a12), show.Value(a13)}
 		})
 	}
@@ -601,7 +601,7 @@ func vitro_clEnqueueReadBufferRect(a0 uintptr, a1 uintptr, a2 uint32, a3 *uint64
 //export vitro_clEnqueueWriteBufferRect
 func vitro_clEnqueueWriteBufferRect(a0 uintptr, a1 uintptr, a2 uint32, a3 *uint64, a4 *uint64, a5 *uint64, a6 uint64, a7 uint64, a8 uint64, a9 uint64, a10 unsafe.Pointer, a11 uint32, a12 *uintptr, a13 *uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clEnqueueWriteBufferRect").End(&result, nil, func() []string {
+		defer guard.Watch("clEnqueueWriteBufferRect").Makes(a13).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.List(3, a3), show.List(3, a4), show.List(3, a5), show.Value(a6), show.Value(a7), show.Value(a8), show.Value(a9), show.Value(a10), show.Value(a11), show.List(a11, a12), show.Value(a13)}
 		})
 	}
@@ -623,7 +623,7 @@ func vitro_clEnqueueWriteBufferRect(a0 uintptr, a1 uintptr, a2 uint32, a3 *uint6
 //export vitro_clEnqueueCopyBufferRect
 func vitro_clEnqueueCopyBufferRect(a0 uintptr, a1 uintptr, a2 uintptr, a3 *uint64, a4 *uint64, a5 *uint64, a6 uint64, a7 uint64, a8 uint64, a9 uint64, a10 uint32, a11 *uintptr, a12 *uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clEnqueueCopyBufferRect").End(&result, nil, func() []string {
+		defer guard.Watch("clEnqueueCopyBufferRect").Makes(a12).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.List(3, a3), show.List(3, a4), show.List(3, a5), show.Value(a6), show.Value(a7), show.Value(a8), show.Value(a9), show.Value(a10), show.List(a10, a11), show.Value(a12)}
 		})
 	}
@@ -650,7 +650,7 @@ func vitro_clEnqueueCopyBufferRect(a0 uintptr, a1 uintptr, a2 uintptr, a3 *uint6
 //export vitro_clEnqueueFillBuffer
 func vitro_clEnqueueFillBuffer(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 uint64, a4 uint64, a5 uint64, a6 uint32, a7 *uintptr, a8 *uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clEnqueueFillBuffer").End(&result, nil, func() []string {
+		defer guard.Watch("clEnqueueFillBuffer").Makes(a8).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.Value(a6), show.List(a6, a7), show.Value(a8)}
 		})
 	}
@@ -673,7 +673,7 @@ func vitro_clEnqueueFillBuffer(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 uin
 func vitro_clEnqueueMapBuffer(a0 uintptr, a1 uintptr, a2 uint32, a3 uint64, a4 uint64, a5 uint64, a6 uint32, a7 *uintptr, a8 *uintptr, report *int32) (value uintptr) {
 	var result int32
 	if calls.Observed() {
-		defer guard.Watch("clEnqueueMapBuffer").End(&result, &value, func() []string {
+		defer guard.Watch("clEnqueueMapBuffer").Makes(a8).End(&result, &value, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Flags(mapFlagNames, a3), show.Value(a4), show.Value(a5), show.Value(a6), show.List(a6, a7), show.Value(a8)}
 		})
 	}
@@ -697,7 +697,7 @@ func vitro_clEnqueueMapBuffer(a0 uintptr, a1 uintptr, a2 uint32, a3 uint64, a4 u
 //export vitro_clEnqueueUnmapMemObject
 func vitro_clEnqueueUnmapMemObject(a0 uintptr, a1 uintptr, a2 uintptr, a3 uint32, a4 *uintptr, a5 *uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clEnqueueUnmapMemObject").End(&result, nil, func() []string {
+		defer guard.Watch("clEnqueueUnmapMemObject").Makes(a5).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.List(a3, a4), show.Value(a5)}
 		})
 	}
@@ -719,7 +719,7 @@ func vitro_clEnqueueUnmapMemObject(a0 uintptr, a1 uintptr, a2 uintptr, a3 uint32
 //export vitro_clEnqueueMigrateMemObjects
 func vitro_clEnqueueMigrateMemObjects(a0 uintptr, a1 uint32, a2 *uintptr, a3 uint64, a4 uint32, a5 *uintptr, a6 *uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clEnqueueMigrateMemObjects").End(&result, nil, func() []string {
+		defer guard.Watch("clEnqueueMigrateMemObjects").Makes(a6).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.List(a1, a2), show.Flags(migrateFlagNames, a3), show.Value(a4), show.List(a4, a5), show.Value(a6)}
 		})
 	}
@@ -737,7 +737,7 @@ func vitro_clEnqueueMigrateMemObjects(a0 uintptr, a1 uint32, a2 *uintptr, a3 uin
 func vitro_clSVMAlloc(a0 uintptr, a1 uint64, a2 uint64, a3 uint32) (value uintptr) {
 	var result int32
 	if calls.Observed() {
-		defer guard.Watch("clSVMAlloc").End(&result, &value, func() []string {
+		defer guard.Watch("clSVMAlloc").ReturnsNew().End(&result, &value, func() []string {
 			return []string{show.Value(a0), show.Flags(memFlagNames, a1), show.Value(a2), show.Value(a3)}
 		})
 	}
@@ -756,7 +756,7 @@ func vitro_clSVMAlloc(a0 uintptr, a1 uint64, a2 uint64, a3 uint32) (value uintpt
 //export vitro_clSVMFree
 func vitro_clSVMFree(a0 uintptr, a1 uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clSVMFree").End(&result, nil, func() []string {
+		defer guard.Watch("clSVMFree").Releases(a1).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1)}
 		})
 	}
@@ -773,7 +773,7 @@ func vitro_clSVMFree(a0 uintptr, a1 uintptr) (result int32) {
 //export vitro_clEnqueueSVMFree
 func vitro_clEnqueueSVMFree(a0 uintptr, a1 uint32, a2 *uintptr, a3 uintptr, a4 uintptr, a5 uint32, a6 *uintptr, a7 *uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clEnqueueSVMFree").End(&result, nil, func() []string {
+		defer guard.Watch("clEnqueueSVMFree").ReleasesAll(a1, a2).Makes(a7).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.List(a5, a6), show.Value(a7)}
 		})
 	}
@@ -790,7 +790,7 @@ func vitro_clEnqueueSVMFree(a0 uintptr, a1 uint32, a2 *uintptr, a3 uintptr, a4 u
 //export vitro_clEnqueueSVMMemcpy
 func vitro_clEnqueueSVMMemcpy(a0 uintptr, a1 uint32, a2 unsafe.Pointer, a3 unsafe.Pointer, a4 uint64, a5 uint32, a6 *uintptr, a7 *uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clEnqueueSVMMemcpy").End(&result, nil, func() []string {
+		defer guard.Watch("clEnqueueSVMMemcpy").Makes(a7).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.List(a5, a6), show.Value(a7)}
 		})
 	}
@@ -807,7 +807,7 @@ func vitro_clEnqueueSVMMemcpy(a0 uintptr, a1 uint32, a2 unsafe.Pointer, a3 unsaf
 //export vitro_clEnqueueSVMMemFill
 func vitro_clEnqueueSVMMemFill(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Pointer, a3 uint64, a4 uint64, a5 uint32, a6 *uintptr, a7 *uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clEnqueueSVMMemFill").End(&result, nil, func() []string {
+		defer guard.Watch("clEnqueueSVMMemFill").Makes(a7).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.List(a5, a6), show.Value(a7)}
 		})
 	}
@@ -824,7 +824,7 @@ func vitro_clEnqueueSVMMemFill(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Pointer,
 //export vitro_clEnqueueSVMMap
 func vitro_clEnqueueSVMMap(a0 uintptr, a1 uint32, a2 uint64, a3 uintptr, a4 uint64, a5 uint32, a6 *uintptr, a7 *uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clEnqueueSVMMap").End(&result, nil, func() []string {
+		defer guard.Watch("clEnqueueSVMMap").Makes(a7).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Flags(mapFlagNames, a2), show.Value(a3), show.Value(a4), show.Value(a5), show.List(a5, a6), show.Value(a7)}
 		})
 	}
@@ -841,7 +841,7 @@ func vitro_clEnqueueSVMMap(a0 uintptr, a1 uint32, a2 uint64, a3 uintptr, a4 uint
 //export vitro_clEnqueueSVMUnmap
 func vitro_clEnqueueSVMUnmap(a0 uintptr, a1 uintptr, a2 uint32, a3 *uintptr, a4 *uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clEnqueueSVMUnmap").End(&result, nil, func() []string {
+		defer guard.Watch("clEnqueueSVMUnmap").Makes(a4).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.List(a2, a3), show.Value(a4)}
 		})
 	}
@@ -858,7 +858,7 @@ func vitro_clEnqueueSVMUnmap(a0 uintptr, a1 uintptr, a2 uint32, a3 *uintptr, a4 
 //export vitro_clEnqueueSVMMigrateMem
 func vitro_clEnqueueSVMMigrateMem(a0 uintptr, a1 uint32, a2 *uintptr, a3 *uint64, a4 uint64, a5 uint32, a6 *uintptr, a7 *uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clEnqueueSVMMigrateMem").End(&result, nil, func() []string {
+		defer guard.Watch("clEnqueueSVMMigrateMem").Makes(a7).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Flags(migrateFlagNames, a4), show.Value(a5), show.List(a5, a6), show.Value(a7)}
 		})
 	}
@@ -876,7 +876,7 @@ func vitro_clEnqueueSVMMigrateMem(a0 uintptr, a1 uint32, a2 *uintptr, a3 *uint64
 func vitro_clCreateProgramWithSource(a0 uintptr, a1 uint32, a2 **byte, a3 *uint64, report *int32) (value uintptr) {
 	var result int32
 	if calls.Observed() {
-		defer guard.Watch("clCreateProgramWithSource").End(&result, &value, func() []string {
+		defer guard.Watch("clCreateProgramWithSource").ReturnsNew().End(&result, &value, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3)}
 		})
 	}
@@ -896,7 +896,7 @@ func vitro_clCreateProgramWithSource(a0 uintptr, a1 uint32, a2 **byte, a3 *uint6
 func vitro_clCreateProgramWithBinary(a0 uintptr, a1 uint32, a2 *uintptr, a3 *uint64, a4 **byte, a5 *int32, report *int32) (value uintptr) {
 	var result int32
 	if calls.Observed() {
-		defer guard.Watch("clCreateProgramWithBinary").End(&result, &value, func() []string {
+		defer guard.Watch("clCreateProgramWithBinary").ReturnsNew().End(&result, &value, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.List(a1, a2), show.Value(a3), show.Value(a4), show.Value(a5)}
 		})
 	}
@@ -916,7 +916,7 @@ func vitro_clCreateProgramWithBinary(a0 uintptr, a1 uint32, a2 *uintptr, a3 *uin
 func vitro_clCreateProgramWithIL(a0 uintptr, a1 unsafe.Pointer, a2 uint64, report *int32) (value uintptr) {
 	var result int32
 	if calls.Observed() {
-		defer guard.Watch("clCreateProgramWithIL").End(&result, &value, func() []string {
+		defer guard.Watch("clCreateProgramWithIL").ReturnsNew().End(&result, &value, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Value(a2)}
 		})
 	}
@@ -952,7 +952,7 @@ func vitro_clSetProgramSpecializationConstant(a0 uintptr, a1 uint32, a2 uint64, 
 //export vitro_clRetainProgram
 func vitro_clRetainProgram(a0 uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clRetainProgram").End(&result, nil, func() []string {
+		defer guard.Watch("clRetainProgram").Retains(a0).End(&result, nil, func() []string {
 			return []string{show.Value(a0)}
 		})
 	}
@@ -969,7 +969,7 @@ func vitro_clRetainProgram(a0 uintptr) (result int32) {
 //export vitro_clReleaseProgram
 func vitro_clReleaseProgram(a0 uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clReleaseProgram").End(&result, nil, func() []string {
+		defer guard.Watch("clReleaseProgram").Releases(a0).End(&result, nil, func() []string {
 			return []string{show.Value(a0)}
 		})
 	}
@@ -1039,7 +1039,7 @@ func vitro_clCompileProgram(a0 uintptr, a1 uint32, a2 *uintptr, a3 *byte, a4 uin
 func vitro_clLinkProgram(a0 uintptr, a1 uint32, a2 *uintptr, a3 *byte, a4 uint32, a5 *uintptr, a6 uintptr, a7 uintptr, report *int32) (value uintptr) {
 	var result int32
 	if calls.Observed() {
-		defer guard.Watch("clLinkProgram").End(&result, &value, func() []string {
+		defer guard.Watch("clLinkProgram").ReturnsNew().End(&result, &value, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.List(a1, a2), show.Text(a3), show.Value(a4), show.List(a4, a5), show.Value(a6), show.Value(a7)}
 		})
 	}
@@ -1098,7 +1098,7 @@ func vitro_clGetProgramBuildInfo(a0 uintptr, a1 uintptr, a2 uint32, a3 uint64, a
 func vitro_clCreateKernel(a0 uintptr, a1 *byte, report *int32) (value uintptr) {
 	var result int32
 	if calls.Observed() {
-		defer guard.Watch("clCreateKernel").End(&result, &value, func() []string {
+		defer guard.Watch("clCreateKernel").ReturnsNew().End(&result, &value, func() []string {
 			return []string{show.Value(a0), show.Text(a1)}
 		})
 	}
@@ -1135,7 +1135,7 @@ func vitro_clCreateKernelsInProgram(a0 uintptr, a1 uint32, a2 *uintptr, a3 *uint
 func vitro_clCloneKernel(a0 uintptr, report *int32) (value uintptr) {
 	var result int32
 	if calls.Observed() {
-		defer guard.Watch("clCloneKernel").End(&result, &value, func() []string {
+		defer guard.Watch("clCloneKernel").ReturnsNew().End(&result, &value, func() []string {
 			return []string{show.Value(a0)}
 		})
 	}
@@ -1154,7 +1154,7 @@ func vitro_clCloneKernel(a0 uintptr, report *int32) (value uintptr) {
 //export vitro_clRetainKernel
 func vitro_clRetainKernel(a0 uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clRetainKernel").End(&result, nil, func() []string {
+		defer guard.Watch("clRetainKernel").Retains(a0).End(&result, nil, func() []string {
 			return []string{show.Value(a0)}
 		})
 	}
@@ -1171,7 +1171,7 @@ func vitro_clRetainKernel(a0 uintptr) (result int32) {
 //export vitro_clReleaseKernel
 func vitro_clReleaseKernel(a0 uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clReleaseKernel").End(&result, nil, func() []string {
+		defer guard.Watch("clReleaseKernel").Releases(a0).End(&result, nil, func() []string {
 			return []string{show.Value(a0)}
 		})
 	}
@@ -1324,7 +1324,7 @@ func vitro_clGetKernelSubGroupInfoKHR(a0 uintptr, a1 uintptr, a2 uint32, a3 uint
 //export vitro_clEnqueueNDRangeKernel
 func vitro_clEnqueueNDRangeKernel(a0 uintptr, a1 uintptr, a2 uint32, a3 *uint64, a4 *uint64, a5 *uint64, a6 uint32, a7 *uintptr, a8 *uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clEnqueueNDRangeKernel").End(&result, nil, func() []string {
+		defer guard.Watch("clEnqueueNDRangeKernel").Makes(a8).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.List(min(a2, 3), a3), show.List(min(a2, 3), a4), show.List(min(a2, 3), a5), show.Value(a6), show.List(a6, a7), show.Value(a8)}
 		})
 	}
@@ -1346,7 +1346,7 @@ func vitro_clEnqueueNDRangeKernel(a0 uintptr, a1 uintptr, a2 uint32, a3 *uint64,
 //export vitro_clEnqueueTask
 func vitro_clEnqueueTask(a0 uintptr, a1 uintptr, a2 uint32, a3 *uintptr, a4 *uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clEnqueueTask").End(&result, nil, func() []string {
+		defer guard.Watch("clEnqueueTask").Makes(a4).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.List(a2, a3), show.Value(a4)}
 		})
 	}
@@ -1369,7 +1369,7 @@ func vitro_clEnqueueTask(a0 uintptr, a1 uintptr, a2 uint32, a3 *uintptr, a4 *uin
 func vitro_clCreateUserEvent(a0 uintptr, report *int32) (value uintptr) {
 	var result int32
 	if calls.Observed() {
-		defer guard.Watch("clCreateUserEvent").End(&result, &value, func() []string {
+		defer guard.Watch("clCreateUserEvent").ReturnsNew().End(&result, &value, func() []string {
 			return []string{show.Value(a0)}
 		})
 	}
@@ -1405,7 +1405,7 @@ func vitro_clSetUserEventStatus(a0 uintptr, a1 int32) (result int32) {
 //export vitro_clRetainEvent
 func vitro_clRetainEvent(a0 uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clRetainEvent").End(&result, nil, func() []string {
+		defer guard.Watch("clRetainEvent").Retains(a0).End(&result, nil, func() []string {
 			return []string{show.Value(a0)}
 		})
 	}
@@ -1422,7 +1422,7 @@ func vitro_clRetainEvent(a0 uintptr) (result int32) {
 //export vitro_clReleaseEvent
 func vitro_clReleaseEvent(a0 uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clReleaseEvent").End(&result, nil, func() []string {
+		defer guard.Watch("clReleaseEvent").Releases(a0).End(&result, nil, func() []string {
 			return []string{show.Value(a0)}
 		})
 	}
@@ -1502,7 +1502,7 @@ func vitro_clGetEventProfilingInfo(a0 uintptr, a1 uint32, a2 uint64, a3 unsafe.P
 //export vitro_clEnqueueMarkerWithWaitList
 func vitro_clEnqueueMarkerWithWaitList(a0 uintptr, a1 uint32, a2 *uintptr, a3 *uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clEnqueueMarkerWithWaitList").End(&result, nil, func() []string {
+		defer guard.Watch("clEnqueueMarkerWithWaitList").Makes(a3).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.List(a1, a2), show.Value(a3)}
 		})
 	}
@@ -1519,7 +1519,7 @@ func vitro_clEnqueueMarkerWithWaitList(a0 uintptr, a1 uint32, a2 *uintptr, a3 *u
 //export vitro_clEnqueueBarrierWithWaitList
 func vitro_clEnqueueBarrierWithWaitList(a0 uintptr, a1 uint32, a2 *uintptr, a3 *uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clEnqueueBarrierWithWaitList").End(&result, nil, func() []string {
+		defer guard.Watch("clEnqueueBarrierWithWaitList").Makes(a3).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.List(a1, a2), show.Value(a3)}
 		})
 	}
@@ -1536,7 +1536,7 @@ func vitro_clEnqueueBarrierWithWaitList(a0 uintptr, a1 uint32, a2 *uintptr, a3 *
 //export vitro_clEnqueueMarker
 func vitro_clEnqueueMarker(a0 uintptr, a1 *uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clEnqueueMarker").End(&result, nil, func() []string {
+		defer guard.Watch("clEnqueueMarker").Makes(a1).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1)}
 		})
 	}
@@ -2007,7 +2007,7 @@ func vitro_clCreateSubDevicesEXT(a0 uintptr, a1 *uint64, a2 uint32, a3 *uintptr,
 //export vitro_clRetainDeviceEXT
 func vitro_clRetainDeviceEXT(a0 uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clRetainDeviceEXT").End(&result, nil, func() []string {
+		defer guard.Watch("clRetainDeviceEXT").Retains(a0).End(&result, nil, func() []string {
 			return []string{show.Value(a0)}
 		})
 	}
@@ -2024,7 +2024,7 @@ func vitro_clRetainDeviceEXT(a0 uintptr) (result int32) {
 //export vitro_clReleaseDeviceEXT
 func vitro_clReleaseDeviceEXT(a0 uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clReleaseDeviceEXT").End(&result, nil, func() []string {
+		defer guard.Watch("clReleaseDeviceEXT").Releases(a0).End(&result, nil, func() []string {
 			return []string{show.Value(a0)}
 		})
 	}
@@ -2285,7 +2285,7 @@ func vitro_clEnqueueReleaseEGLObjectsKHR(a0 uintptr, a1 uint32, a2 *uintptr, a3 
 func vitro_clCreateProgramWithILKHR(a0 uintptr, a1 unsafe.Pointer, a2 uint64, report *int32) (value uintptr) {
 	var result int32
 	if calls.Observed() {
-		defer guard.Watch("clCreateProgramWithILKHR").End(&result, &value, func() []string {
+		defer guard.Watch("clCreateProgramWithILKHR").ReturnsNew().End(&result, &value, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Value(a2)}
 		})
 	}
@@ -2305,7 +2305,7 @@ func vitro_clCreateProgramWithILKHR(a0 uintptr, a1 unsafe.Pointer, a2 uint64, re
 func vitro_clCreateCommandQueueWithPropertiesKHR(a0 uintptr, a1 uintptr, a2 *uint64, report *int32) (value uintptr) {
 	var result int32
 	if calls.Observed() {
-		defer guard.Watch("clCreateCommandQueueWithPropertiesKHR").End(&result, &value, func() []string {
+		defer guard.Watch("clCreateCommandQueueWithPropertiesKHR").ReturnsNew().End(&result, &value, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Properties(a2, queryName)}
 		})
 	}
@@ -2330,7 +2330,7 @@ func vitro_clCreateCommandQueueWithPropertiesKHR(a0 uintptr, a1 uintptr, a2 *uin
 func vitro_clSVMAllocARM(a0 uintptr, a1 uint64, a2 uint64, a3 uint32) (value uintptr) {
 	var result int32
 	if calls.Observed() {
-		defer guard.Watch("clSVMAllocARM").End(&result, &value, func() []string {
+		defer guard.Watch("clSVMAllocARM").ReturnsNew().End(&result, &value, func() []string {
 			return []string{show.Value(a0), show.Flags(memFlagNames, a1), show.Value(a2), show.Value(a3)}
 		})
 	}
@@ -2349,7 +2349,7 @@ func vitro_clSVMAllocARM(a0 uintptr, a1 uint64, a2 uint64, a3 uint32) (value uin
 //export vitro_clSVMFreeARM
 func vitro_clSVMFreeARM(a0 uintptr, a1 uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clSVMFreeARM").End(&result, nil, func() []string {
+		defer guard.Watch("clSVMFreeARM").Releases(a1).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1)}
 		})
 	}
@@ -2366,7 +2366,7 @@ func vitro_clSVMFreeARM(a0 uintptr, a1 uintptr) (result int32) {
 //export vitro_clEnqueueSVMFreeARM
 func vitro_clEnqueueSVMFreeARM(a0 uintptr, a1 uint32, a2 *uintptr, a3 uintptr, a4 uintptr, a5 uint32, a6 *uintptr, a7 *uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clEnqueueSVMFreeARM").End(&result, nil, func() []string {
+		defer guard.Watch("clEnqueueSVMFreeARM").ReleasesAll(a1, a2).Makes(a7).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.List(a5, a6), show.Value(a7)}
 		})
 	}
@@ -2383,7 +2383,7 @@ func vitro_clEnqueueSVMFreeARM(a0 uintptr, a1 uint32, a2 *uintptr, a3 uintptr, a
 //export vitro_clEnqueueSVMMemcpyARM
 func vitro_clEnqueueSVMMemcpyARM(a0 uintptr, a1 uint32, a2 unsafe.Pointer, a3 unsafe.Pointer, a4 uint64, a5 uint32, a6 *uintptr, a7 *uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clEnqueueSVMMemcpyARM").End(&result, nil, func() []string {
+		defer guard.Watch("clEnqueueSVMMemcpyARM").Makes(a7).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.List(a5, a6), show.Value(a7)}
 		})
 	}
@@ -2400,7 +2400,7 @@ func vitro_clEnqueueSVMMemcpyARM(a0 uintptr, a1 uint32, a2 unsafe.Pointer, a3 un
 //export vitro_clEnqueueSVMMemFillARM
 func vitro_clEnqueueSVMMemFillARM(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Pointer, a3 uint64, a4 uint64, a5 uint32, a6 *uintptr, a7 *uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clEnqueueSVMMemFillARM").End(&result, nil, func() []string {
+		defer guard.Watch("clEnqueueSVMMemFillARM").Makes(a7).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.List(a5, a6), show.Value(a7)}
 		})
 	}
@@ -2417,7 +2417,7 @@ func vitro_clEnqueueSVMMemFillARM(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Point
 //export vitro_clEnqueueSVMMapARM
 func vitro_clEnqueueSVMMapARM(a0 uintptr, a1 uint32, a2 uint64, a3 uintptr, a4 uint64, a5 uint32, a6 *uintptr, a7 *uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clEnqueueSVMMapARM").End(&result, nil, func() []string {
+		defer guard.Watch("clEnqueueSVMMapARM").Makes(a7).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Flags(mapFlagNames, a2), show.Value(a3), show.Value(a4), show.Value(a5), show.List(a5, a6), show.Value(a7)}
 		})
 	}
@@ -2434,7 +2434,7 @@ func vitro_clEnqueueSVMMapARM(a0 uintptr, a1 uint32, a2 uint64, a3 uintptr, a4 u
 //export vitro_clEnqueueSVMUnmapARM
 func vitro_clEnqueueSVMUnmapARM(a0 uintptr, a1 uintptr, a2 uint32, a3 *uintptr, a4 *uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clEnqueueSVMUnmapARM").End(&result, nil, func() []string {
+		defer guard.Watch("clEnqueueSVMUnmapARM").Makes(a4).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.List(a2, a3), show.Value(a4)}
 		})
 	}
@@ -2486,7 +2486,7 @@ func vitro_clSetKernelExecInfoARM(a0 uintptr, a1 uint32, a2 uint64, a3 unsafe.Po
 func vitro_clHostMemAllocINTEL(a0 uintptr, a1 *uint64, a2 uint64, a3 uint32, report *int32) (value uintptr) {
 	var result int32
 	if calls.Observed() {
-		defer guard.Watch("clHostMemAllocINTEL").End(&result, &value, func() []string {
+		defer guard.Watch("clHostMemAllocINTEL").ReturnsNew().End(&result, &value, func() []string {
 			return []string{show.Value(a0), show.Properties(a1, queryName), show.Value(a2), show.Value(a3)}
 		})
 	}
@@ -2506,7 +2506,7 @@ func vitro_clHostMemAllocINTEL(a0 uintptr, a1 *uint64, a2 uint64, a3 uint32, rep
 func vitro_clDeviceMemAllocINTEL(a0 uintptr, a1 uintptr, a2 *uint64, a3 uint64, a4 uint32, report *int32) (value uintptr) {
 	var result int32
 	if calls.Observed() {
-		defer guard.Watch("clDeviceMemAllocINTEL").End(&result, &value, func() []string {
+		defer guard.Watch("clDeviceMemAllocINTEL").ReturnsNew().End(&result, &value, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Properties(a2, queryName), show.Value(a3), show.Value(a4)}
 		})
 	}
@@ -2531,7 +2531,7 @@ func vitro_clDeviceMemAllocINTEL(a0 uintptr, a1 uintptr, a2 *uint64, a3 uint64, 
 func vitro_clSharedMemAllocINTEL(a0 uintptr, a1 uintptr, a2 *uint64, a3 uint64, a4 uint32, report *int32) (value uintptr) {
 	var result int32
 	if calls.Observed() {
-		defer guard.Watch("clSharedMemAllocINTEL").End(&result, &value, func() []string {
+		defer guard.Watch("clSharedMemAllocINTEL").ReturnsNew().End(&result, &value, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Properties(a2, queryName), show.Value(a3), show.Value(a4)}
 		})
 	}
@@ -2550,7 +2550,7 @@ func vitro_clSharedMemAllocINTEL(a0 uintptr, a1 uintptr, a2 *uint64, a3 uint64, 
 //export vitro_clMemFreeINTEL
 func vitro_clMemFreeINTEL(a0 uintptr, a1 uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clMemFreeINTEL").End(&result, nil, func() []string {
+		defer guard.Watch("clMemFreeINTEL").Releases(a1).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1)}
 		})
 	}
@@ -2567,7 +2567,7 @@ func vitro_clMemFreeINTEL(a0 uintptr, a1 uintptr) (result int32) {
 //export vitro_clMemBlockingFreeINTEL
 func vitro_clMemBlockingFreeINTEL(a0 uintptr, a1 uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clMemBlockingFreeINTEL").End(&result, nil, func() []string {
+		defer guard.Watch("clMemBlockingFreeINTEL").Releases(a1).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1)}
 		})
 	}
@@ -2618,7 +2618,7 @@ func vitro_clSetKernelArgMemPointerINTEL(a0 uintptr, a1 uint32, a2 uintptr) (res
 //export vitro_clEnqueueMemcpyINTEL
 func vitro_clEnqueueMemcpyINTEL(a0 uintptr, a1 uint32, a2 unsafe.Pointer, a3 unsafe.Pointer, a4 uint64, a5 uint32, a6 *uintptr, a7 *uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clEnqueueMemcpyINTEL").End(&result, nil, func() []string {
+		defer guard.Watch("clEnqueueMemcpyINTEL").Makes(a7).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.List(a5, a6), show.Value(a7)}
 		})
 	}
@@ -2635,7 +2635,7 @@ func vitro_clEnqueueMemcpyINTEL(a0 uintptr, a1 uint32, a2 unsafe.Pointer, a3 uns
 //export vitro_clEnqueueMemFillINTEL
 func vitro_clEnqueueMemFillINTEL(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Pointer, a3 uint64, a4 uint64, a5 uint32, a6 *uintptr, a7 *uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clEnqueueMemFillINTEL").End(&result, nil, func() []string {
+		defer guard.Watch("clEnqueueMemFillINTEL").Makes(a7).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.List(a5, a6), show.Value(a7)}
 		})
 	}
@@ -2652,7 +2652,7 @@ func vitro_clEnqueueMemFillINTEL(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Pointe
 //export vitro_clEnqueueMemsetINTEL
 func vitro_clEnqueueMemsetINTEL(a0 uintptr, a1 unsafe.Pointer, a2 int32, a3 uint64, a4 uint32, a5 *uintptr, a6 *uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clEnqueueMemsetINTEL").End(&result, nil, func() []string {
+		defer guard.Watch("clEnqueueMemsetINTEL").Makes(a6).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.List(a4, a5), show.Value(a6)}
 		})
 	}
@@ -2669,7 +2669,7 @@ func vitro_clEnqueueMemsetINTEL(a0 uintptr, a1 unsafe.Pointer, a2 int32, a3 uint
 //export vitro_clEnqueueMigrateMemINTEL
 func vitro_clEnqueueMigrateMemINTEL(a0 uintptr, a1 uintptr, a2 uint64, a3 uint64, a4 uint32, a5 *uintptr, a6 *uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clEnqueueMigrateMemINTEL").End(&result, nil, func() []string {
+		defer guard.Watch("clEnqueueMigrateMemINTEL").Makes(a6).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Flags(migrateFlagNames, a3), show.Value(a4), show.List(a4, a5), show.Value(a6)}
 		})
 	}
@@ -2686,7 +2686,7 @@ func vitro_clEnqueueMigrateMemINTEL(a0 uintptr, a1 uintptr, a2 uint64, a3 uint64
 //export vitro_clEnqueueMemAdviseINTEL
 func vitro_clEnqueueMemAdviseINTEL(a0 uintptr, a1 uintptr, a2 uint64, a3 uint32, a4 uint32, a5 *uintptr, a6 *uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clEnqueueMemAdviseINTEL").End(&result, nil, func() []string {
+		defer guard.Watch("clEnqueueMemAdviseINTEL").Makes(a6).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.List(a4, a5), show.Value(a6)}
 		})
 	}
@@ -2725,7 +2725,7 @@ func vitro_clGetDeviceGlobalVariablePointerINTEL(a0 uintptr, a1 uintptr, a2 *byt
 //export vitro_clEnqueueReadGlobalVariableINTEL
 func vitro_clEnqueueReadGlobalVariableINTEL(a0 uintptr, a1 uintptr, a2 *byte, a3 uint32, a4 uint64, a5 uint64, a6 unsafe.Pointer, a7 uint32, a8 *uintptr, a9 *uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clEnqueueReadGlobalVariableINTEL").End(&result, nil, func() []string {
+		defer guard.Watch("clEnqueueReadGlobalVariableINTEL").Makes(a9).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Text(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.Value(a6), show.Value(a7), show.List(a7, a8), show.Value(a9)}
 		})
 	}
@@ -2747,7 +2747,7 @@ func vitro_clEnqueueReadGlobalVariableINTEL(a0 uintptr, a1 uintptr, a2 *byte, a3
 //export vitro_clEnqueueWriteGlobalVariableINTEL
 func vitro_clEnqueueWriteGlobalVariableINTEL(a0 uintptr, a1 uintptr, a2 *byte, a3 uint32, a4 uint64, a5 uint64, a6 unsafe.Pointer, a7 uint32, a8 *uintptr, a9 *uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clEnqueueWriteGlobalVariableINTEL").End(&result, nil, func() []string {
+		defer guard.Watch("clEnqueueWriteGlobalVariableINTEL").Makes(a9).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Text(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.Value(a6), show.Value(a7), show.List(a7, a8), show.Value(a9)}
 		})
 	}

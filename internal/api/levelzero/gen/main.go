@@ -30,7 +30,7 @@ func describe(folder string) *gluegen.API {
 	return &gluegen.API{
 		Table: table, Types: types(), Results: map[string]gluegen.Result{"": {C: "ze_result"}},
 		Package: "levelzero", Imports: []string{"unsafe", "vitro/internal/api/glue", "vitro/internal/api/levelzero/ze"},
-		Prefix: "ze", Codes: "ze.", Failure: "UNINITIALIZED", Versioned: true, Around: "AROUND",
+		Prefix: "ze", Codes: "ze.", Failure: "UNINITIALIZED", Versioned: true, Around: "AROUND", Lifetime: lifetime,
 		Folder: folder, Names: []gluegen.NameTable{{Variable: "resultNames", Type: "Result", First: `{Name: "ZE_RESULT_SUCCESS"},`, CName: resultName}},
 	}
 }

@@ -21,7 +21,7 @@ func generate(folder string) (map[string][]byte, error) {
 	api := gluegen.API{
 		Table: table, Types: types(), Results: results(),
 		Package: "opencl", Imports: []string{"unsafe", "vitro/internal/api/glue", "vitro/internal/api/opencl/cl"},
-		Prefix: "cl", Codes: "cl.", Failure: "CL_OUT_OF_RESOURCES", Folder: folder, Names: nameTables(),
+		Prefix: "cl", Lifetime: lifetime, Codes: "cl.", Failure: "CL_OUT_OF_RESOURCES", Folder: folder, Names: nameTables(),
 	}
 	cText, goText, err := api.Generate()
 	cText = fmt.Appendf(cText, "\n#define DEVICE_SETTING %q\n\n#define PLATFORM_EXTENSIONS(X)", settings.Device.Name)

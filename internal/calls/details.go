@@ -1,0 +1,55 @@
+package calls
+
+/*
+#include <execinfo.h>
+
+enum { depth = 32 };
+struct stack { int size; void *returns[depth]; };
+static __thread struct stack latest;
+
+// The front calls this before it enters Go, across whose frames no C unwinder can walk.
+void vitro_note_stack(void) { latest.size = backtrace(latest.returns, depth); }
+
+static struct stack latest_stack(void) { return latest; }
+*/
+import "C"
+
+import (
+	"slices"
+	"sync"
+)
+
+// A Stack has the return addresses of a host's thread, innermost first, and then zeros.
+type Stack [C.depth]uintptr
+
+// CallersStack returns the stack with which the calling thread last entered an API. It is empty
+// unless an observer wants details.
+func CallersStack() (s Stack) {
+	latest := C.latest_stack()
+	for i := range latest.size {
+		s[i] = uintptr(latest.returns[i])
+	}
+	return s
+}
+
+// WantDetails reports whether any observer does.
+func WantDetails() bool {
+	return slices.ContainsFunc(list(), func(o Observer) bool { return o.Details })
+}
+
+// reasons holds an error for each thread whose present call is failing.
+var reasons sync.Map
+
+// Explain gives the reason why the calling thread's present call fails.
+func Explain(reason error) {
+	if WantDetails() {
+		reasons.Store(Thread(), reason)
+	}
+}
+
+// TakeReason returns what a thread gave to Explain, if anything, and forgets it.
+func TakeReason(thread int) error {
+	value, _ := reasons.LoadAndDelete(thread)
+	reason, _ := value.(error)
+	return reason
+}
