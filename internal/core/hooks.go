@@ -40,6 +40,13 @@ type Hooks struct {
 
 	Transferred func(t *TransferRecord)
 
+	// HostWrote tells of bytes that the host has written, or may write, with no transfer.
+	HostWrote func(m *Memory, offset, size int64)
+
+	// Freeing tells that nothing uses m any more. A tool that returns true keeps the addresses
+	// from being used again, until it calls free. That is nil for a part.
+	Freeing func(m *Memory, free func()) (kept bool)
+
 	// Waited follows each time that a caller has blocked on a command that had not finished.
 	Waited func(took time.Duration)
 }
@@ -78,6 +85,8 @@ type TransferRecord struct {
 	Queue     *Queue
 	Direction Direction
 	Bytes     int64
+	To, From  Rect // From is zero for a fill
+	Extent    device.Extent
 	Thread    int // that enqueued it
 	Times     Times
 	Err       error

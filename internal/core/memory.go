@@ -18,6 +18,8 @@ type Memory struct {
 	Parent *Memory       // of a part
 	ID     uint64        // unique in its context
 
+	ReadOnly bool // kernels must not write it; only its maker sets this, before anything uses it
+
 	count
 	context    *Context
 	allocation device.Allocation // nil for a part
@@ -40,7 +42,7 @@ func (c *Context) Alloc(d device.Device, kind device.MemoryKind, size, align int
 	if d == nil && kind == device.DeviceMemory && !c.hasOneRoot() {
 		placed = device.SharedMemory
 	}
-	a, err := from.Alloc(placed, size, align)
+	a, err := from.Alloc(placed, size+c.Runtime.Gap, align)
 	if err != nil {
 		return nil, err
 	}
@@ -132,9 +134,7 @@ func (m *Memory) drop() {
 func (m *Memory) letGo() (due []func()) {
 	for ; m != nil && m.n.Add(-1) == 0; m = m.Parent {
 		m.context.registry.remove(m)
-		if m.allocation != nil {
-			m.allocation.Free()
-		}
+		m.free()
 		m.mu.Lock()
 		onFree := m.onFree
 		m.mu.Unlock()
@@ -143,6 +143,31 @@ func (m *Memory) letGo() (due []func()) {
 		}
 	}
 	return due
+}
+
+// free gives the addresses back, unless a tool keeps them.
+func (m *Memory) free() {
+	var free func()
+	if m.allocation != nil {
+		free = m.allocation.Free
+	}
+	for _, h := range m.context.Runtime.observers.Load().list() {
+		if h.Freeing != nil && h.Freeing(m, free) {
+			return
+		}
+	}
+	if free != nil {
+		free()
+	}
+}
+
+// HostWrites tells the tools of bytes that the host writes, or may write, with no transfer.
+func (m *Memory) HostWrites(offset, size int64) {
+	for _, h := range m.context.Runtime.observers.Load().list() {
+		if h.HostWrote != nil {
+			h.HostWrote(m, offset, size)
+		}
+	}
 }
 
 func callEach(functions []func()) {

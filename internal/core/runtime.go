@@ -28,6 +28,9 @@ type Runtime struct {
 	// a request for a device of any type.
 	AnyType bool
 
+	// Gap, if set before the first allocation, is how many unused bytes are to follow each.
+	Gap int64
+
 	// Stdout takes what kernels print. If it is nil, the C library's stdout does.
 	Stdout io.Writer
 

@@ -163,6 +163,7 @@ func (t *task) conclude() {
 		}
 	} else if c, ok := t.command.(*transfer); ok {
 		record := &TransferRecord{Queue: t.queue, Direction: c.direction, Bytes: c.bytes, Thread: t.thread, Times: t.times, Err: t.err}
+		record.To, record.From, record.Extent = c.to, c.from, c.extent
 		tell(t.observers, func(h *Hooks) func(*TransferRecord) { return h.Transferred }, record)
 	}
 }

@@ -40,6 +40,8 @@ type transfer struct {
 	fill      device.Fill
 	direction Direction
 	bytes     int64
+	to, from  Rect
+	extent    device.Extent
 }
 
 func (t *transfer) submit(s device.Stream) error {
@@ -59,7 +61,7 @@ func Copy(dst, src Place, size int64) (Command, error) {
 
 // CopyRect returns a command that copies a block of rows.
 func CopyRect(dst, src Rect, extent device.Extent) (Command, error) {
-	t := &transfer{direction: directionOf(dst.Place, src.Place), bytes: extent.Bytes()}
+	t := &transfer{direction: directionOf(dst.Place, src.Place), bytes: extent.Bytes(), to: dst, from: src, extent: extent}
 	for _, r := range [...]Rect{dst, src} {
 		if err := t.use(r, extent); err != nil {
 			return nil, err
@@ -74,8 +76,8 @@ func Fill(dst Place, pattern []byte, size int64) (Command, error) {
 	if len(pattern) == 0 {
 		return nil, errorf(ErrSize, "an empty pattern")
 	}
-	t := &transfer{direction: Filling, bytes: size}
-	if err := t.use(Rect{Place: dst}, device.Extent{size, 1, 1}); err != nil {
+	t := &transfer{direction: Filling, bytes: size, to: Rect{Place: dst}, extent: device.Extent{size, 1, 1}}
+	if err := t.use(t.to, t.extent); err != nil {
 		return nil, err
 	}
 	t.fill = device.Fill{Addr: dst.Addr, Size: size, Pattern: slices.Clone(pattern)}

@@ -40,6 +40,9 @@ func enqueueMapBuffer(q *queue, m *mem, blocking bool, flags, offset, size uint6
 	if err := q.update(o, blocking, m, host, m.at(offset), size, flags != cl.MAP_WRITE_INVALIDATE_REGION); err != nil {
 		return 0, err
 	}
+	if flags != cl.MAP_READ {
+		m.core.HostWrites(int64(offset), int64(size))
+	}
 	m.addMapping(mapping{host, offset, size, flags != cl.MAP_READ})
 	return host.Addr, nil
 }

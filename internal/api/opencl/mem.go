@@ -102,6 +102,7 @@ func (m *mem) allocate(size int64, host uintptr) (err error) {
 // initialize copies a new buffer's contents from the host.
 func (m *mem) initialize(from unsafe.Pointer) error {
 	if m.host == m.core.Addr {
+		m.core.HostWrites(0, m.core.Size)
 		copy(bytesAt(unsafe.Add(nil, m.host), m.size()), bytesAt(from, m.size()))
 		return nil
 	}
@@ -164,6 +165,7 @@ func inheritFlags(flags, parent uint64) (uint64, bool) {
 }
 
 func (m *mem) publish() (uintptr, error) {
+	m.core.ReadOnly = m.flags&cl.MEM_READ_ONLY != 0
 	m.context.hold()
 	m.core.OnFree(func() { drop(m.context) })
 	return publish(&mems, m)

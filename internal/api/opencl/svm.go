@@ -16,6 +16,8 @@ type sharedMemory struct {
 	kind   uint32  // cl_unified_shared_memory_type_intel
 	device uintptr // the handle of the device that it was asked of, if any
 	flags  uint64  // cl_mem_alloc_flags_intel
+
+	readOnly bool
 }
 
 func (c *context) allocShared(d *clDevice, kind device.MemoryKind, size uint64, align uint32, s sharedMemory) (address uintptr, err error) {
@@ -29,6 +31,7 @@ func (c *context) allocShared(d *clDevice, kind device.MemoryKind, size uint64, 
 	if s.Memory, err = c.core.Alloc(from, kind, int64(size), int64(align)); err != nil {
 		return 0, err
 	}
+	s.ReadOnly = s.readOnly
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.shared[s.Memory] = s
@@ -64,7 +67,7 @@ func svmAlloc(c *context, flags, size uint64, align uint32) (uintptr, error) {
 	if flags&^(kernelAccess|grain) != 0 || !atMostOne(flags&kernelAccess) || flags&grain == cl.MEM_SVM_ATOMICS {
 		return 0, cl.INVALID_VALUE
 	}
-	return c.allocShared(nil, device.SharedMemory, size, align, sharedMemory{kind: cl.MEM_TYPE_UNKNOWN_INTEL})
+	return c.allocShared(nil, device.SharedMemory, size, align, sharedMemory{kind: cl.MEM_TYPE_UNKNOWN_INTEL, readOnly: flags&cl.MEM_READ_ONLY != 0})
 }
 
 func enqueueSVMFree(q *queue, count uint32, first *uintptr, free callback, o order) error {

@@ -123,7 +123,7 @@ func copyModule(funcs []*Func, globals []*Global) *Module {
 		}
 	}
 	for _, f := range funcs {
-		newFunc[f] = &Func{Name: f.Name, Result: f.Result, Internal: f.Internal, Weak: f.Weak, Kernel: f.Kernel, Scope: f.Scope}
+		newFunc[f] = &Func{Name: f.Name, Result: f.Result, Internal: f.Internal, Weak: f.Weak, Outlined: f.Outlined, Kernel: f.Kernel, Scope: f.Scope}
 		m.Funcs = append(m.Funcs, newFunc[f])
 	}
 	for _, f := range funcs {

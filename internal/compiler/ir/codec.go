@@ -191,6 +191,7 @@ func describeValue(c *codec, v *Value) {
 func describeFunc(c *codec, f *Func) {
 	c.flag("internal", &f.Internal)
 	c.flag("weak", &f.Weak)
+	c.flag("outlined", &f.Outlined)
 	if k := f.Kernel; k != nil {
 		c.sizes("group", &k.GroupSize)
 		c.sizes("group_hint", &k.GroupSizeHint)

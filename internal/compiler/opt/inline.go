@@ -10,7 +10,7 @@ import (
 // lines of source can make astronomical.
 const maxInlined = 2_000_000
 
-// Inline replaces every call in f with a copy of the callee, and changes no
+// Inline replaces every call in f with a copy of the callee, unless that is outlined, and changes no
 // other function. It fails, and leaves f as it was, if f reaches a recursive or
 // undefined function or would become too large.
 func Inline(f *ir.Func) error {
@@ -40,7 +40,7 @@ func inlinedSize(f *ir.Func, sizes map[*ir.Func]int) (int, error) {
 	size := 0
 	for v := range f.Values() {
 		size++
-		if v.Op != ir.OpCall {
+		if !isToInline(v) {
 			continue
 		}
 		if v.Callee.IsDeclaration() {
@@ -58,10 +58,12 @@ func inlinedSize(f *ir.Func, sizes map[*ir.Func]int) (int, error) {
 	return size, nil
 }
 
+func isToInline(v *ir.Value) bool { return v.Op == ir.OpCall && !v.Callee.Outlined }
+
 func appendCalls(calls []*ir.Value, blocks []*ir.Block) []*ir.Value {
 	for _, b := range blocks {
 		for v := range b.Values() {
-			if v.Op == ir.OpCall {
+			if isToInline(v) {
 				calls = append(calls, v)
 			}
 		}

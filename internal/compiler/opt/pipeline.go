@@ -71,6 +71,12 @@ type Pipeline struct {
 // Clean is Pipeline.Clean with nobody watching.
 func Clean(f *ir.Func) { Pipeline{}.Clean(f) }
 
+// Expose is Clean for a checker: the accesses that it cannot promote all stay, even if nothing needs them.
+func Expose(f *ir.Func) {
+	r := runner{Pipeline{}, f, privateOnly, nil}
+	r.settle(passPromote, passInferSpaces, passFold, passSimplifyCFG, passMergeCommon)
+}
+
 // Optimize is Pipeline.Optimize with nobody watching.
 func Optimize(f *ir.Func) { Pipeline{}.Optimize(f) }
 

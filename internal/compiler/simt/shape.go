@@ -118,7 +118,7 @@ func (r laneRules) source(v *ir.Value, args []shape) (shape, bool) {
 	case v.Op == ir.OpQuery && v.Query() == ir.QueryPart:
 		return shape{form: strided, exact: true, across: axisX << v.Dim}, true
 	case v.Op == ir.OpAtomic && (v.Atomic() != ir.AtomicLoad || !args[0].isUniform()),
-		v.Op == ir.OpLaneScan, v.Op == ir.OpLaneShuffle && !args[1].isUniform():
+		v.Op == ir.OpCall, v.Op == ir.OpLaneScan, v.Op == ir.OpLaneShuffle && !args[1].isUniform():
 		return r.divergent(), true
 	case v.Op.IsLaneOp() && r.gang.Width() > r.subgroup:
 		return shape{form: strided, exact: true, across: r.gang.axes()}, true

@@ -103,7 +103,7 @@ func (w *widener) widenValue(v *ir.Value) {
 		w.store(v)
 	case v.Op == ir.OpAtomic:
 		w.atomic(v)
-	case v.Op == ir.OpCopy || v.Op == ir.OpFill:
+	case v.Op == ir.OpCopy || v.Op == ir.OpFill || v.Op == ir.OpCall:
 		w.laneByLane(v)
 	case v.Sym == gangAll:
 		w.allActive(v)
