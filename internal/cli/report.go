@@ -13,6 +13,7 @@ import (
 
 	"vitro/internal/compiler/counters"
 	"vitro/internal/report"
+	"vitro/internal/report/findings"
 )
 
 type reportFlags struct {
@@ -21,15 +22,16 @@ type reportFlags struct {
 	failAbove string
 	only      []string
 	perLaunch bool
+	sarif     string
 }
 
 func reportCommand() *cobra.Command {
 	var f reportFlags
 	cmd := &cobra.Command{
 		Use:   "report FILE... [flags]",
-		Short: "Show saved profiles, merge them, or compare them with a baseline",
+		Short: "Show saved profiles or findings, merge them, or compare profiles",
 		Long: `Shows the sum of profiles that 'vitro profile --json' saved, with each kernel's spread over
-their ranks or processes.
+their ranks or processes. Given the files of 'vitro check --json', it shows each bug once.
 
 With --baseline it shows instead which counters have changed, and on which lines. Counters do
 not vary from run to run, so --fail-above makes a performance test that has no noise.`,
@@ -44,6 +46,7 @@ not vary from run to run, so --fail-above makes a performance test that has no n
 	flags.StringVar(&f.failAbove, "fail-above", "", "exit with 1 if a kernel's counter has risen by more than `PERCENT`")
 	flags.StringSliceVar(&f.only, "only", nil, "compare only these `COUNTERS`, joined by commas")
 	flags.BoolVar(&f.perLaunch, "per-launch", false, "compare the means of a launch instead of the totals")
+	flags.StringVar(&f.sarif, "sarif", "", "save findings as SARIF in `FILE`")
 	return cmd
 }
 
@@ -55,12 +58,15 @@ func (f *reportFlags) run(paths []string, gated bool) error {
 	if err != nil {
 		return err
 	}
+	if f.sarif != "" || slices.ContainsFunc(paths, findings.IsReport) {
+		return f.showFindings(paths)
+	}
 	profiles, err := readProfiles(paths)
 	baselines, baselineErr := readProfiles(f.baselines)
 	if err := errors.Join(err, baselineErr); err != nil {
 		return err
 	}
-	text, err := f.save(profiles, slices.Concat(paths, f.baselines))
+	text, err := saveAll(f.output.outputs(), profiles, report.Merge, slices.Concat(paths, f.baselines))
 	if err != nil {
 		return err
 	}
@@ -148,23 +154,23 @@ func needCounters(p *report.Profile, paths []string) error {
 	return fmt.Errorf("there are no counters to compare in %s: run kernels under 'vitro profile --counters'", strings.Join(paths, ", "))
 }
 
-// save writes the files that the flags ask for, unless one is among the inputs. It returns where
+// saveAll writes the outputs, unless one is among the inputs. It returns where
 // the text is to go: standard output, if no file has taken it.
-func (f *reportFlags) save(profiles []*report.Profile, inputs []string) (text *os.File, err error) {
+func saveAll[R result](outputs []output[R], results []R, merge func(...R) R, inputs []string) (text *os.File, err error) {
 	text = os.Stdout
-	for _, o := range f.output.outputs() {
-		for _, path := range slices.Sorted(maps.Keys(o.shares(profiles))) {
+	for _, o := range outputs {
+		for _, path := range slices.Sorted(maps.Keys(o.shares(results))) {
 			if slices.ContainsFunc(inputs, func(input string) bool { return sameFile(input, path) }) {
-				return nil, usagef("%s is one of the profiles to read, and would be overwritten", path)
+				return nil, usagef("%s is one of the files to read, and would be overwritten", path)
 			}
 			if report.StandardStream(path) == os.Stdout {
 				text = os.Stderr
 			}
 		}
 	}
-	for _, o := range f.output.outputs() {
+	for _, o := range outputs {
 		o.spare = nil // the inputs are still there
-		err = errors.Join(err, o.save(profiles, report.Merge))
+		err = errors.Join(err, o.save(results, merge))
 	}
 	return text, err
 }

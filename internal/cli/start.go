@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -81,7 +82,18 @@ func (f *startFlags) check() error {
 
 // record runs the program with a setting that names a new folder, sets exit if it started, and
 // returns what its processes left there.
-func record[R any](program *spawn.Program, exit *spawn.Exit, setting settings.Row, collect func(folder string) ([]R, error)) (records []R, err error) {
+func record[R any](program *spawn.Program, exit *spawn.Exit, setting settings.Row, collect func(folder string) ([]R, error)) ([]R, error) {
+	return recordWatched(program, exit, setting, func(string) {}, collect)
+}
+
+// lookInterval is how long a record may wait to be looked at.
+const lookInterval = 200 * time.Millisecond
+
+// recordWatched is record for a tool that also looks into the folder while the program runs. That
+// happens on a goroutine which has ended before collect is called.
+func recordWatched[R any](program *spawn.Program, exit *spawn.Exit, setting settings.Row,
+	look func(folder string), collect func(folder string) ([]R, error),
+) (records []R, err error) {
 	folder, err := os.MkdirTemp("", "vitro-records-")
 	if err != nil {
 		return nil, err
@@ -90,7 +102,19 @@ func record[R any](program *spawn.Program, exit *spawn.Exit, setting settings.Ro
 	if err := exportFolder(setting, folder); err != nil {
 		return nil, err
 	}
-	if *exit, err = program.Run(); err != nil {
+	ended := make(chan struct{})
+	go func() {
+		for {
+			select {
+			case ended <- struct{}{}:
+				return
+			case <-time.After(lookInterval):
+				look(folder)
+			}
+		}
+	}()
+	*exit, err = program.Run()
+	if <-ended; err != nil {
 		return nil, err
 	}
 	return collect(folder)

@@ -43,3 +43,13 @@ func OfProgram(p *compiler.Program) Fingerprint {
 	}
 	return f
 }
+
+// IsIn reports whether path is a file with the text that f identifies.
+func (f Fingerprint) IsIn(path string) bool {
+	s := search{
+		wanted: map[Fingerprint]bool{f: true}, sizes: map[int64]bool{f.Size: true}, found: map[Fingerprint]string{},
+		bytesLeft: maxReadBytes,
+	}
+	s.try(path)
+	return len(s.found) > 0
+}

@@ -1,6 +1,8 @@
 package tools
 
 import (
+	"vitro/internal/calls"
+	"vitro/internal/check/host"
 	"vitro/internal/check/record"
 	"vitro/internal/core"
 	"vitro/internal/report"
@@ -18,5 +20,6 @@ func attachCheck(rt *core.Runtime, dir string) {
 		warn("this process is not checked", err)
 		return
 	}
+	calls.Observe(host.Observer(recorder))
 	attachChecker(rt, recorder)
 }

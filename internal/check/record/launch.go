@@ -3,9 +3,11 @@ package record
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
+	"vitro/internal/calls"
 	"vitro/internal/compiler/cache"
 	"vitro/internal/core"
 	"vitro/internal/device"
@@ -32,6 +34,7 @@ type Launch struct {
 	record   *core.LaunchRecord
 	kernel   *kernel
 	number   uint64
+	stack    calls.Stack
 }
 
 // Begin numbers a launch, and returns nil if it is not to be checked. It is for a Select hook, which
@@ -52,6 +55,7 @@ func (r *Recorder) Begin(record *core.LaunchRecord) *Launch {
 	if count := r.devices[name]; count != nil {
 		count.Add(1)
 	}
+	l.stack = calls.CallersStack()
 	return l
 }
 
@@ -102,6 +106,11 @@ func (l *Launch) complete(entry *label) {
 		Number: l.number, Device: r.Queue.Device.Info().Name,
 		Global: r.Range.Global[:r.Range.Dims], Local: r.LocalSize[:r.Range.Dims],
 	}
+	for i, p := range r.Kernel.Params {
+		name := cmp.Or(p.Name, fmt.Sprint("argument ", i))
+		f.Launch.Arguments = append(f.Launch.Arguments, findings.Argument{Name: name, Type: p.TypeName, Value: r.Describe(i)})
+	}
+	f.Host = locate(&l.stack)
 	if r.Range.Offset != [3]uint64{} {
 		f.Launch.Offset = r.Range.Offset[:r.Range.Dims]
 	}

@@ -47,6 +47,7 @@ type Recorder struct {
 	unrecorded *atomic.Uint64
 	counts     map[entryKey]*atomic.Uint64
 	devices    map[string]*atomic.Uint64
+	callSites  map[callSite]*atomic.Uint64
 	kernels    map[kernelKey]*kernel
 	launches   uint64
 }
@@ -54,7 +55,7 @@ type Recorder struct {
 // An entryKey is finer than a finding's, so that a report can name every object of a line.
 type entryKey struct {
 	findings.Key
-	object string
+	subject string
 }
 
 // New starts the record of the process self in folder, for the launches that f picks.
@@ -66,6 +67,7 @@ func New(folder string, self report.Process, f *filter.Filter, checks findings.C
 	r := &Recorder{
 		Checks: checks, filter: f, journal: j,
 		counts: map[entryKey]*atomic.Uint64{}, devices: map[string]*atomic.Uint64{}, kernels: map[kernelKey]*kernel{},
+		callSites: map[callSite]*atomic.Uint64{},
 	}
 	r.unrecorded, err = r.append(label{Process: &self}, 0)
 	return r, err
@@ -86,7 +88,7 @@ func (r *Recorder) add(f *findings.Finding, complete func(*label)) *atomic.Uint6
 	if !r.Checks.Has(f.Kind) {
 		return nil
 	}
-	key := entryKey{f.Key(), f.ObjectName()}
+	key := entryKey{f.Key(), f.Subject()}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if count := r.counts[key]; count != nil {

@@ -3,6 +3,8 @@ package findings
 
 import (
 	"cmp"
+	"fmt"
+	"iter"
 
 	"vitro/internal/report"
 )
@@ -24,7 +26,7 @@ type Finding struct {
 	Object *Object `json:"object,omitempty"`
 	// Offset is that of the access from the object's start, in bytes.
 	Offset *int64 `json:"offset,omitempty"`
-	// AlsoIn names further objects with which the line has the same bug.
+	// AlsoIn names further objects with which the line has the same bug, or further kernels that were not checked.
 	AlsoIn []string `json:"also_in,omitempty"`
 
 	Call   string `json:"call,omitempty"`   // the function of an API that failed, or made the object
@@ -89,7 +91,7 @@ type Launch struct {
 	Global    []uint64   `json:"global"`
 	Local     []uint64   `json:"local"`
 	Offset    []uint64   `json:"offset,omitempty"`
-	Arguments []Argument `json:"arguments"`
+	Arguments []Argument `json:"arguments,omitempty"`
 }
 
 // An Argument is one of a launch's, in words.
@@ -102,7 +104,7 @@ type Argument struct {
 // A HostFrame is one function of the host's stack. What follows Offset is there if the module tells.
 type HostFrame struct {
 	Module   string `json:"module"`
-	Offset   uint64 `json:"offset"` // of the call, in the module's own addresses
+	Offset   uint64 `json:"offset"` // of the call, in the module's file
 	Function string `json:"function,omitempty"`
 	File     string `json:"file,omitempty"`
 	Line     int    `json:"line,omitempty"`
@@ -133,20 +135,52 @@ func (f *Finding) Key() Key {
 	}
 	switch {
 	case f.Kind == Unchecked:
-		k.text = f.Message
+		k.kernel, k.program, k.text = "", "", f.Message
 	case f.Line == 0:
-		k.text = f.Call + " " + f.Status + " " + f.ObjectName()
+		k.text = f.Call + " " + f.Status + " " + f.objectName()
 	}
-	if f.Call != "" && len(f.Host) > 0 {
-		k.first = line{f.Host[0].Module, int(f.Host[0].Offset)}
+	if f.Call != "" {
+		for _, frame := range f.Host {
+			k.text += fmt.Sprint(" ", frame.Module, " ", frame.Offset)
+		}
 	}
 	return k
 }
 
-// ObjectName returns the name of the object, if there is one.
-func (f *Finding) ObjectName() string {
+// Subject returns the name that may differ among the occurrences of a bug, and that AlsoIn gathers.
+func (f *Finding) Subject() string {
+	if f.Kind == Unchecked {
+		return f.Kernel
+	}
+	return f.objectName()
+}
+
+func (f *Finding) objectName() string {
 	if f.Object == nil {
 		return ""
 	}
 	return f.Object.Name
+}
+
+func (f *Finding) sites() []*Site {
+	if f.Other == nil {
+		return []*Site{&f.Site}
+	}
+	return []*Site{&f.Site, f.Other}
+}
+
+// Places yields every place in a kernel's source that f names.
+func (f *Finding) Places() iter.Seq[*Place] {
+	return func(yield func(*Place) bool) {
+		for _, s := range f.sites() {
+			if !yield(&s.Place) {
+				return
+			}
+			for i := range s.Calls {
+				if !yield(&s.Calls[i].Place) {
+					return
+				}
+			}
+		}
+	}
 }

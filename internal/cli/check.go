@@ -1,0 +1,119 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"vitro/internal/report"
+	"vitro/internal/report/findings"
+	"vitro/internal/settings"
+	"vitro/internal/spawn"
+)
+
+type checkFlags struct {
+	start     startFlags
+	filter    filterFlags
+	checks    string
+	suppress  []string
+	json      string
+	sarif     string
+	logFile   string
+	errorCode int
+}
+
+func checkCommand(exit *spawn.Exit) *cobra.Command {
+	var f checkFlags
+	cmd := &cobra.Command{
+		Use:   "check [flags] [--] PROGRAM [ARGS...]",
+		Short: "Run a program, and find memory errors and races in its kernels",
+		Long: `Runs a program on Vitro with its kernels checked. Each bug is shown once, as soon as it is found,
+with its source line, work-item and launch. A bad access is skipped, and the run goes on.
+With a finding, a program that would have exited with 0 exits with 1.
+
+API calls that fail and objects that are never released are notes, which leave the status alone.
+
+The checks: ` + strings.Join(findings.CheckNames(), ", ") + `.
+
+In a file name, %p is a process id and %r an MPI rank: each gets a file of its own.`,
+		Example: `  vitro check ./solver --steps 2
+  vitro check --checks out-of-bounds,misaligned -- python3 model.py
+  vitro check --checks no-leak --suppress known.txt --sarif findings.sarif -- pytest tests/`,
+		RunE: func(_ *cobra.Command, args []string) error { return f.run(args, exit) },
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&f.checks, "checks", "all", "look for the kinds in `LIST`, joined by commas; no-KIND leaves one out")
+	flags.StringArrayVar(&f.suppress, "suppress", nil, "pass over the findings that the rules in `FILE` match; may be repeated")
+	flags.StringVar(&f.json, "json", "", "save the findings as JSON in `FILE`")
+	flags.StringVar(&f.sarif, "sarif", "", "save the findings as SARIF in `FILE`")
+	flags.StringVar(&f.logFile, "log-file", "", "write the report to `FILE` instead of standard error")
+	flags.IntVar(&f.errorCode, "error-exitcode", statusFailure, "exit with `STATUS` after a finding")
+	f.filter.add(cmd)
+	f.start.add(cmd)
+	return cmd
+}
+
+func (f *checkFlags) run(args []string, exit *spawn.Exit) error {
+	run, outputs, err := f.plan(args)
+	if err != nil {
+		return err
+	}
+	program, err := f.start.prepare(args)
+	if err != nil {
+		return err
+	}
+	run.device = f.start.chosen.Info().Name
+	reports, err := run.check(program, exit)
+	if exit.PID == 0 {
+		return err
+	}
+	for _, o := range outputs {
+		err = errors.Join(err, o.save(reports, findings.Merge))
+	}
+	if exit.Status == 0 && len(findings.Merge(reports...).Findings) > 0 {
+		exit.Status = syscall.WaitStatus(f.errorCode << 8)
+	}
+	// The text goes last, so that the files are saved even if standard error is a closed pipe.
+	return errors.Join(err, run.logs.finish(reports))
+}
+
+// plan checks the flags, and exports those that the driver needs.
+func (f *checkFlags) plan(args []string) (run *checkRun, outputs []findingsOutput, err error) {
+	run = &checkRun{command: args, self: report.CurrentProcess(os.Getenv)}
+	if run.checks, err = findings.ParseChecks(f.checks); err != nil {
+		return nil, nil, usagef("--checks: %w", err)
+	}
+	if f.errorCode < 0 || f.errorCode > 255 {
+		return nil, nil, usagef("--error-exitcode must be from 0 to 255")
+	}
+	if run.suppressions, err = readSuppressions(f.suppress); err != nil {
+		return nil, nil, err
+	}
+	outputs = findingsOutputs(f.json, f.sarif)
+	if err := makeWritable(outputs, run.self); err != nil {
+		return nil, nil, err
+	}
+	if run.logs.file, err = writablePattern(f.logFile, run.self); err != nil {
+		return nil, nil, err
+	}
+	return run, outputs, errors.Join(f.filter.export(), os.Setenv(settings.Checks.Name, f.checks))
+}
+
+func readSuppressions(paths []string) (all findings.Suppressions, err error) {
+	for _, path := range paths {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			return nil, fmt.Errorf("--suppress: %w", err)
+		}
+		rules, err := findings.ParseSuppressions(path, string(text))
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, rules...)
+	}
+	return all, nil
+}
