@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"sync"
+	"time"
 
 	"vitro/internal/compiler/cache"
 	"vitro/internal/compiler/toolchain"
@@ -26,6 +27,7 @@ func open() *core.Runtime {
 	all := &core.Runtime{
 		Devices: []device.Device{cpu.New(cpu.Config{
 			Toolchain: tools, Cache: store, ISA: chooseISA(), Threads: settings.Threads.Get(), Width: settings.Width.Get(),
+			TuneAfter: tuneAfter(),
 		})},
 		FindGPUs: sync.OnceValues(func() ([]device.Device, error) { return nvidia.Find(tools, store) }),
 	}
@@ -71,4 +73,11 @@ func chooseISA() x86.ISA {
 		return best
 	}
 	return isa
+}
+
+func tuneAfter() time.Duration {
+	if settings.Tune.Get() == "0" {
+		return 0
+	}
+	return cpu.DefaultTuneAfter
 }

@@ -15,6 +15,8 @@ var (
 		"The instruction set of CPU kernels: `sse2`, `avx2` or `avx512`.")
 	Width = define("VITRO_WIDTH", "chosen for each kernel", powerOfTwo(64),
 		"Work-items that a CPU kernel runs side by side: a power of two up to 64.")
+	Tune = define("VITRO_TUNE", "1", oneOf("0", "1"),
+		"With 0, a CPU kernel keeps its first machine code: no other is compiled in the background and timed against it.")
 	ZeDeviceType = define("VITRO_ZE_DEVICE_TYPE", "`gpu`", oneOf("gpu", "cpu"),
 		"The type that the CPU device reports through Level Zero: `gpu`, since most programs pass over any other, or `cpu`.")
 	ZeHierarchy = define("ZE_FLAT_DEVICE_HIERARCHY", "`COMPOSITE`", oneOf("composite", "flat", "combined"),

@@ -74,6 +74,14 @@ func (f *Func) Values() iter.Seq[*Value] {
 	}
 }
 
+// Size counts the instructions.
+func (f *Func) Size() (n int) {
+	for range f.Values() {
+		n++
+	}
+	return n
+}
+
 // ReversePostorder returns the reachable blocks, each before its successors
 // except along an edge that closes a cycle.
 func (f *Func) ReversePostorder() []*Block {

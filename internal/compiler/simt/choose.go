@@ -15,9 +15,8 @@ const (
 	maxWidened = 12000
 )
 
-// chooseGang returns the gang that the cost model likes best and, if the kernel
-// leaves no choice but one work-item, the reason.
-func (k *kernel) chooseGang() (gang Gang, fallback string) {
+// chooseGang fills in the gang that the cost model likes best, and its rivals or the reason for having no choice.
+func (k *kernel) chooseGang() (r Report) {
 	width := k.Width
 	switch {
 	case k.CountSlots > 0:
@@ -26,13 +25,13 @@ func (k *kernel) chooseGang() (gang Gang, fallback string) {
 		width = max(width, k.subgroup)
 	case k.UsesLanes:
 	case width != 1 && waitsForOthers(k.Func):
-		width, fallback = 1, "a loop waits for another work-item"
+		width, r.Fallback = 1, "a loop waits for another work-item"
 	case width == 0 && k.groupSize() == 1:
-		width, fallback = 1, "the work-group has one work-item"
+		width, r.Fallback = 1, "the work-group has one work-item"
 	}
 	candidates := k.candidates(width)
-	if len(candidates) == 1 {
-		return candidates[0], fallback
+	if r.Gang = candidates[0]; len(candidates) == 1 && (width != 0 || k.Size() > maxWidened) {
+		return r
 	}
 	probe := candidates[0]
 	probe.Columns, probe.Rows = 2, 1
@@ -45,10 +44,13 @@ func (k *kernel) chooseGang() (gang Gang, fallback string) {
 	best := math.Inf(1)
 	for _, candidate := range candidates {
 		if cost := model.cost(candidate) * k.idleFactor(candidate); cost < best {
-			gang, best = candidate, cost
+			r.Gang, best = candidate, cost
 		}
 	}
-	return gang, ""
+	if width == 0 {
+		r.Rivals = k.rivals(model, r.Gang, candidates)
+	}
+	return r
 }
 
 // lockstep returns how many work-items, consecutive in linear order, must be in one gang.
@@ -87,7 +89,7 @@ func (k *kernel) arrange(width, lanes int, flat bool) (list []Gang) {
 	if lanes == 0 {
 		return nil
 	}
-	fewest, most := max(k.lockstep()/lanes, 1), min(maxParts, MaxWidth/lanes, maxWidened/k.size())
+	fewest, most := max(k.lockstep()/lanes, 1), min(maxParts, MaxWidth/lanes, maxWidened/k.Size())
 	if width != 0 {
 		fewest, most = width/lanes, 0
 	}
@@ -113,13 +115,6 @@ func (k *kernel) suits(g Gang) bool {
 		return !k.UsesBarriers && (g.Rows == 1 || k.UsesRows)
 	}
 	return k.LocalSize[0]%row == 0 && k.LocalSize[1]%g.Rows == 0
-}
-
-func (k *kernel) size() (n int) {
-	for range k.Values() {
-		n++
-	}
-	return n
 }
 
 // idleFactor returns the lanes that run for each one that has work.

@@ -10,6 +10,7 @@ import (
 type Report struct {
 	Gang       Gang
 	Fallback   string // why work-items run one at a time, if the kernel forced that
+	Rivals     []int  // other widths that may be faster, and give the same results
 	Notes      []Note
 	Regions    int   // stretches between barriers
 	SavedBytes int64 // that a gang keeps in memory across barriers

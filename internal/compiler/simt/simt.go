@@ -65,9 +65,8 @@ func Vectorize(f *ir.Func, config Config) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := &Result{}
-	k.gang, result.Report.Fallback = k.chooseGang()
-	result.Report.Gang = k.gang
+	result := &Result{Report: k.chooseGang()}
+	k.gang = result.Report.Gang
 
 	entry := k.lower()
 	k.dump("lower", k.Func)
@@ -99,8 +98,7 @@ func Plan(f *ir.Func, config Config) (Usage, Gang, error) {
 	if err != nil {
 		return Usage{}, Gang{}, err
 	}
-	gang, _ := k.chooseGang()
-	return k.Usage, gang, nil
+	return k.Usage, k.chooseGang().Gang, nil
 }
 
 // prepare does all that is independent of the gang.
@@ -116,6 +114,7 @@ func prepare(f *ir.Func, config Config) (*kernel, error) {
 	if loopCopies(f) {
 		opt.Optimize(f)
 	}
+	fixRounding(f)
 	f.Kernel = nil // its parameters are about to differ from the arguments
 	k.loadsToParams()
 	k.dump("optimize", f)

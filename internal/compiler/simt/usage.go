@@ -37,6 +37,7 @@ type Usage struct {
 	UsesBarriers bool
 	UsesLanes    bool // it has sub-group operations
 	CountSlots   int  // that its ir.OpCount instructions need
+	HasLoops     bool
 	UsesRows     bool // it asks for an id in y
 	LocalBytes   int64
 	PrivateBytes int64
@@ -81,6 +82,7 @@ func usageOf(f *ir.Func) Usage {
 	for _, store := range outputStores(f) {
 		u.OutputBytes += int64(accessType(store).Size())
 	}
+	u.HasLoops = len(ir.FindLoops(ir.Dominators(f)).Loops) > 0
 	hasLocalArg := slices.ContainsFunc(f.Params, func(p *ir.Value) bool { return p.Type == ir.Ptr(ir.SpaceLocal) })
 	u.SeesGroups = u.SeesGroups || u.UsesBarriers || u.UsesLanes || u.CountSlots > 0 || len(locals) > 0 || hasLocalArg
 	return u

@@ -26,6 +26,9 @@ func backendArgs(target Target) []string {
 	if !target.Optimize {
 		args = append(args, "-disable-llvm-passes")
 	}
+	if target.Vectorize {
+		args = append(args, "-vectorize-loops", "-vectorize-slp")
+	}
 	if !target.Unroll {
 		args = append(args, "-fno-unroll-loops")
 	}

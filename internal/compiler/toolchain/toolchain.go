@@ -44,14 +44,15 @@ type Translation struct {
 
 // Target says what code the back end generates.
 type Target struct {
-	Triple   string   // such as X86 or NVPTX
-	CPU      string   // for functions that name none; may be empty
-	Features []string // likewise, such as "+avx2"
-	Optimize bool     // run LLVM's optimiser, less its vectorizers, before the code generator
-	Unroll   bool     // let the optimiser unroll loops that do not ask for it
-	Level    int      // 1 to 3; zero means 2
-	Assembly bool     // text instead of an object; NVPTX has nothing else
-	LLVMArgs []string // LLVM's own options, which every supported version must know
+	Triple    string   // such as X86 or NVPTX
+	CPU       string   // for functions that name none; may be empty
+	Features  []string // likewise, such as "+avx2"
+	Optimize  bool     // run LLVM's optimiser, less its vectorizers, before the code generator
+	Vectorize bool     // run those too
+	Unroll    bool     // let the optimiser unroll loops that do not ask for it
+	Level     int      // 1 to 3; zero means 2
+	Assembly  bool     // text instead of an object; NVPTX has nothing else
+	LLVMArgs  []string // LLVM's own options, which every supported version must know
 }
 
 // The triples of the devices.

@@ -144,12 +144,16 @@ func (isa ISA) target() llvmtext.Target {
 	return llvmtext.Target{Triple: toolchain.X86, Attributes: isa.attributes(), OneThread: ir.ScopeGroup}
 }
 
-// generate runs LLVM's code generator, and not its optimiser: that would cost
-// as much time again, and undo widenMasks.
+// maxOptimized is the most instructions that LLVM's optimiser is given, since its time grows faster than they do.
+const maxOptimized = 5000
+
+// generate runs LLVM's code generator. For a gang it does not run the optimiser, which would cost as
+// much time again and undo widenMasks. A single work-item needs it, to unroll and vectorize its own loops.
 func (u *unit) generate(t toolchain.Toolchain, assembly bool) ([]byte, error) {
 	text, err := u.llvm()
 	if err != nil {
 		return nil, err
 	}
-	return t.Backend(text, toolchain.Target{Triple: toolchain.X86, Assembly: assembly})
+	alone := u.result.Report.Gang.Width() == 1 && u.result.Func.Size() <= maxOptimized
+	return t.Backend(text, toolchain.Target{Triple: toolchain.X86, Optimize: alone, Unroll: alone, Vectorize: alone, Assembly: assembly})
 }

@@ -27,6 +27,7 @@ type Traits struct {
 	// any local size then takes groups of up to 2^30 work-items in each dimension.
 	GroupBlind bool
 
+	HasLoops     bool   // so that even a few work-items may take long
 	Tile         [3]int // a local size that is a multiple of this leaves no lane idle
 	LocalBytes   int64  // that the kernel declares
 	PrivateBytes int64  // of one work-item
@@ -59,6 +60,7 @@ func Inspect(c *compiler.Compiler, p *compiler.Program, kernel string) (Traits, 
 		usage, gang, err := simt.Plan(u.kernel, u.config())
 		return Traits{
 			GroupBlind:   !usage.SeesGroups,
+			HasLoops:     usage.HasLoops,
 			Tile:         gang.Tile(),
 			LocalBytes:   usage.LocalBytes,
 			PrivateBytes: usage.PrivateBytes,

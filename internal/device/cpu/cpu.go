@@ -3,6 +3,7 @@ package cpu
 
 import (
 	"fmt"
+	"time"
 
 	"vitro/internal/compiler"
 	"vitro/internal/compiler/builtins"
@@ -18,11 +19,12 @@ import (
 // Config says how the device compiles and runs kernels.
 type Config struct {
 	Toolchain toolchain.Toolchain
-	Cache     *cache.Cache // may be nil
-	ISA       x86.ISA      // one that the processor has
-	Threads   int          // 0 for as many as the process may keep busy
-	Width     int          // as in x86.Spec
-	Generic   bool         // never specialise, and run the work-groups as given
+	Cache     *cache.Cache  // may be nil
+	ISA       x86.ISA       // one that the processor has
+	Threads   int           // 0 for as many as the process may keep busy
+	Width     int           // as in x86.Spec
+	TuneAfter time.Duration // that threads spend in a kernel before other variants are tried; 0 for never
+	Generic   bool          // never specialise, and run the work-groups as given
 }
 
 // Device implements device.Device.

@@ -44,6 +44,7 @@ type variant struct {
 	printf       *printf.Table
 	counters     *counters.Table
 	countSlots   int
+	contest      *contest // nil unless the variant has rivals
 
 	itemPicoseconds atomic.Int64 // that a work-item took lately; zero until known
 }
@@ -98,8 +99,15 @@ func (k *kernel) findOrBuild(spec x86.Spec) (v *variant, took time.Duration, err
 		return v, 0, nil
 	}
 	start := time.Now()
-	if v, err = k.build(spec); err != nil {
+	code, err := k.compile(spec)
+	if err != nil {
 		return nil, 0, err
+	}
+	if v, err = k.load(code); err != nil {
+		return nil, 0, err
+	}
+	if code.Printf == nil { // a launch decodes its output with one table
+		v.contest = k.newContest(spec, v, code.Report.Rivals)
 	}
 	k.variants[spec] = v
 	if spec.LocalSize != [3]int{} {
@@ -108,11 +116,11 @@ func (k *kernel) findOrBuild(spec x86.Spec) (v *variant, took time.Duration, err
 	return v, time.Since(start), nil
 }
 
-func (k *kernel) build(spec x86.Spec) (*variant, error) {
-	code, err := x86.Build(k.module.device.compiler, k.program, k.name, spec)
-	if err != nil {
-		return nil, err
-	}
+func (k *kernel) compile(spec x86.Spec) (*x86.Code, error) {
+	return x86.Build(k.module.device.compiler, k.program, k.name, spec)
+}
+
+func (k *kernel) load(code *x86.Code) (*variant, error) {
 	image, err := k.module.load(code.Object)
 	if err != nil {
 		return nil, fmt.Errorf("kernel %s: %w", k.name, err)

@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -20,9 +21,10 @@ type module struct {
 	compiled  func(kernel string, took time.Duration)
 	variables map[string]variable
 
-	mu      sync.Mutex
-	kernels map[string]func() (*kernel, error)
-	images  []*loader.Image
+	mu       sync.Mutex
+	kernels  map[string]func() (*kernel, error)
+	images   []*loader.Image
+	unloaded bool
 }
 
 type variable struct {
@@ -106,6 +108,9 @@ func (m *module) Derived(p *compiler.Program) (device.Kernel, error) {
 }
 
 func (m *module) Unload() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.unloaded = true
 	for _, image := range m.images {
 		image.Unload()
 	}
@@ -127,6 +132,10 @@ func (m *module) load(object []byte) (*loader.Image, error) {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	if m.unloaded { // while a rival was being compiled
+		image.Unload()
+		return nil, errors.New("its program has been released")
+	}
 	m.images = append(m.images, image)
 	return image, nil
 }

@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"math/bits"
 	"time"
 
 	"vitro/internal/compiler/simt"
@@ -22,6 +23,10 @@ const (
 	// A range this narrow gets a variant of its own, if that many rows can share a group.
 	maxColumnWidth = 3
 	minColumnRows  = 8
+
+	// Otherwise, if it has this many work-items, it gets a narrower gang.
+	minNarrowItems = 1 << 14
+	minLanes       = 4
 )
 
 // plan is a variant and the work-groups that it is to run.
@@ -42,12 +47,7 @@ func (k *kernel) Plan(r device.Range) (device.Plan, error) {
 	spec.Streaming = k.outgrowsCache(&r)
 	local := r.Local
 	if k.traits.GroupBlind && !config.Generic {
-		var flat bool
-		if local, flat = k.column(r.Global); flat {
-			spec = k.specialize(spec, local, r.Global)
-		} else {
-			local = k.tile(r.Global)
-		}
+		local, spec = k.cut(r.Global, spec)
 	} else {
 		if !r.HasLocal() {
 			local = k.chooseLocal(r.Global, k.info.UnevenGroups)
@@ -59,6 +59,31 @@ func (k *kernel) Plan(r device.Range) (device.Plan, error) {
 		return nil, err
 	}
 	return p, nil
+}
+
+// cut chooses the work-groups of a kernel that cannot observe them, and the variant that suits them.
+func (k *kernel) cut(global [3]uint64, spec x86.Spec) ([3]uint64, x86.Spec) {
+	items, threads := global[0]*global[1]*global[2], uint64(k.module.device.info.ComputeUnits)
+	lanes, tile := uint64(spec.ISA.Lanes()), k.traits.Tile
+	if spec.Width != 0 {
+		return k.tile(global, tile), spec
+	}
+	// So few work-items cannot fill half a register on each thread. Their own loops may.
+	if k.traits.HasLoops && items < lanes/2*threads {
+		spec.Width = 1
+		return [3]uint64{1, 1, 1}, spec
+	}
+	if local, ok := k.column(global); ok {
+		return local, k.specialize(spec, local, global)
+	}
+	if global[0]*2 <= uint64(tile[0]) && items >= minNarrowItems {
+		spec.Width = 1 << (bits.Len64(global[0]) - 1)
+		if spec.Width < minLanes {
+			spec.Width = 1
+		}
+		tile = [3]int{spec.Width, 1, 1}
+	}
+	return k.tile(global, tile), spec
 }
 
 // specialize gives a spec the local size, if all groups have it.
@@ -118,10 +143,15 @@ func (k *kernel) column(global [3]uint64) (local [3]uint64, ok bool) {
 }
 
 // tile cuts a range into long rows, which the hardware's prefetchers follow best. Short ones are stacked.
-func (k *kernel) tile(global [3]uint64) [3]uint64 {
-	width, height := uint64(k.traits.Tile[0]), uint64(k.traits.Tile[1])
+func (k *kernel) tile(global [3]uint64, gang [3]int) [3]uint64 {
+	width, height := uint64(gang[0]), uint64(gang[1])
+	threads := uint64(k.module.device.info.ComputeUnits)
+	// Half a gang on each of two threads takes no longer than the whole on one.
+	for width > minLanes && k.traits.HasLoops && ceilDiv(global[0], width)*ceilDiv(global[1], height)*global[2] < threads {
+		width /= 2
+	}
 	rows := ceilDiv(global[1], height) * global[2]
-	tiles := uint64(k.module.device.info.ComputeUnits) * tilesPerThread
+	tiles := threads * tilesPerThread
 	perRow := max(ceilDiv(tiles, rows), ceilDiv(global[0], maxTileLength))
 	length := ceilDiv(ceilDiv(global[0], perRow), width) * width
 	stack := max(min(rows/tiles, maxTileLength/(length*height)), 1)

@@ -23,6 +23,8 @@ const (
 // A job's owner always works too, so the pool has one worker fewer than the
 // device has threads. Workers start with the first job, and end when long idle.
 type pool struct {
+	compiling sync.Mutex // lets one rival at a time take a core from the workers
+
 	size    int
 	open    [16]atomic.Pointer[job]
 	posted  beacon

@@ -25,16 +25,6 @@ type stream struct {
 	filling filling
 }
 
-// launch is the task of running a kernel. Its pieces are work-groups.
-type launch struct {
-	plan         *plan
-	args         []byte
-	localBytes   int64
-	printfBuffer uintptr
-	sums         *sums // nil unless it is counted
-	watchers     []device.Watcher
-}
-
 // NewStream implements device.Device.
 func (d *Device) NewStream(out io.Writer) (device.Stream, error) {
 	return &stream{device: d, out: out}, nil
@@ -106,54 +96,4 @@ func (s *stream) share(t task, first, end uint64, threads int) error {
 	s.job.reset(t, first, end, threads)
 	s.device.pool.run(&s.job)
 	return s.job.failure()
-}
-
-func (l *launch) runAlone(first, count uint64) error {
-	l.busy(0, true)
-	defer l.busy(0, false)
-	w, err := takeWorkspace(0)
-	if err != nil {
-		return err
-	}
-	defer w.putBack()
-	if err := w.prepare(l); err != nil {
-		return err
-	}
-	err = w.runGroups(l.plan.kernel.name, first, count)
-	l.collect(w)
-	return err
-}
-
-func (l *launch) perform(s *seat) error {
-	l.busy(s.index, true)
-	defer l.busy(s.index, false)
-	w, err := takeWorkspace(s.index)
-	if err != nil {
-		return err
-	}
-	defer w.putBack()
-	if err := w.prepare(l); err != nil {
-		return err
-	}
-	for err == nil {
-		first, count := s.claim()
-		if count == 0 {
-			break
-		}
-		err = w.runGroups(l.plan.kernel.name, first, count)
-	}
-	l.collect(w)
-	return err
-}
-
-func (l *launch) running(on bool) {
-	for _, w := range l.watchers {
-		w.Running(on)
-	}
-}
-
-func (l *launch) busy(unit int, on bool) {
-	for _, w := range l.watchers {
-		w.Busy(unit, on)
-	}
 }

@@ -97,8 +97,7 @@ func (w *workspace) putBack() {
 }
 
 // prepare readies the workspace for the groups of one launch.
-func (w *workspace) prepare(l *launch) error {
-	v := l.plan.variant
+func (w *workspace) prepare(l *launch, v *variant) error {
 	scratchBytes := v.scratchBytes + l.localBytes
 	if err := w.reserveScratch(int(scratchBytes) + 2*simt.ScratchMargin); err != nil {
 		return err
