@@ -44,11 +44,11 @@ func Derive(p *Program, kernel string, edit func(*Draft) error) (derived *Progra
 	if err := complete(m); err != nil {
 		return nil, err
 	}
-	if err := checkVariables(m, p.Module); err != nil {
+	if err := checkVariables(m, p.Origin().Module); err != nil {
 		return nil, err
 	}
 	digest := cache.NewKey("derived", p.Digest.String(), m.String())
-	return &Program{Kind: Executable, Module: m, Sources: p.Sources, Options: p.Options, Compiler: p.Compiler, Digest: digest, origin: p}, nil
+	return &Program{Kind: Executable, Module: m, Sources: p.Sources, Options: p.Options, Compiler: p.Compiler, Digest: digest, origin: p.Origin()}, nil
 }
 
 // Origin returns the program that owns p's variables: the one that it was derived from, or else p.

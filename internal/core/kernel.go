@@ -6,6 +6,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"vitro/internal/compiler"
+	"vitro/internal/compiler/images"
 	"vitro/internal/compiler/ir"
 	"vitro/internal/compiler/simt"
 	"vitro/internal/device"
@@ -19,6 +21,8 @@ const (
 	ValueArg   ArgKind = iota // by SetValue
 	PointerArg                // by SetMemory or SetPointer
 	LocalArg                  // by SetLocal
+	ImageArg                  // by SetImage
+	SamplerArg                // by SetSampler
 )
 
 // Param describes a kernel's parameter.
@@ -38,8 +42,10 @@ type Kernel struct {
 	Params []Param
 	Limits device.Limits
 
-	loaded   device.Kernel
-	released atomic.Bool
+	program      *compiler.Program // the module's, or one that is bound to a launch's images
+	loaded       device.Kernel
+	needsBinding bool
+	released     atomic.Bool
 
 	mu      sync.Mutex
 	block   []byte // local arguments are placed only in a launch's copy
@@ -54,6 +60,8 @@ type argument struct {
 	set        bool
 	memory     *Memory
 	localBytes int64
+	image      *Image
+	sampler    images.Sampler
 }
 
 // Kernel returns a new kernel object, with no argument set.
@@ -73,6 +81,7 @@ func (m *Module) Kernel(name string) (*Kernel, error) {
 	params, size := paramsOf(f)
 	return &Kernel{
 		Module: m, Name: name, Info: f.Kernel, Params: params, Limits: loaded.Limits(),
+		program: m.Program, needsBinding: images.NeedsBinding(f.Kernel),
 		loaded: loaded, block: make([]byte, size), args: make([]argument, len(params)),
 	}, nil
 }
@@ -81,11 +90,16 @@ func paramsOf(f *ir.Func) (params []Param, blockSize int) {
 	slots, blockSize := simt.ArgLayout(f)
 	for i, v := range f.Params {
 		p := Param{KernelArg: f.Kernel.Args[i], ArgSlot: slots[i]}
-		if v.Type.IsPtr() && !v.Flags.Has(ir.FlagByValue) {
+		switch _, isImage := images.KindOf(p.Opaque); {
+		case !v.Type.IsPtr() || v.Flags.Has(ir.FlagByValue):
+		case p.Opaque == images.SamplerType:
+			p.Kind = SamplerArg
+		case isImage:
+			p.Kind, p.Space = ImageArg, ir.SpaceGlobal
+		case v.Type.Space == ir.SpaceLocal:
+			p.Kind, p.Space = LocalArg, ir.SpaceLocal
+		default:
 			p.Kind, p.Space = PointerArg, v.Type.Space
-			if p.Space == ir.SpaceLocal {
-				p.Kind = LocalArg
-			}
 		}
 		params = append(params, p)
 	}

@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"vitro/internal/compiler/images"
 	"vitro/internal/compiler/simt"
 	"vitro/internal/device"
 )
@@ -14,10 +15,11 @@ import (
 type launch struct {
 	traits
 	device.Launch
-	kernel  *Kernel
-	args    []argument
-	shape   device.Range // as given
-	version uint64       // of the kernel's arguments
+	kernel   *Kernel
+	args     []argument
+	bindings []images.Binding // nil unless the kernel takes an image or a sampler
+	shape    device.Range     // as given
+	version  uint64           // of the kernel's arguments
 
 	// Measured sets these.
 	interest Interest
@@ -46,7 +48,12 @@ func (k *Kernel) Launch(r device.Range) (Command, error) {
 		return nil, err
 	}
 	if !ready {
-		if l.Plan, err = k.plan(r); err != nil {
+		if l.bindings != nil {
+			if l.kernel, err = k.bound(l.bindings); err != nil {
+				return nil, err
+			}
+		}
+		if l.Plan, err = l.kernel.plan(r); err != nil {
 			return nil, err
 		}
 		k.mu.Lock()
@@ -64,10 +71,11 @@ func (k *Kernel) recall(r device.Range) (l *launch, ready bool, err error) {
 	if sameRange && k.last.version == k.version {
 		return k.last, true, nil
 	}
-	if l, err = k.snapshot(r); err == nil && sameRange {
-		l.Plan, k.last = k.last.Plan, l
+	if l, err = k.snapshot(r); err != nil || !sameRange || !slices.Equal(l.bindings, k.last.bindings) {
+		return l, false, err
 	}
-	return l, sameRange, err
+	l.kernel, l.Plan, k.last = k.last.kernel, k.last.Plan, l
+	return l, true, nil
 }
 
 func (k *Kernel) snapshot(r device.Range) (*launch, error) {
@@ -86,6 +94,9 @@ func (k *Kernel) snapshot(r device.Range) (*launch, error) {
 			binary.LittleEndian.PutUint64(l.Args[k.Params[i].Offset:], uint64(l.LocalBytes))
 			l.LocalBytes += (arg.localBytes + simt.ScratchAlign - 1) &^ (simt.ScratchAlign - 1)
 		}
+	}
+	if k.needsBinding {
+		l.describeImages()
 	}
 	if need, have := k.localBytes(), k.Module.Device.Info().LocalMemory; need > have {
 		return nil, errorf(device.ErrResources, "%s needs %d bytes of local memory, and the device has %d", k.Name, need, have)

@@ -21,6 +21,7 @@ type Module struct {
 
 	mu       sync.Mutex
 	onUnload []func()
+	bound    map[string][]boundKernel // by name
 }
 
 // Load loads a program, and gives its variables their first values.
@@ -28,7 +29,7 @@ func (c *Context) Load(d device.Device, p *compiler.Program) (*Module, error) {
 	if p.Kind != compiler.Executable {
 		return nil, errorf(ErrValue, "a program of the kind %q cannot run", p.Kind)
 	}
-	m := &Module{Context: c, Device: d, Program: p}
+	m := &Module{Context: c, Device: d, Program: p, bound: map[string][]boundKernel{}}
 	m.n.Store(1)
 	var err error
 	if m.loaded, err = d.Load(p, m.compiled); err != nil {

@@ -5,16 +5,19 @@ import (
 	"runtime"
 	"unsafe"
 
+	"vitro/internal/compiler/images"
 	"vitro/internal/device"
 )
 
 // Arg is one argument of a launch.
 type Arg struct {
 	*Param
-	Bytes      []byte  // its slot of the argument block, which must not be changed
-	Addr       uintptr // of a PointerArg
-	Memory     *Memory // the allocation or sub-buffer behind it, if one is known; alive until Launched has returned
-	LocalBytes int64   // of a LocalArg
+	Bytes      []byte         // its slot of the argument block, which must not be changed
+	Addr       uintptr        // of a PointerArg, or of an image's first pixel
+	Memory     *Memory        // the allocation or sub-buffer behind it, if one is known; alive until Launched has returned
+	LocalBytes int64          // of a LocalArg
+	Image      *Image         // of an ImageArg
+	Sampler    images.Sampler // of a SamplerArg
 }
 
 // Args returns the arguments as they were when the command was made.
@@ -23,7 +26,8 @@ func (l *LaunchRecord) Args() []Arg {
 	for i := range args {
 		p, given := &l.Kernel.Params[i], l.given.args[i]
 		args[i] = Arg{Param: p, Bytes: l.given.Args[p.Offset:][:p.Size], Memory: given.memory, LocalBytes: given.localBytes}
-		if p.Kind == PointerArg {
+		args[i].Image, args[i].Sampler = given.image, given.sampler
+		if p.Kind == PointerArg || p.Kind == ImageArg {
 			args[i].Addr = uintptr(binary.LittleEndian.Uint64(args[i].Bytes))
 		}
 	}

@@ -24,9 +24,10 @@ type Rewriter[K comparable, T any] struct {
 }
 
 type rewriteKey[K comparable] struct {
-	module *Module
-	kernel string
-	key    K
+	module  *Module
+	program *compiler.Program
+	kernel  string
+	key     K
 }
 
 // Code is a rewritten kernel, for Interest. It lasts as long as the original's module, and its exported fields never change.
@@ -41,9 +42,9 @@ type Code struct {
 }
 
 // For returns the rewritten kernel, which is never nil, and what Edit returned. Edit runs once for
-// each module, kernel name and key. The caller must keep k's module alive, as a launch does.
+// each module, kernel name, binding of images and key. The caller must keep k's module alive, as a launch does.
 func (r *Rewriter[K, T]) For(k *Kernel, key K) (*Code, T) {
-	id := rewriteKey[K]{k.Module, k.Name, key}
+	id := rewriteKey[K]{k.Module, k.program, k.Name, key}
 	r.mu.Lock()
 	get := r.made[id]
 	if get == nil {
@@ -64,7 +65,7 @@ func (r *Rewriter[K, T]) For(k *Kernel, key K) (*Code, T) {
 
 func (r *Rewriter[K, T]) rewrite(k *Kernel, key K) (code *Code, notes T) {
 	code = &Code{Tool: r.Tool, resource: -1}
-	p, err := compiler.Derive(k.Module.Program, k.Name, func(d *compiler.Draft) (err error) {
+	p, err := compiler.Derive(k.program, k.Name, func(d *compiler.Draft) (err error) {
 		notes, err = r.Edit(k, key, d)
 		return err
 	})
@@ -75,8 +76,8 @@ func (r *Rewriter[K, T]) rewrite(k *Kernel, key K) (code *Code, notes T) {
 		return code, notes
 	}
 	code.Program = p
-	if slots, _ := simt.ArgLayout(p.Module.Funcs[0]); len(slots) > len(k.Params) {
-		code.resource = slots[len(k.Params)].Offset
+	if slots, _ := simt.ArgLayout(p.Module.Funcs[0]); len(slots) > len(k.program.Module.Func(k.Name).Params) {
+		code.resource = slots[len(slots)-1].Offset
 	}
 	return code, notes
 }

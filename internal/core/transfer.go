@@ -49,9 +49,25 @@ func (t *transfer) submit(s device.Stream) error {
 	case t.bytes == 0:
 		return nil
 	case t.direction == Filling:
-		return s.Fill(&t.fill)
+		return t.submitFill(s)
 	}
 	return s.Copy(&t.copy)
+}
+
+// submitFill fills the first row, and then doubles the rows and the slices that are done.
+func (t *transfer) submitFill(s device.Stream) error {
+	err, block := s.Fill(&t.fill), t.to.box()
+	done := device.Extent{t.fill.Size, 1, 1}
+	for d, pitch := range [...]int64{block.RowPitch, block.SlicePitch} {
+		for want := t.extent[d+1]; done[d+1] < want && err == nil; {
+			c := device.Copy{Dst: block, Src: block, Extent: done}
+			c.Dst.Addr += uintptr(done[d+1] * pitch)
+			c.Extent[d+1] = min(done[d+1], want-done[d+1])
+			done[d+1] += c.Extent[d+1]
+			err = s.Copy(&c)
+		}
+	}
+	return err
 }
 
 // Copy returns a command that copies size bytes.
@@ -73,14 +89,22 @@ func CopyRect(dst, src Rect, extent device.Extent) (Command, error) {
 
 // Fill returns a command that repeats a pattern over size bytes.
 func Fill(dst Place, pattern []byte, size int64) (Command, error) {
+	return FillRect(Rect{Place: dst}, pattern, device.Extent{size, 1, 1})
+}
+
+// FillRect returns a command that repeats a pattern over each row of a block.
+func FillRect(dst Rect, pattern []byte, extent device.Extent) (Command, error) {
 	if len(pattern) == 0 {
 		return nil, errorf(ErrSize, "an empty pattern")
 	}
-	t := &transfer{direction: Filling, bytes: size, to: Rect{Place: dst}, extent: device.Extent{size, 1, 1}}
-	if err := t.use(t.to, t.extent); err != nil {
+	t := &transfer{direction: Filling, bytes: extent.Bytes(), to: dst, extent: extent}
+	if err := t.use(dst, extent); err != nil {
 		return nil, err
 	}
-	t.fill = device.Fill{Addr: dst.Addr, Size: size, Pattern: slices.Clone(pattern)}
+	if row := extent[0]; dst.RowPitch == row && dst.SlicePitch == row*extent[1] && row%int64(len(pattern)) == 0 {
+		t.extent = device.Extent{t.bytes, 1, 1}
+	}
+	t.fill = device.Fill{Addr: dst.Addr, Size: t.extent[0], Pattern: slices.Clone(pattern)}
 	return t, nil
 }
 

@@ -1484,4 +1484,8 @@ static cl_int core_clCommandFillImageKHR(void* a0, cl_command_queue a1, const cl
     X("cl_khr_subgroup_shuffle_relative", 0x400000) \
     X("cl_khr_subgroup_clustered_reduce", 0x400000) \
     X("cl_khr_subgroup_rotate", 0x400000) \
+    X("cl_khr_3d_image_writes", 0x400000) \
+    X("cl_khr_depth_images", 0x400000) \
+    X("cl_khr_image2d_from_buffer", 0x400000) \
+    X("cl_khr_srgb_image_writes", 0x400000) \
     X("cl_intel_subgroups", 0x400000)

@@ -174,13 +174,3 @@ func getContextInfo(c *context, name uint32, a answer) error {
 	}
 	return cl.INVALID_VALUE
 }
-
-// getSupportedImageFormats finds none, since no device has images.
-func getSupportedImageFormats(_ *context, flags uint64, kind, room uint32, formats unsafe.Pointer, count *uint32) error {
-	if !validBufferFlags(flags&^cl.MEM_KERNEL_READ_AND_WRITE) || room == 0 && formats != nil ||
-		kind < cl.MEM_OBJECT_IMAGE2D || kind > cl.MEM_OBJECT_IMAGE1D_BUFFER {
-		return cl.INVALID_VALUE
-	}
-	store(count, 0)
-	return nil
-}

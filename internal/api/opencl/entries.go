@@ -1605,7 +1605,7 @@ func vitro_clGetSupportedImageFormats(a0 uintptr, a1 uint64, a2 uint32, a3 uint3
 func vitro_clCreateImage(a0 uintptr, a1 uint64, a2 unsafe.Pointer, a3 unsafe.Pointer, a4 unsafe.Pointer, report *int32) (value uintptr) {
 	var result int32
 	if calls.Observed() {
-		defer guard.Watch("clCreateImage").End(&result, &value, func() []string {
+		defer guard.Watch("clCreateImage").ReturnsNew().End(&result, &value, func() []string {
 			return []string{show.Value(a0), show.Flags(memFlagNames, a1), show.Value(a2), show.Value(a3), show.Value(a4)}
 		})
 	}
@@ -1616,7 +1616,8 @@ func vitro_clCreateImage(a0 uintptr, a1 uint64, a2 unsafe.Pointer, a3 unsafe.Poi
 		result = int32(cl.INVALID_CONTEXT)
 		return
 	}
-	result = int32(cl.INVALID_OPERATION)
+	value, err := createImage(o0, a1, a2, a3, a4)
+	result = codeOf(err)
 	return
 }
 
@@ -1624,7 +1625,7 @@ func vitro_clCreateImage(a0 uintptr, a1 uint64, a2 unsafe.Pointer, a3 unsafe.Poi
 func vitro_clCreateImageWithProperties(a0 uintptr, a1 *uint64, a2 uint64, a3 unsafe.Pointer, a4 unsafe.Pointer, a5 unsafe.Pointer, report *int32) (value uintptr) {
 	var result int32
 	if calls.Observed() {
-		defer guard.Watch("clCreateImageWithProperties").End(&result, &value, func() []string {
+		defer guard.Watch("clCreateImageWithProperties").ReturnsNew().End(&result, &value, func() []string {
 			return []string{show.Value(a0), show.Properties(a1, queryName), show.Flags(memFlagNames, a2), show.Value(a3), show.Value(a4), show.Value(a5)}
 		})
 	}
@@ -1635,7 +1636,8 @@ func vitro_clCreateImageWithProperties(a0 uintptr, a1 *uint64, a2 uint64, a3 uns
 		result = int32(cl.INVALID_CONTEXT)
 		return
 	}
-	result = int32(cl.INVALID_OPERATION)
+	value, err := createImageWithProperties(o0, a1, a2, a3, a4, a5)
+	result = codeOf(err)
 	return
 }
 
@@ -1643,7 +1645,7 @@ func vitro_clCreateImageWithProperties(a0 uintptr, a1 *uint64, a2 uint64, a3 uns
 func vitro_clCreateImage2D(a0 uintptr, a1 uint64, a2 unsafe.Pointer, a3 uint64, a4 uint64, a5 uint64, a6 unsafe.Pointer, report *int32) (value uintptr) {
 	var result int32
 	if calls.Observed() {
-		defer guard.Watch("clCreateImage2D").End(&result, &value, func() []string {
+		defer guard.Watch("clCreateImage2D").ReturnsNew().End(&result, &value, func() []string {
 			return []string{show.Value(a0), show.Flags(memFlagNames, a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.Value(a6)}
 		})
 	}
@@ -1654,7 +1656,8 @@ func vitro_clCreateImage2D(a0 uintptr, a1 uint64, a2 unsafe.Pointer, a3 uint64, 
 		result = int32(cl.INVALID_CONTEXT)
 		return
 	}
-	result = int32(cl.INVALID_OPERATION)
+	value, err := createImage2D(o0, a1, a2, a3, a4, a5, a6)
+	result = codeOf(err)
 	return
 }
 
@@ -1662,7 +1665,7 @@ func vitro_clCreateImage2D(a0 uintptr, a1 uint64, a2 unsafe.Pointer, a3 uint64, 
 func vitro_clCreateImage3D(a0 uintptr, a1 uint64, a2 unsafe.Pointer, a3 uint64, a4 uint64, a5 uint64, a6 uint64, a7 uint64, a8 unsafe.Pointer, report *int32) (value uintptr) {
 	var result int32
 	if calls.Observed() {
-		defer guard.Watch("clCreateImage3D").End(&result, &value, func() []string {
+		defer guard.Watch("clCreateImage3D").ReturnsNew().End(&result, &value, func() []string {
 			return []string{show.Value(a0), show.Flags(memFlagNames, a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.Value(a6), show.Value(a7), show.Value(a8)}
 		})
 	}
@@ -1673,7 +1676,8 @@ func vitro_clCreateImage3D(a0 uintptr, a1 uint64, a2 unsafe.Pointer, a3 uint64, 
 		result = int32(cl.INVALID_CONTEXT)
 		return
 	}
-	result = int32(cl.INVALID_OPERATION)
+	value, err := createImage3D(o0, a1, a2, a3, a4, a5, a6, a7, a8)
+	result = codeOf(err)
 	return
 }
 
@@ -1686,15 +1690,19 @@ func vitro_clGetImageInfo(a0 uintptr, a1 uint32, a2 uint64, a3 unsafe.Pointer, a
 	}
 	glue.Enter()
 	defer guard.Leave("clGetImageInfo", &result, nil)
-	result = int32(cl.INVALID_MEM_OBJECT)
-	return
+	o0 := lookUpImage(a0)
+	if o0 == nil {
+		result = int32(cl.INVALID_MEM_OBJECT)
+		return
+	}
+	return codeOf(getImageInfo(o0, a1, answer{a2, a3, a4}))
 }
 
 //export vitro_clEnqueueReadImage
 func vitro_clEnqueueReadImage(a0 uintptr, a1 uintptr, a2 uint32, a3 *uint64, a4 *uint64, a5 uint64, a6 uint64, a7 unsafe.Pointer, a8 uint32, a9 *uintptr, a10 *uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clEnqueueReadImage").End(&result, nil, func() []string {
-			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.Value(a6), show.Value(a7), show.Value(a8), show.List(a8, a9), show.Value(a10)}
+		defer guard.Watch("clEnqueueReadImage").Makes(a10).End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.List(3, a3), show.List(3, a4), show.Value(a5), show.Value(a6), show.Value(a7), show.Value(a8), show.List(a8, a9), show.Value(a10)}
 		})
 	}
 	glue.Enter()
@@ -1704,15 +1712,19 @@ func vitro_clEnqueueReadImage(a0 uintptr, a1 uintptr, a2 uint32, a3 *uint64, a4 
 		result = int32(cl.INVALID_COMMAND_QUEUE)
 		return
 	}
-	result = int32(cl.INVALID_OPERATION)
-	return
+	o1 := lookUpImage(a1)
+	if o1 == nil {
+		result = int32(cl.INVALID_MEM_OBJECT)
+		return
+	}
+	return codeOf(enqueueReadImage(o0, o1, a2 != 0, a3, a4, a5, a6, a7, order{command: cl.COMMAND_READ_IMAGE, waits: handleList{a8, a9}, event: a10}))
 }
 
 //export vitro_clEnqueueWriteImage
 func vitro_clEnqueueWriteImage(a0 uintptr, a1 uintptr, a2 uint32, a3 *uint64, a4 *uint64, a5 uint64, a6 uint64, a7 unsafe.Pointer, a8 uint32, a9 *uintptr, a10 *uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clEnqueueWriteImage").End(&result, nil, func() []string {
-			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.Value(a6), show.Value(a7), show.Value(a8), show.List(a8, a9), show.Value(a10)}
+		defer guard.Watch("clEnqueueWriteImage").Makes(a10).End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.List(3, a3), show.List(3, a4), show.Value(a5), show.Value(a6), show.Value(a7), show.Value(a8), show.List(a8, a9), show.Value(a10)}
 		})
 	}
 	glue.Enter()
@@ -1722,15 +1734,19 @@ func vitro_clEnqueueWriteImage(a0 uintptr, a1 uintptr, a2 uint32, a3 *uint64, a4
 		result = int32(cl.INVALID_COMMAND_QUEUE)
 		return
 	}
-	result = int32(cl.INVALID_OPERATION)
-	return
+	o1 := lookUpImage(a1)
+	if o1 == nil {
+		result = int32(cl.INVALID_MEM_OBJECT)
+		return
+	}
+	return codeOf(enqueueWriteImage(o0, o1, a2 != 0, a3, a4, a5, a6, a7, order{command: cl.COMMAND_WRITE_IMAGE, waits: handleList{a8, a9}, event: a10}))
 }
 
 //export vitro_clEnqueueFillImage
 func vitro_clEnqueueFillImage(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 *uint64, a4 *uint64, a5 uint32, a6 *uintptr, a7 *uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clEnqueueFillImage").End(&result, nil, func() []string {
-			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.List(a5, a6), show.Value(a7)}
+		defer guard.Watch("clEnqueueFillImage").Makes(a7).End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.List(3, a3), show.List(3, a4), show.Value(a5), show.List(a5, a6), show.Value(a7)}
 		})
 	}
 	glue.Enter()
@@ -1740,15 +1756,19 @@ func vitro_clEnqueueFillImage(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 *uin
 		result = int32(cl.INVALID_COMMAND_QUEUE)
 		return
 	}
-	result = int32(cl.INVALID_OPERATION)
-	return
+	o1 := lookUpImage(a1)
+	if o1 == nil {
+		result = int32(cl.INVALID_MEM_OBJECT)
+		return
+	}
+	return codeOf(enqueueFillImage(o0, o1, a2, a3, a4, order{command: cl.COMMAND_FILL_IMAGE, waits: handleList{a5, a6}, event: a7}))
 }
 
 //export vitro_clEnqueueCopyImage
 func vitro_clEnqueueCopyImage(a0 uintptr, a1 uintptr, a2 uintptr, a3 *uint64, a4 *uint64, a5 *uint64, a6 uint32, a7 *uintptr, a8 *uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clEnqueueCopyImage").End(&result, nil, func() []string {
-			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.Value(a6), show.List(a6, a7), show.Value(a8)}
+		defer guard.Watch("clEnqueueCopyImage").Makes(a8).End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.List(3, a3), show.List(3, a4), show.List(3, a5), show.Value(a6), show.List(a6, a7), show.Value(a8)}
 		})
 	}
 	glue.Enter()
@@ -1758,15 +1778,24 @@ func vitro_clEnqueueCopyImage(a0 uintptr, a1 uintptr, a2 uintptr, a3 *uint64, a4
 		result = int32(cl.INVALID_COMMAND_QUEUE)
 		return
 	}
-	result = int32(cl.INVALID_OPERATION)
-	return
+	o1 := lookUpImage(a1)
+	if o1 == nil {
+		result = int32(cl.INVALID_MEM_OBJECT)
+		return
+	}
+	o2 := lookUpImage(a2)
+	if o2 == nil {
+		result = int32(cl.INVALID_MEM_OBJECT)
+		return
+	}
+	return codeOf(enqueueCopyImage(o0, o1, o2, a3, a4, a5, order{command: cl.COMMAND_COPY_IMAGE, waits: handleList{a6, a7}, event: a8}))
 }
 
 //export vitro_clEnqueueCopyImageToBuffer
 func vitro_clEnqueueCopyImageToBuffer(a0 uintptr, a1 uintptr, a2 uintptr, a3 *uint64, a4 *uint64, a5 uint64, a6 uint32, a7 *uintptr, a8 *uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clEnqueueCopyImageToBuffer").End(&result, nil, func() []string {
-			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.Value(a6), show.List(a6, a7), show.Value(a8)}
+		defer guard.Watch("clEnqueueCopyImageToBuffer").Makes(a8).End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.List(3, a3), show.List(3, a4), show.Value(a5), show.Value(a6), show.List(a6, a7), show.Value(a8)}
 		})
 	}
 	glue.Enter()
@@ -1776,15 +1805,24 @@ func vitro_clEnqueueCopyImageToBuffer(a0 uintptr, a1 uintptr, a2 uintptr, a3 *ui
 		result = int32(cl.INVALID_COMMAND_QUEUE)
 		return
 	}
-	result = int32(cl.INVALID_OPERATION)
-	return
+	o1 := lookUpImage(a1)
+	if o1 == nil {
+		result = int32(cl.INVALID_MEM_OBJECT)
+		return
+	}
+	o2 := mems.Lookup(a2)
+	if o2 == nil {
+		result = int32(cl.INVALID_MEM_OBJECT)
+		return
+	}
+	return codeOf(enqueueCopyImageToBuffer(o0, o1, o2, a3, a4, a5, order{command: cl.COMMAND_COPY_IMAGE_TO_BUFFER, waits: handleList{a6, a7}, event: a8}))
 }
 
 //export vitro_clEnqueueCopyBufferToImage
 func vitro_clEnqueueCopyBufferToImage(a0 uintptr, a1 uintptr, a2 uintptr, a3 uint64, a4 *uint64, a5 *uint64, a6 uint32, a7 *uintptr, a8 *uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clEnqueueCopyBufferToImage").End(&result, nil, func() []string {
-			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.Value(a6), show.List(a6, a7), show.Value(a8)}
+		defer guard.Watch("clEnqueueCopyBufferToImage").Makes(a8).End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.List(3, a4), show.List(3, a5), show.Value(a6), show.List(a6, a7), show.Value(a8)}
 		})
 	}
 	glue.Enter()
@@ -1794,16 +1832,25 @@ func vitro_clEnqueueCopyBufferToImage(a0 uintptr, a1 uintptr, a2 uintptr, a3 uin
 		result = int32(cl.INVALID_COMMAND_QUEUE)
 		return
 	}
-	result = int32(cl.INVALID_OPERATION)
-	return
+	o1 := mems.Lookup(a1)
+	if o1 == nil {
+		result = int32(cl.INVALID_MEM_OBJECT)
+		return
+	}
+	o2 := lookUpImage(a2)
+	if o2 == nil {
+		result = int32(cl.INVALID_MEM_OBJECT)
+		return
+	}
+	return codeOf(enqueueCopyBufferToImage(o0, o1, o2, a3, a4, a5, order{command: cl.COMMAND_COPY_BUFFER_TO_IMAGE, waits: handleList{a6, a7}, event: a8}))
 }
 
 //export vitro_clEnqueueMapImage
 func vitro_clEnqueueMapImage(a0 uintptr, a1 uintptr, a2 uint32, a3 uint64, a4 *uint64, a5 *uint64, a6 *uint64, a7 *uint64, a8 uint32, a9 *uintptr, a10 *uintptr, report *int32) (value uintptr) {
 	var result int32
 	if calls.Observed() {
-		defer guard.Watch("clEnqueueMapImage").End(&result, &value, func() []string {
-			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Flags(mapFlagNames, a3), show.Value(a4), show.Value(a5), show.Value(a6), show.Value(a7), show.Value(a8), show.List(a8, a9), show.Value(a10)}
+		defer guard.Watch("clEnqueueMapImage").Makes(a10).End(&result, &value, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Flags(mapFlagNames, a3), show.List(3, a4), show.List(3, a5), show.Value(a6), show.Value(a7), show.Value(a8), show.List(a8, a9), show.Value(a10)}
 		})
 	}
 	glue.Enter()
@@ -1813,7 +1860,13 @@ func vitro_clEnqueueMapImage(a0 uintptr, a1 uintptr, a2 uint32, a3 uint64, a4 *u
 		result = int32(cl.INVALID_COMMAND_QUEUE)
 		return
 	}
-	result = int32(cl.INVALID_OPERATION)
+	o1 := lookUpImage(a1)
+	if o1 == nil {
+		result = int32(cl.INVALID_MEM_OBJECT)
+		return
+	}
+	value, err := enqueueMapImage(o0, o1, a2 != 0, a3, a4, a5, a6, a7, order{command: cl.COMMAND_MAP_IMAGE, waits: handleList{a8, a9}, event: a10})
+	result = codeOf(err)
 	return
 }
 
@@ -1821,7 +1874,7 @@ func vitro_clEnqueueMapImage(a0 uintptr, a1 uintptr, a2 uint32, a3 uint64, a4 *u
 func vitro_clCreateSampler(a0 uintptr, a1 uint32, a2 uint32, a3 uint32, report *int32) (value uintptr) {
 	var result int32
 	if calls.Observed() {
-		defer guard.Watch("clCreateSampler").End(&result, &value, func() []string {
+		defer guard.Watch("clCreateSampler").ReturnsNew().End(&result, &value, func() []string {
 			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3)}
 		})
 	}
@@ -1832,7 +1885,8 @@ func vitro_clCreateSampler(a0 uintptr, a1 uint32, a2 uint32, a3 uint32, report *
 		result = int32(cl.INVALID_CONTEXT)
 		return
 	}
-	result = int32(cl.INVALID_OPERATION)
+	value, err := createSampler(o0, a1 != 0, a2, a3)
+	result = codeOf(err)
 	return
 }
 
@@ -1840,7 +1894,7 @@ func vitro_clCreateSampler(a0 uintptr, a1 uint32, a2 uint32, a3 uint32, report *
 func vitro_clCreateSamplerWithProperties(a0 uintptr, a1 *uint64, report *int32) (value uintptr) {
 	var result int32
 	if calls.Observed() {
-		defer guard.Watch("clCreateSamplerWithProperties").End(&result, &value, func() []string {
+		defer guard.Watch("clCreateSamplerWithProperties").ReturnsNew().End(&result, &value, func() []string {
 			return []string{show.Value(a0), show.Properties(a1, queryName)}
 		})
 	}
@@ -1851,34 +1905,43 @@ func vitro_clCreateSamplerWithProperties(a0 uintptr, a1 *uint64, report *int32) 
 		result = int32(cl.INVALID_CONTEXT)
 		return
 	}
-	result = int32(cl.INVALID_OPERATION)
+	value, err := createSamplerWithProperties(o0, a1)
+	result = codeOf(err)
 	return
 }
 
 //export vitro_clRetainSampler
 func vitro_clRetainSampler(a0 uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clRetainSampler").End(&result, nil, func() []string {
+		defer guard.Watch("clRetainSampler").Retains(a0).End(&result, nil, func() []string {
 			return []string{show.Value(a0)}
 		})
 	}
 	glue.Enter()
 	defer guard.Leave("clRetainSampler", &result, nil)
-	result = int32(cl.INVALID_SAMPLER)
-	return
+	o0 := samplers.Lookup(a0)
+	if o0 == nil {
+		result = int32(cl.INVALID_SAMPLER)
+		return
+	}
+	return codeOf(retain(o0))
 }
 
 //export vitro_clReleaseSampler
 func vitro_clReleaseSampler(a0 uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clReleaseSampler").End(&result, nil, func() []string {
+		defer guard.Watch("clReleaseSampler").Releases(a0).End(&result, nil, func() []string {
 			return []string{show.Value(a0)}
 		})
 	}
 	glue.Enter()
 	defer guard.Leave("clReleaseSampler", &result, nil)
-	result = int32(cl.INVALID_SAMPLER)
-	return
+	o0 := samplers.Lookup(a0)
+	if o0 == nil {
+		result = int32(cl.INVALID_SAMPLER)
+		return
+	}
+	return codeOf(release(o0))
 }
 
 //export vitro_clGetSamplerInfo
@@ -1890,8 +1953,12 @@ func vitro_clGetSamplerInfo(a0 uintptr, a1 uint32, a2 uint64, a3 unsafe.Pointer,
 	}
 	glue.Enter()
 	defer guard.Leave("clGetSamplerInfo", &result, nil)
-	result = int32(cl.INVALID_SAMPLER)
-	return
+	o0 := samplers.Lookup(a0)
+	if o0 == nil {
+		result = int32(cl.INVALID_SAMPLER)
+		return
+	}
+	return codeOf(getSamplerInfo(o0, a1, answer{a2, a3, a4}))
 }
 
 //export vitro_clCreateProgramWithBuiltInKernels
@@ -2770,7 +2837,7 @@ func vitro_clEnqueueWriteGlobalVariableINTEL(a0 uintptr, a1 uintptr, a2 *byte, a
 func vitro_clCreateCommandBufferKHR(a0 uint32, a1 *uintptr, a2 *uint64, report *int32) (value uintptr) {
 	var result int32
 	if calls.Observed() {
-		defer guard.Watch("clCreateCommandBufferKHR").End(&result, &value, func() []string {
+		defer guard.Watch("clCreateCommandBufferKHR").ReturnsNew().End(&result, &value, func() []string {
 			return []string{show.Value(a0), show.List(a0, a1), show.Properties(a2, queryName)}
 		})
 	}
@@ -2784,7 +2851,7 @@ func vitro_clCreateCommandBufferKHR(a0 uint32, a1 *uintptr, a2 *uint64, report *
 //export vitro_clRetainCommandBufferKHR
 func vitro_clRetainCommandBufferKHR(a0 uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clRetainCommandBufferKHR").End(&result, nil, func() []string {
+		defer guard.Watch("clRetainCommandBufferKHR").Retains(a0).End(&result, nil, func() []string {
 			return []string{show.Value(a0)}
 		})
 	}
@@ -2801,7 +2868,7 @@ func vitro_clRetainCommandBufferKHR(a0 uintptr) (result int32) {
 //export vitro_clReleaseCommandBufferKHR
 func vitro_clReleaseCommandBufferKHR(a0 uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clReleaseCommandBufferKHR").End(&result, nil, func() []string {
+		defer guard.Watch("clReleaseCommandBufferKHR").Releases(a0).End(&result, nil, func() []string {
 			return []string{show.Value(a0)}
 		})
 	}
@@ -2852,7 +2919,7 @@ func vitro_clGetCommandBufferInfoKHR(a0 uintptr, a1 uint32, a2 uint64, a3 unsafe
 //export vitro_clEnqueueCommandBufferKHR
 func vitro_clEnqueueCommandBufferKHR(a0 uint32, a1 *uintptr, a2 uintptr, a3 uint32, a4 *uintptr, a5 *uintptr) (result int32) {
 	if calls.Observed() {
-		defer guard.Watch("clEnqueueCommandBufferKHR").End(&result, nil, func() []string {
+		defer guard.Watch("clEnqueueCommandBufferKHR").Makes(a5).End(&result, nil, func() []string {
 			return []string{show.Value(a0), show.List(a0, a1), show.Value(a2), show.Value(a3), show.List(a3, a4), show.Value(a5)}
 		})
 	}
@@ -3139,6 +3206,11 @@ var errorNames = []show.Constant{
 	{Name: "CL_PROFILING_INFO_NOT_AVAILABLE", Value: int64(cl.PROFILING_INFO_NOT_AVAILABLE)},
 	{Name: "CL_INVALID_COMMAND_BUFFER_KHR", Value: int64(cl.INVALID_COMMAND_BUFFER_KHR)},
 	{Name: "CL_INVALID_SYNC_POINT_WAIT_LIST_KHR", Value: int64(cl.INVALID_SYNC_POINT_WAIT_LIST_KHR)},
+	{Name: "CL_IMAGE_FORMAT_MISMATCH", Value: int64(cl.IMAGE_FORMAT_MISMATCH)},
+	{Name: "CL_IMAGE_FORMAT_NOT_SUPPORTED", Value: int64(cl.IMAGE_FORMAT_NOT_SUPPORTED)},
+	{Name: "CL_INVALID_IMAGE_DESCRIPTOR", Value: int64(cl.INVALID_IMAGE_DESCRIPTOR)},
+	{Name: "CL_INVALID_IMAGE_FORMAT_DESCRIPTOR", Value: int64(cl.INVALID_IMAGE_FORMAT_DESCRIPTOR)},
+	{Name: "CL_INVALID_IMAGE_SIZE", Value: int64(cl.INVALID_IMAGE_SIZE)},
 }
 
 var queryNames = []show.Constant{
@@ -3425,6 +3497,30 @@ var queryNames = []show.Constant{
 	{Name: "CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR", Value: int64(cl.DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR)},
 	{Name: "CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR", Value: int64(cl.DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR)},
 	{Name: "CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR", Value: int64(cl.DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR)},
+	{Name: "CL_IMAGE_ARRAY_SIZE", Value: int64(cl.IMAGE_ARRAY_SIZE)},
+	{Name: "CL_IMAGE_BUFFER", Value: int64(cl.IMAGE_BUFFER)},
+	{Name: "CL_IMAGE_DEPTH", Value: int64(cl.IMAGE_DEPTH)},
+	{Name: "CL_IMAGE_ELEMENT_SIZE", Value: int64(cl.IMAGE_ELEMENT_SIZE)},
+	{Name: "CL_IMAGE_FORMAT", Value: int64(cl.IMAGE_FORMAT)},
+	{Name: "CL_IMAGE_HEIGHT", Value: int64(cl.IMAGE_HEIGHT)},
+	{Name: "CL_IMAGE_NUM_MIP_LEVELS", Value: int64(cl.IMAGE_NUM_MIP_LEVELS)},
+	{Name: "CL_IMAGE_NUM_SAMPLES", Value: int64(cl.IMAGE_NUM_SAMPLES)},
+	{Name: "CL_IMAGE_ROW_PITCH", Value: int64(cl.IMAGE_ROW_PITCH)},
+	{Name: "CL_IMAGE_SLICE_PITCH", Value: int64(cl.IMAGE_SLICE_PITCH)},
+	{Name: "CL_IMAGE_WIDTH", Value: int64(cl.IMAGE_WIDTH)},
+	{Name: "CL_KERNEL_ARG_ACCESS_READ_ONLY", Value: int64(cl.KERNEL_ARG_ACCESS_READ_ONLY)},
+	{Name: "CL_KERNEL_ARG_ACCESS_READ_WRITE", Value: int64(cl.KERNEL_ARG_ACCESS_READ_WRITE)},
+	{Name: "CL_KERNEL_ARG_ACCESS_WRITE_ONLY", Value: int64(cl.KERNEL_ARG_ACCESS_WRITE_ONLY)},
+	{Name: "CL_MEM_OBJECT_IMAGE1D", Value: int64(cl.MEM_OBJECT_IMAGE1D)},
+	{Name: "CL_MEM_OBJECT_IMAGE1D_ARRAY", Value: int64(cl.MEM_OBJECT_IMAGE1D_ARRAY)},
+	{Name: "CL_MEM_OBJECT_IMAGE2D_ARRAY", Value: int64(cl.MEM_OBJECT_IMAGE2D_ARRAY)},
+	{Name: "CL_MEM_OBJECT_IMAGE3D", Value: int64(cl.MEM_OBJECT_IMAGE3D)},
+	{Name: "CL_SAMPLER_ADDRESSING_MODE", Value: int64(cl.SAMPLER_ADDRESSING_MODE)},
+	{Name: "CL_SAMPLER_CONTEXT", Value: int64(cl.SAMPLER_CONTEXT)},
+	{Name: "CL_SAMPLER_FILTER_MODE", Value: int64(cl.SAMPLER_FILTER_MODE)},
+	{Name: "CL_SAMPLER_NORMALIZED_COORDS", Value: int64(cl.SAMPLER_NORMALIZED_COORDS)},
+	{Name: "CL_SAMPLER_PROPERTIES", Value: int64(cl.SAMPLER_PROPERTIES)},
+	{Name: "CL_SAMPLER_REFERENCE_COUNT", Value: int64(cl.SAMPLER_REFERENCE_COUNT)},
 }
 
 var memFlagNames = []show.Constant{

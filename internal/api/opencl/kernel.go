@@ -138,6 +138,10 @@ func setKernelArg(k *kernel, index uint32, size uint64, value unsafe.Pointer) er
 		return cl.INVALID_ARG_SIZE
 	case p.Kind == core.PointerArg:
 		return k.setBuffer(i, (*uintptr)(value))
+	case p.Kind == core.ImageArg:
+		return k.setImage(i, (*uintptr)(value))
+	case p.Kind == core.SamplerArg:
+		return k.setSampler(i, (*uintptr)(value))
 	}
 	copy(k.staged.Place(k.handle, len(k.Params), i, int(size)), bytesAt(value, size))
 	return nil
@@ -147,7 +151,7 @@ func (k *kernel) setBuffer(index int, h *uintptr) error {
 	var memory *core.Memory
 	if h != nil && *h != 0 {
 		m := mems.Lookup(*h)
-		if m == nil || m.context != k.program.context {
+		if m == nil || m.image != nil || m.context != k.program.context {
 			return cl.INVALID_MEM_OBJECT
 		}
 		memory = m.core

@@ -44,14 +44,26 @@ func getKernelArgInfo(k *kernel, index, name uint32, a answer) error {
 		return a.text(declared.Name)
 	case cl.KERNEL_ARG_TYPE_NAME:
 		return a.text(declared.TypeName)
-	case cl.KERNEL_ARG_ACCESS_QUALIFIER: // only images and pipes have one
-		return a.uint32(cl.KERNEL_ARG_ACCESS_NONE)
+	case cl.KERNEL_ARG_ACCESS_QUALIFIER:
+		return a.uint32(accessQualifier(declared.Access))
 	case cl.KERNEL_ARG_ADDRESS_QUALIFIER:
 		return a.uint32(addressQualifier(declared.Space))
 	case cl.KERNEL_ARG_TYPE_QUALIFIER:
 		return a.uint64(typeQualifiers(declared.Qualifiers))
 	}
 	return cl.INVALID_VALUE
+}
+
+func accessQualifier(word string) uint32 {
+	switch word {
+	case "read_only":
+		return cl.KERNEL_ARG_ACCESS_READ_ONLY
+	case "write_only":
+		return cl.KERNEL_ARG_ACCESS_WRITE_ONLY
+	case "read_write":
+		return cl.KERNEL_ARG_ACCESS_READ_WRITE
+	}
+	return cl.KERNEL_ARG_ACCESS_NONE
 }
 
 func addressQualifier(space ir.Space) uint32 {

@@ -8,42 +8,51 @@ import (
 	"vitro/internal/device"
 )
 
-// mapping is a range of a buffer that the host has been given.
+// mapping is a block of a buffer or an image that the host has been given.
 type mapping struct {
-	host         core.Place
-	offset, size uint64
-	writable     bool
+	host, own core.Rect
+	extent    device.Extent
+	writable  bool
 }
 
 func validMapFlags(flags uint64) bool {
 	return flags == cl.MAP_WRITE_INVALIDATE_REGION || flags&^(cl.MAP_READ|cl.MAP_WRITE) == 0
 }
 
-func enqueueMapBuffer(q *queue, m *mem, blocking bool, flags, offset, size uint64, o order) (uintptr, error) {
-	var forbidden uint64
+// forbidsMapping returns the flags of the objects that cannot be mapped in that way.
+func forbidsMapping(flags uint64) (forbidden uint64) {
 	if flags&cl.MAP_READ != 0 {
 		forbidden |= noHostRead
 	}
 	if flags&^cl.MAP_READ != 0 {
 		forbidden |= noHostWrite
 	}
+	return forbidden
+}
+
+func enqueueMapBuffer(q *queue, m *mem, blocking bool, flags, offset, size uint64, o order) (uintptr, error) {
 	if size == 0 || !validMapFlags(flags) {
 		return 0, cl.INVALID_VALUE
 	}
-	if err := q.checkRange(m, offset, size, forbidden); err != nil {
+	if err := q.checkRange(m, offset, size, forbidsMapping(flags)); err != nil {
 		return 0, err
 	}
-	host, err := m.hostPlace(offset)
-	if err != nil {
+	return q.mapRect(o, blocking, m, flags, core.Rect{Place: m.at(offset)}, device.Extent{int64(size), 1, 1})
+}
+
+// mapRect gives the host a block of m's own memory, and returns where it sees the first byte.
+func (q *queue) mapRect(o order, blocking bool, m *mem, flags uint64, own core.Rect, extent device.Extent) (_ uintptr, err error) {
+	host := own
+	if host.Place, err = m.hostPlace(uint64(own.Addr - m.core.Addr)); err != nil {
 		return 0, err
 	}
-	if err := q.update(o, blocking, m, host, m.at(offset), size, flags != cl.MAP_WRITE_INVALIDATE_REGION); err != nil {
+	if err := q.update(o, blocking, m, host, own, extent, flags != cl.MAP_WRITE_INVALIDATE_REGION); err != nil {
 		return 0, err
 	}
 	if flags != cl.MAP_READ {
-		m.core.HostWrites(int64(offset), int64(size))
+		m.core.HostWrites(int64(own.Addr-m.core.Addr), extent[0]+(extent[1]-1)*own.RowPitch+(extent[2]-1)*own.SlicePitch)
 	}
-	m.addMapping(mapping{host, offset, size, flags != cl.MAP_READ})
+	m.addMapping(mapping{host, own, extent, flags != cl.MAP_READ})
 	return host.Addr, nil
 }
 
@@ -55,19 +64,19 @@ func enqueueUnmapMemObject(q *queue, m *mem, address uintptr, o order) error {
 	if !ok {
 		return cl.INVALID_VALUE
 	}
-	err := q.update(o, false, m, m.at(mapped.offset), mapped.host, mapped.size, mapped.writable)
+	err := q.update(o, false, m, mapped.own, mapped.host, mapped.extent, mapped.writable)
 	if err != nil {
 		m.addMapping(mapped)
 	}
 	return err
 }
 
-// update copies between a buffer and the host's view of it, if that is needed and they are not one.
-func (q *queue) update(o order, blocking bool, m *mem, to, from core.Place, size uint64, needed bool) error {
+// update copies between an object and the host's view of it, if that is needed and they are not one.
+func (q *queue) update(o order, blocking bool, m *mem, to, from core.Rect, extent device.Extent, needed bool) error {
 	if !needed || to.Addr == from.Addr {
 		return q.submit(o, blocking, core.Call(nil, m.core))
 	}
-	return q.copy(o, blocking, to, from, size)
+	return q.copyExtent(o, blocking, to, from, extent)
 }
 
 // hostPlace returns where the host sees a byte. A buffer that it cannot reach gets a

@@ -11,13 +11,14 @@ import (
 	"vitro/internal/device"
 )
 
-// mem is a buffer or a sub-buffer. Its handle ends with its last reference, and
+// mem is a buffer, a sub-buffer or an image. Its handle ends with its last reference, and
 // its memory with the last command that uses it.
 type mem struct {
 	object
 	core       *core.Memory
 	context    *context
-	parent     *mem // of a sub-buffer
+	parent     *mem        // of a sub-buffer, or of an image that was made from it
+	image      *core.Image // nil for a buffer
 	flags      uint64
 	properties properties
 	overShared bool    // its host pointer is to shared virtual memory
@@ -63,11 +64,8 @@ func createBufferWithProperties(c *context, first *uint64, flags, size uint64, h
 	if err := m.allocate(int64(size), uintptr(host)); err != nil {
 		return 0, err
 	}
-	if host != nil && uintptr(host) != m.core.Addr {
-		if err := m.initialize(host); err != nil {
-			m.core.Release()
-			return 0, err
-		}
+	if err := m.initialize(core.Rect{Place: m.at(0)}, core.Rect{Place: c.core.At(uintptr(host))}, device.Extent{int64(size), 1, 1}); err != nil {
+		return 0, err
 	}
 	return m.publish()
 }
@@ -99,15 +97,28 @@ func (m *mem) allocate(size int64, host uintptr) (err error) {
 	return err
 }
 
-// initialize copies a new buffer's contents from the host.
-func (m *mem) initialize(from unsafe.Pointer) error {
-	if m.host == m.core.Addr {
+// initialize copies a new object's contents from the host, if there are any. On failure it frees the memory.
+func (m *mem) initialize(to, from core.Rect, extent device.Extent) (err error) {
+	switch {
+	case from.Addr == 0 || from.Addr == to.Addr:
+	case m.host == m.core.Addr:
 		m.core.HostWrites(0, m.core.Size)
-		copy(bytesAt(unsafe.Add(nil, m.host), m.size()), bytesAt(from, m.size()))
-		return nil
+		for n := range extent[1] * extent[2] {
+			row := func(r core.Rect) []byte {
+				return bytesAt(unsafe.Add(unsafe.Add(nil, r.Addr), n%extent[1]*r.RowPitch+n/extent[1]*r.SlicePitch), uint64(extent[0]))
+			}
+			copy(row(to), row(from))
+		}
+	default:
+		if err = copyNow(m.context.core, to, from, extent); err != nil {
+			m.core.Release()
+		}
 	}
-	c := m.context.core
-	command, err := core.Copy(m.at(0), c.At(uintptr(from)), m.core.Size)
+	return err
+}
+
+func copyNow(c *core.Context, to, from core.Rect, extent device.Extent) error {
+	command, err := core.CopyRect(to, from, extent)
 	if err != nil {
 		return err
 	}
@@ -120,7 +131,7 @@ func (m *mem) initialize(from unsafe.Pointer) error {
 }
 
 func createSubBuffer(parent *mem, flags uint64, kind uint32, info unsafe.Pointer) (uintptr, error) {
-	if parent.parent != nil {
+	if parent.parent != nil || parent.image != nil {
 		return 0, cl.INVALID_MEM_OBJECT
 	}
 	flags, ok := inheritFlags(flags, parent.flags)
@@ -200,6 +211,9 @@ func getMemObjectInfo(m *mem, name uint32, a answer) error {
 	}
 	switch name {
 	case cl.MEM_TYPE:
+		if m.image != nil {
+			return a.uint32(imageTypes[m.image.Kind])
+		}
 		return a.uint32(cl.MEM_OBJECT_BUFFER)
 	case cl.MEM_FLAGS:
 		return a.uint64(m.flags)

@@ -17,9 +17,11 @@ const (
 )
 
 // checkRange checks that the queue may use size bytes of m from offset, and
-// that m has none of the forbidden flags.
+// that m is a buffer with none of the forbidden flags.
 func (q *queue) checkRange(m *mem, offset, size, forbidden uint64) error {
 	switch {
+	case m.image != nil:
+		return cl.INVALID_MEM_OBJECT
 	case m.context != q.context:
 		return cl.INVALID_CONTEXT
 	case !within(offset, size, m.size()):
@@ -37,7 +39,11 @@ func (q *queue) copy(o order, blocking bool, to, from core.Place, size uint64) e
 }
 
 func (q *queue) copyRect(o order, blocking bool, to, from core.Rect, region [3]uint64) error {
-	command, err := core.CopyRect(to, from, device.Extent{int64(region[0]), int64(region[1]), int64(region[2])})
+	return q.copyExtent(o, blocking, to, from, device.Extent{int64(region[0]), int64(region[1]), int64(region[2])})
+}
+
+func (q *queue) copyExtent(o order, blocking bool, to, from core.Rect, extent device.Extent) error {
+	command, err := core.CopyRect(to, from, extent)
 	if err != nil {
 		return err
 	}

@@ -15,10 +15,12 @@ const (
 	Signed   Number = 's'
 	Unsigned Number = 'u'
 	Float    Number = 'f'
+
+	pixels Number = 'p' // of an image, whose format says
 )
 
 // param is what a mangled name says of a parameter, or for a pointer of what it
-// points to. It is zero for void and for named types.
+// points to. It is zero for void and for named types but images.
 type param struct {
 	number Number
 	typ    ir.Type
@@ -97,7 +99,10 @@ func (d *demangler) param() (p param, ok bool) {
 	case d.eat("P"), d.eat("U7_Atomic"), d.qualifiers():
 		p, ok = d.param()
 	default:
-		_, ok = d.name()
+		var name string
+		if name, ok = d.name(); strings.HasPrefix(name, "ocl_image") {
+			p.number = pixels
+		}
 	}
 	d.seen = append(d.seen, p)
 	return p, ok

@@ -61,8 +61,11 @@ func overloadOf(symbol string) (o overload, ok bool) {
 	if symbol == "__to_global" || symbol == "__to_local" || symbol == "__to_private" {
 		return overload{name: symbol[2:]}, true
 	}
+	if symbol == MakeSampler {
+		return overload{name: symbol}, true
+	}
 	name, params, ok := demangle(symbol)
-	if !ok || isLibraryOnly(name) {
+	if !ok || isLibraryOnly(name) || strings.HasPrefix(name, "get_image_") && params[0].number != pixels {
 		return overload{}, false
 	}
 	if strings.HasPrefix(name, "async_") {
@@ -90,11 +93,14 @@ func isLibraryOnly(name string) bool {
 		}
 	}
 	return strings.HasPrefix(name, "s_") || strings.HasPrefix(name, "u_") || strings.HasPrefix(name, "f_") ||
-		name == "vloadn" || name == "vstoren" || strings.Contains(name, "_halfn")
+		name == "vloadn" || name == "vstoren" || strings.Contains(name, "_halfn") || name == ReadImage || name == WriteImage
 }
 
 // libraryName gives the table's name for a function of OpenCL C, less any sign.
 func libraryName(name string, params []param) string {
+	if params[0].number == pixels {
+		return imageName(name)
+	}
 	first := params[0].number
 	for _, n := range floatNames {
 		if name == n.source && first == Float {

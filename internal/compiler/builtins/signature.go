@@ -41,6 +41,8 @@ func (c class) has(t ir.Type) bool {
 //	F  floats of T's length, of any width    p  a pointer
 //	J  integers likewise                     g  a generic pointer
 //	V  a vector of T's element               *  any value
+//	C  a colour                              X  coordinates
+//	Y  integer coordinates
 type signature struct {
 	types  class
 	shapes string
@@ -103,6 +105,8 @@ func letterAllows(letter byte, generic, t ir.Type) bool {
 		return t.IsVector() && t.Elem() == generic.Elem()
 	case 'p':
 		return t.IsPtr() && !t.IsVector()
+	case 'C', 'X', 'Y':
+		return imageLetterAllows(letter, t)
 	case '*':
 		return t != ir.Void
 	case 'W':

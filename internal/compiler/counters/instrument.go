@@ -1,6 +1,7 @@
 package counters
 
 import (
+	"vitro/internal/compiler/images"
 	"vitro/internal/compiler/ir"
 	"vitro/internal/compiler/opt"
 )
@@ -10,6 +11,8 @@ type instrumenter struct {
 	lines map[Line]int
 	terms map[Term]int // by all but the factor
 	line  int          // of the instruction at hand
+
+	images []imageAccess
 }
 
 // Instrument adds ir.OpCount instructions to a kernel that has no calls left.
@@ -37,6 +40,7 @@ func Instrument(f *ir.Func) *Table {
 			in.instruction(v, runs)
 		}
 	}
+	in.expandImages()
 	alignVariables(f)
 	return &in.table
 }
@@ -99,6 +103,10 @@ func (in *instrumenter) instruction(v *ir.Value, runs int) {
 		in.access(v, runs, v.Arg(0), v.Arg(2), true)
 	case ir.OpFill:
 		in.access(v, runs, v.Arg(0), v.Arg(2), true)
+	case ir.OpBuiltin:
+		if images.AccessOf(v) != nil {
+			in.images = append(in.images, imageAccess{v, in.line})
+		}
 	case ir.OpAtomic:
 		in.add(runs, Atomics, 1)
 	case ir.OpBarrier:

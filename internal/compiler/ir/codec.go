@@ -207,6 +207,7 @@ func describeKernelArg(c *codec, a *KernelArg) {
 	c.text("type", &a.TypeName)
 	c.text("qualifiers", &a.Qualifiers)
 	c.text("access", &a.Access)
+	c.text("opaque", &a.Opaque)
 }
 
 func describeGlobal(c *codec, g *Global) {

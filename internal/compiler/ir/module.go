@@ -89,4 +89,5 @@ type KernelArg struct {
 	TypeName   string // such as "float4*"
 	Qualifiers string // any of "const", "restrict" and "volatile", with spaces between
 	Access     string // "none", "read_only", "write_only" or "read_write"
+	Opaque     string // of an image or a sampler, its type through any typedef, such as "image2d_t"
 }

@@ -28,6 +28,11 @@ func (r *reader) kernel(header string, f *ir.Func, group string) *ir.Kernel {
 	each("!kernel_arg_type", func(i int, text string) { k.Args[i].TypeName = text })
 	each("!kernel_arg_type_qual", func(i int, text string) { k.Args[i].Qualifiers = text })
 	each("!kernel_arg_access_qual", func(i int, text string) { k.Args[i].Access = text })
+	each("!kernel_arg_base_type", func(i int, text string) {
+		if f.Params[i].Type.IsPtr() && !f.Params[i].Flags.Has(ir.FlagByValue) && (text == "sampler_t" || k.Args[i].Access != "none") {
+			k.Args[i].Opaque = text
+		}
+	})
 	return k
 }
 

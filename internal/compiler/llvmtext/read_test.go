@@ -90,8 +90,8 @@ func TestReadDescriptions(t *testing.T) {
 				{Name: "in", TypeName: "float4*", Qualifiers: "restrict const", Access: "none"},
 				{Name: "tmp", TypeName: "int*", Qualifiers: "volatile", Access: "none"},
 				{Name: "count", TypeName: "uint", Access: "none"},
-				{Name: "image", TypeName: "image2d_t", Access: "read_only"},
-				{Name: "sampler", TypeName: "sampler_t", Access: "none"},
+				{Name: "image", TypeName: "image2d_t", Access: "read_only", Opaque: "image2d_t"},
+				{Name: "sampler", TypeName: "sampler_t", Access: "none", Opaque: "sampler_t"},
 			},
 			GroupSize: [3]int{4, 2, 1}, GroupSizeHint: [3]int{8, 1, 1}, VectorHint: "uint4",
 		})

@@ -11,6 +11,7 @@ import (
 	"vitro/internal/compiler"
 	"vitro/internal/compiler/builtins"
 	"vitro/internal/compiler/counters"
+	"vitro/internal/compiler/images"
 	"vitro/internal/compiler/ir"
 	"vitro/internal/compiler/llvmtext"
 	"vitro/internal/compiler/opt"
@@ -47,9 +48,13 @@ func newUnit(p *compiler.Program, kernel string, spec Spec) (*unit, error) {
 		return nil, err
 	}
 	opt.Clean(u.f)
+	if !spec.Counted { // the counters have to see each access whole
+		images.Expand(u.f)
+	}
 	u.inputs, u.outputs = sortBuffers(u.f)
 	if spec.Counted {
 		u.code.Counters = counters.Instrument(u.f)
+		images.Expand(u.f)
 	}
 	var err error
 	if u.code.Printf, err = printf.Lower(u.f); err != nil {

@@ -9,6 +9,7 @@ import (
 	"vitro/internal/compiler"
 	"vitro/internal/compiler/builtins"
 	"vitro/internal/compiler/counters"
+	"vitro/internal/compiler/images"
 	"vitro/internal/compiler/ir"
 	"vitro/internal/compiler/llvmtext"
 	"vitro/internal/compiler/opt"
@@ -45,6 +46,7 @@ func newUnit(p *compiler.Program, kernel string, spec Spec) (*unit, error) {
 	if spec.Counted {
 		u.counters = counters.Instrument(u.kernel)
 	}
+	images.Expand(u.kernel)
 	opt.Hoist(u.kernel) // a built-in is one instruction now, and may have branches once expanded
 	var err error
 	if u.printf, err = printf.Lower(u.kernel); err != nil {

@@ -23,6 +23,7 @@ var shows = map[string]string{
 	"query":           "queryName($0), show.Value($1), show.Answer($1, $2, $3), show.Value($3)",
 	"order":           showList + ", show.Value($2)",
 	"range":           "show.Value($0), show.List(min($0, 3), $1), show.List(min($0, 3), $2), show.List(min($0, 3), $3)",
+	"triple":          "show.List(3, $0)",
 	"rectangles":      "show.List(3, $0), show.List(3, $1), show.List(3, $2), show.Value($3), show.Value($4), show.Value($5), show.Value($6)",
 }
 
@@ -30,7 +31,7 @@ var shows = map[string]string{
 func nameTables() []gluegen.NameTable {
 	const (
 		mem    = `MEM_((READ|WRITE|HOST_READ|HOST_WRITE)_ONLY|(KERNEL_)?READ_(AND_)?WRITE|(USE|ALLOC|COPY)_HOST_PTR|HOST_NO_ACCESS|SVM_.*)`
-		others = `(CONTEXT|DEVICE|DRIVER|EVENT|KERNEL|MEM|PROFILING|PROGRAM|QUEUE)_.*`
+		others = `(CONTEXT|DEVICE|DRIVER|EVENT|IMAGE|KERNEL|MEM|PROFILING|PROGRAM|QUEUE|SAMPLER)_.*`
 	)
 	return []gluegen.NameTable{
 		{Variable: "errorNames", Type: "Error", First: `{Name: "CL_SUCCESS"},`, CName: matching(`.*`)},

@@ -42,8 +42,8 @@ CASE(device_queries)
 {
     EQ(INFO(cl_platform_id, clGetDeviceInfo, device, CL_DEVICE_PLATFORM), platform);
     EQ(INFO(cl_device_type, clGetDeviceInfo, device, CL_DEVICE_TYPE), CL_DEVICE_TYPE_CPU);
-    EQ(INFO(cl_bool, clGetDeviceInfo, device, CL_DEVICE_IMAGE_SUPPORT), CL_FALSE);
-    EQ(INFO(size_t, clGetDeviceInfo, device, CL_DEVICE_IMAGE2D_MAX_WIDTH), 0);
+    EQ(INFO(cl_bool, clGetDeviceInfo, device, CL_DEVICE_IMAGE_SUPPORT), CL_TRUE);
+    EQ(INFO(size_t, clGetDeviceInfo, device, CL_DEVICE_IMAGE2D_MAX_WIDTH), 32768);
     SAME(TEXT(clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS), TEXT(clGetPlatformInfo, platform, CL_PLATFORM_EXTENSIONS));
     cl_name_version mine[64], platforms[64];
     size_t size;
@@ -156,12 +156,6 @@ NOISY(wild_pointer, "^vitro: clGetDeviceInfo: cannot access address 0x10000\\n$"
 
 CASE(absent_features)
 {
-    cl_image_format format = {CL_RGBA, CL_FLOAT};
-    cl_uint formats = 1;
-    OK(clGetSupportedImageFormats(context, CL_MEM_READ_WRITE, CL_MEM_OBJECT_IMAGE2D, 0, NULL, &formats));
-    EQ(formats, 0);
-    REFUSED(clCreateImage2D(context, 0, &format, 4, 4, 0, NULL, &status), CL_INVALID_OPERATION);
-    REFUSED(clCreateSampler(context, CL_FALSE, CL_ADDRESS_NONE, CL_FILTER_NEAREST, &status), CL_INVALID_OPERATION);
     REFUSED(clCreatePipe(context, 0, 4, 4, NULL, &status), CL_INVALID_OPERATION);
     REFUSED(clCreateFromGLBuffer(context, 0, 1, &status), CL_INVALID_CONTEXT);
     REFUSED(clCreateProgramWithBuiltInKernels(context, 1, &device, "k", &status), CL_INVALID_VALUE);

@@ -118,7 +118,7 @@ CASE(advertised_features_are_defined)
     cl_name_version features[64];
     size_t size;
     OK(clGetDeviceInfo(device, CL_DEVICE_OPENCL_C_FEATURES, sizeof features, features, &size));
-    char source[16384] = "kernel void k(void) {}\n#if defined __opencl_c_images || defined __IMAGE_SUPPORT__\n#error\n#endif\n";
+    char source[16384] = "kernel void k(void) {}\n#if defined __opencl_c_pipes || !defined __IMAGE_SUPPORT__\n#error\n#endif\n";
     for (size_t i = 0; i < size / sizeof *features; i++)
         sprintf(source + strlen(source), "#ifndef %s\n#error %s\n#endif\n", features[i].name, features[i].name);
     build(source, "-cl-std=CL3.0");

@@ -1,0 +1,79 @@
+package builtins
+
+import (
+	"strings"
+
+	"vitro/internal/compiler/ir"
+)
+
+// The image functions, which stay OpBuiltin until package images knows the
+// arguments of a launch. Each takes the image first.
+const (
+	ReadImage        = "read_image"  // a sampler or none, then the coordinates
+	WriteImage       = "write_image" // the coordinates and the colour
+	ImageWidth       = "get_image_width"
+	ImageHeight      = "get_image_height"
+	ImageDepth       = "get_image_depth"
+	ImageLayers      = "get_image_array_size"
+	ImageOrder       = "get_image_channel_order"
+	ImageChannelType = "get_image_channel_data_type"
+)
+
+// MakeSampler names the function that makes a sampler of the flags of its literal.
+const MakeSampler = "__translate_sampler_initializer"
+
+var imageQueries = [...]string{ImageWidth, ImageHeight, ImageDepth, ImageLayers, ImageOrder, ImageChannelType}
+
+// IsImageCall reports whether v calls one of the image functions.
+func IsImageCall(v *ir.Value) bool {
+	return v.Op == ir.OpBuiltin && (v.Sym == ReadImage || v.Sym == WriteImage || strings.HasPrefix(v.Sym, "get_image_"))
+}
+
+func addImages(t table) {
+	t.native(ReadImage, fixed, "C:pX C:ppX", func(e *emitter, args []*ir.Value) *ir.Value {
+		return e.Emit(ir.OpBuiltin, e.result, ir.Attrs{Sym: ReadImage, Flags: ir.FlagReadOnly}, args...)
+	})
+	t.native(WriteImage, fixed, "v:pYC", func(e *emitter, args []*ir.Value) *ir.Value {
+		e.Emit(ir.OpBuiltin, ir.Void, ir.Attrs{Sym: WriteImage}, args...)
+		return nil
+	})
+	for _, name := range imageQueries {
+		t.native(name, fixed, "i:p z:p", unary(func(e *emitter, image *ir.Value) *ir.Value { return e.deferred(name, e.result, image) }))
+	}
+	t.native("get_image_dim", fixed, "Y:p", unary(func(e *emitter, image *ir.Value) *ir.Value {
+		return e.build(e.result.Len(), func(i int) *ir.Value {
+			if i == 3 {
+				return e.Int(ir.I32, 0)
+			}
+			return e.deferred(imageQueries[i], ir.I32, image)
+		})
+	}))
+	t.native(MakeSampler, fixed, "p:i", unary(func(e *emitter, flags *ir.Value) *ir.Value {
+		bits, ok := flags.ConstBits()
+		if !ok {
+			return e.Convert(ir.OpIntToPtr, e.Convert(ir.OpZExt, flags, ir.I64), e.result)
+		}
+		return e.Convert(ir.OpIntToPtr, e.Func.Const(ir.I64, bits), e.result)
+	}))
+}
+
+// imageName gives the table's name for a function whose first parameter is an
+// image. The types of a colour say what the suffixes of OpenCL C do.
+func imageName(name string) string {
+	for _, prefix := range [...]string{ReadImage, WriteImage} {
+		switch suffix, _ := strings.CutPrefix(name, prefix); suffix {
+		case "f", "h", "i", "ui":
+			return prefix
+		}
+	}
+	if strings.HasPrefix(name, "get_image_") {
+		return name
+	}
+	return ""
+}
+
+// imageLetterAllows is letterAllows for colours and coordinates.
+func imageLetterAllows(letter byte, t ir.Type) bool {
+	elem := t.Elem()
+	return t.Len() <= 4 && (elem == ir.I32 || elem == ir.F32 && letter != 'Y' || elem == ir.F16 && letter == 'C')
+}
