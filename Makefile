@@ -37,9 +37,9 @@ build/vitro: prerequisites
 build/libvitro-core.so: prerequisites
 	$(GO) build -buildmode=c-shared -o $@ ./cmd/libvitro
 
-# The front stays loaded once it is, as the core does, and calls none of its own exports.
-build/libvitro.so: $(wildcard internal/api/front/*.[ch]) | prerequisites
-	$(CC) $(CFLAGS) -Wall -Wextra -shared -fPIC -fvisibility=hidden -Wl,-z,nodelete,-z,defs $(LDFLAGS) \
+# The front stays loaded once it is, as the core does, and calls none of its own exports. Tools find it by its soname.
+build/libvitro.so: $(wildcard internal/api/front/*.[ch] include/vitro/*.h) | prerequisites
+	$(CC) $(CFLAGS) -Wall -Wextra -shared -fPIC -fvisibility=hidden -Wl,-soname,libvitro.so,-z,nodelete,-z,defs $(LDFLAGS) \
 		-o $@ $(filter %.c,$^) -ldl -pthread
 
 # The file names the library by its absolute path, so it follows a checkout that has moved.
@@ -48,6 +48,9 @@ build/vitro.icd: prerequisites
 
 build/transpose: examples/transpose.c | prerequisites
 	$(CC) $(CFLAGS) -Wall -o $@ $< -lOpenCL
+
+build/blockcount.so: examples/blockcount.c include/vitro/gtpin.h | prerequisites
+	$(CC) $(CFLAGS) -Wall -Iinclude -shared -fPIC -o $@ $< -ldl -pthread
 
 build/clbench: $(wildcard bench/*.c bench/*.h) | prerequisites
 	$(CC) $(CFLAGS) -o $@ bench/*.c -lOpenCL -lm
@@ -70,12 +73,12 @@ test-long:
 	@scripts/packages install build test
 	$(GO) test -count=1 -timeout 0 ./internal/difftest -args -seeds 500 -every -reduce
 
-GPU_TESTS = GPUAgrees|BenchmarkCasesAreRight|CorrectKernelsGiveTheirChecksums|^TestClient$$
+GPU_TESTS = BlockCountsEqual|GPUAgrees|BenchmarkCasesAreRight|CorrectKernelsGiveTheirChecksums|^TestClient$$
 
 test-gpu: all
 	@if ! build/vitro run --device gpu true; then echo "test-gpu: skipped, since there is no GPU"; exit 0; fi; \
 	VITRO_TEST_GPU=1 VITRO_TEST_BUILD="$$(pwd)/build" $(GO) test -count=1 -parallel 8 -timeout 30m -run '$(GPU_TESTS)' \
-		./internal/difftest ./internal/e2e ./internal/api/opencl
+		./internal/difftest ./internal/e2e ./internal/api/gtpin ./internal/api/opencl
 
 lint:
 	$(GO) vet ./...

@@ -33,6 +33,10 @@ var (
 		"`1` lets the same user's [debuggers](debug-server.md) attach, whichever API the program uses. CPU kernels then run slowly.")
 	Debugger = define("VITRO_DEBUGGER", "none", text,
 		"The socket at which `vitro debug`, which sets it, waits for each process.")
+	ZetInstrumentation = define("ZET_ENABLE_PROGRAM_INSTRUMENTATION", "0", oneOf("0", "1"),
+		"`1` loads `libgtpin.so`, if the system can find it, as a [GTPin tool](gtpin.md).")
+	GTPinTool = define("VITRO_GTPIN_TOOL", "none", text,
+		"The path of a GTPin tool to load instead, with no need for that switch.")
 	Clang = define("VITRO_CLANG", "found among those installed", text,
 		"The clang to run, by name or path.")
 	CacheDir = define("VITRO_CACHE_DIR", "`vitro` in `XDG_CACHE_HOME` or `~/.cache`", text,

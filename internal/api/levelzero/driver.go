@@ -17,6 +17,7 @@ import (
 	"unsafe"
 
 	"vitro/internal/api/glue"
+	"vitro/internal/api/gtpin"
 	"vitro/internal/api/handle"
 	"vitro/internal/api/levelzero/ze"
 	"vitro/internal/core"
@@ -87,7 +88,14 @@ func initDrivers(out *counted[uintptr], desc *ze.InitDriverTypeDesc) error {
 	return driverGet(out)
 }
 
-func driverGet(out *counted[uintptr]) error { return out.give(theDriver.handle) }
+var toolOpener = gtpin.Opener{Export: "OpenGTPin"}
+
+func driverGet(out *counted[uintptr]) error {
+	if *out.count != 0 && out.first != nil {
+		toolOpener.Open()
+	}
+	return out.give(theDriver.handle)
+}
 
 func driverGetApiVersion(_ *driver, version *uint32) error { //nolint:revive // named after the entry point
 	return give(version, ze.Version(1, 9))

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"vitro/internal/api/gtpin"
 	"vitro/internal/api/opencl/cl"
 	"vitro/internal/core"
 	"vitro/internal/device"
@@ -20,6 +21,7 @@ type context struct {
 	devices    []*clDevice
 	properties properties
 	onError    callback
+	tool       gtpin.Context
 
 	mu          sync.Mutex
 	destructors []callback
@@ -28,7 +30,11 @@ type context struct {
 	noticed     error // the latest failure of a command that the program was told of
 }
 
+// toolOpener precedes the first context, so that a tool sees it.
+var toolOpener = gtpin.Opener{Export: "OpenGTPinOCL"}
+
 func createContext(first *uint64, list handleList, onError callback) (uintptr, error) {
+	toolOpener.Open()
 	p, err := contextProperties(first)
 	if err != nil {
 		return 0, err
@@ -41,6 +47,7 @@ func createContext(first *uint64, list handleList, onError callback) (uintptr, e
 }
 
 func createContextFromType(first *uint64, kind uint64, onError callback) (uintptr, error) {
+	toolOpener.Open()
 	p, err := contextProperties(first)
 	if err != nil {
 		return 0, err
@@ -74,10 +81,15 @@ func newContext(p properties, chosen []*clDevice, onError callback) (uintptr, er
 		inCore = append(inCore, d.core)
 	}
 	c.core = platform.core.NewContext(inCore...)
-	return publish(&contexts, c)
+	h, err := publish(&contexts, c)
+	if err == nil {
+		c.tool.Created(h, c.core)
+	}
+	return h, err
 }
 
 func (c *context) destroy() {
+	c.tool.Destroying()
 	contexts.Remove(c.handle)
 	for m := range c.shared {
 		m.Release()
@@ -145,6 +157,7 @@ func (c *context) notice(err error) bool {
 // wait blocks until an event is complete, and returns its error.
 func (c *context) wait(e *core.Event) error {
 	err := e.Wait(core.Forever)
+	c.tool.Waited()
 	if codeOf(err) == int32(cl.OUT_OF_RESOURCES) {
 		c.notice(err)
 	}

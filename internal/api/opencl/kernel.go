@@ -47,6 +47,10 @@ func (p *program) attachKernel(instance func(i int, m *core.Module) (*core.Kerne
 		k.destroy()
 		return nil, cl.INVALID_PROGRAM_EXECUTABLE
 	}
+	if err := p.context.tool.KernelCreated(k.instances); err != nil {
+		k.destroy()
+		return nil, err
+	}
 	k.Kernel = k.instances[0]
 	return k, nil
 }

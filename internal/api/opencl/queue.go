@@ -74,6 +74,7 @@ func flush(q *queue) error {
 
 // finish fails if a command did, unless the program has heard of that already.
 func finish(q *queue) error {
+	defer q.context.tool.Waited()
 	if err := q.core.Finish(core.Forever); err != nil && q.context.notice(err) {
 		return err
 	}
