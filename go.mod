@@ -3,6 +3,7 @@ module vitro
 go 1.26.0
 
 require (
+	github.com/google/go-dap v0.12.0
 	github.com/google/pprof v0.0.0-20261207092506-5fc685c84086
 	github.com/ianlancetaylor/demangle v0.0.0-20260724033716-83e58baca724
 	github.com/spf13/cobra v1.10.2

@@ -8,7 +8,7 @@ import (
 	"vitro/internal/compiler"
 )
 
-// maxFileBytes bounds what Text reads from disk.
+// maxFileBytes bounds what is read from disk.
 const maxFileBytes = 1 << 20
 
 // Text returns the text of a file that a program was compiled from, or "" if it cannot be told.
@@ -24,7 +24,15 @@ func Text(p *compiler.Program, file string) string {
 	if texts = slices.Compact(texts); len(texts) == 1 {
 		return texts[0]
 	}
-	if info, err := os.Stat(file); texts != nil || err != nil || !info.Mode().IsRegular() || info.Size() > maxFileBytes {
+	if texts != nil {
+		return ""
+	}
+	return Read(file)
+}
+
+// Read returns the text of a source file on disk, or "" if there is none.
+func Read(file string) string {
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > maxFileBytes {
 		return ""
 	}
 	text, _ := os.ReadFile(file) // a report can do without

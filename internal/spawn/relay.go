@@ -4,7 +4,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"os/signal"
 	"syscall"
 )
 
@@ -27,12 +26,7 @@ type relay struct {
 }
 
 func newRelay() *relay {
-	r := &relay{signals: make(chan os.Signal, len(relayed))}
-	for _, s := range relayed {
-		if !signal.Ignored(s) { // as under nohup, where the child has to inherit that
-			signal.Notify(r.signals, s)
-		}
-	}
+	r := &relay{signals: Signals()}
 	r.callWitness()
 	return r
 }

@@ -102,6 +102,14 @@ func (p *Program) Run() (Exit, error) {
 	return Exit{state.Pid(), state.Sys().(syscall.WaitStatus)}, nil
 }
 
+// Code returns the status that a shell would report.
+func (e Exit) Code() int {
+	if e.Status.Signaled() {
+		return 128 + int(e.Status.Signal())
+	}
+	return e.Status.ExitStatus()
+}
+
 // Imitate returns the program's exit code for this process to exit with, or, if the program died
 // of a signal, ends this process with the same one.
 func (e Exit) Imitate() int {
@@ -117,5 +125,5 @@ func (e Exit) Imitate() int {
 		0, unsafe.Sizeof(defaultAction.mask), 0, 0)
 	runtime.LockOSThread()
 	_ = unix.Tgkill(os.Getpid(), unix.Gettid(), signal)
-	return 128 + int(signal)
+	return e.Code()
 }

@@ -13,7 +13,8 @@ const maxTokens = 2000
 // Expr is an expression whose syntax is right. It never changes, and may be
 // used in any number of scopes.
 type Expr struct {
-	tokens []string // read again in each scope, because C's grammar depends on which names are types
+	tokens  []string // read again in each scope, because C's grammar depends on which names are types
+	assigns bool
 }
 
 // Parse checks the syntax of text.
@@ -23,9 +24,12 @@ func Parse(text string) (e *Expr, err error) {
 	if len(tokens) > maxTokens {
 		fail("the expression is too long")
 	}
-	parse(tokens, func(string) bool { return false })
-	return &Expr{tokens}, nil
+	root := parse(tokens, func(string) bool { return false })
+	return &Expr{tokens, root.kind == nodeAssign || root.kind == nodePostfix}, nil
 }
+
+// Assigns reports whether e as a whole is an assignment.
+func (e *Expr) Assigns() bool { return e.assigns }
 
 // nodeKind is the form of a node.
 type nodeKind uint8

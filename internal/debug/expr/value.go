@@ -22,6 +22,23 @@ func At(address uint64, space ir.Space, t *ir.SourceType) Value {
 	return Value{Type: t, Address: address, Space: space}
 }
 
+// Untyped returns a value of which only the machine type is known. Its integers count as signed.
+func Untyped(t ir.Type, data []byte) Value {
+	elem := scalarOf(ir.SourceSigned, int64(t.Elem().Size()))
+	switch {
+	case t.IsPtr():
+		elem = pointerTo(nil, t.Space)
+	case t.IsBool():
+		elem = boolType
+	case t.IsFloat():
+		elem = scalarOf(ir.SourceFloat, int64(t.Elem().Size()))
+	}
+	if elem == nil || len(data) < t.Size() {
+		return Value{data: []byte{}}
+	}
+	return Value{Type: vectorOf(elem, t.Len()), data: data}
+}
+
 // InMemory reports whether v is an object.
 func (v Value) InMemory() bool { return v.data == nil }
 
