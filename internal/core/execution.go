@@ -41,3 +41,6 @@ func (m *Module) Assembler() device.Assembler {
 
 // Output returns what takes the text that kernels print.
 func (r *Runtime) Output() io.Writer { return cmp.Or[io.Writer](r.Stdout, stdout{}) }
+
+// Hold keeps a module loaded until release is called, unless it is too late for that.
+func (m *Module) Hold() (release func(), ok bool) { return m.drop, m.hold() }

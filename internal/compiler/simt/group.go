@@ -91,6 +91,9 @@ var launchFields = map[ir.Query]uintptr{
 	ir.QueryPrintfBuffer:      unsafe.Offsetof(Launch{}.PrintfBuffer),
 }
 
+// LaunchOffset returns where a Launch has the answer to a query that is the same for all work-groups.
+func LaunchOffset(q ir.Query) uintptr { return launchFields[q] }
+
 func (r launchReader) answer(q ir.Query, dim int) *ir.Value {
 	switch q {
 	case ir.QueryGroupID:

@@ -81,7 +81,7 @@ func Attach(ctx context.Context, pid int, hello wire.Hello) (*Process, error) {
 	}
 }
 
-func dial(pid int) (*os.File, error) {
+func dial(pid int) (*wire.Conn, error) {
 	if pid <= 0 {
 		return nil, ErrNoProcess
 	}

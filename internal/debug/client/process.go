@@ -20,7 +20,7 @@ type Process struct {
 	wire.Process
 
 	conn    io.ReadWriteCloser
-	events  wire.Queue[wire.Event]
+	events  Queue[wire.Event]
 	replies chan *wire.Reply // closed at the end
 
 	asking sync.Mutex // held from a request until its reply

@@ -77,7 +77,7 @@ func Listen(path string) (*Listener, error) {
 }
 
 // Accept waits for a connection, until the listener is closed. It hangs up on other users.
-func (l *Listener) Accept() (*os.File, error) {
+func (l *Listener) Accept() (*Conn, error) {
 	for {
 		var fd int
 		var failure error
@@ -98,7 +98,7 @@ func (l *Listener) Accept() (*os.File, error) {
 func (l *Listener) Close() error { return l.file.Close() }
 
 // Dial connects to a socket of the same user.
-func Dial(path string) (*os.File, error) {
+func Dial(path string) (*Conn, error) {
 	fd, err := atSocket(path, unix.Connect)
 	if err != nil {
 		return nil, err
@@ -106,11 +106,48 @@ func Dial(path string) (*os.File, error) {
 	return admit(fd, path)
 }
 
-func admit(fd int, path string) (*os.File, error) {
+func admit(fd int, path string) (*Conn, error) {
 	peer, err := unix.GetsockoptUcred(fd, unix.SOL_SOCKET, unix.SO_PEERCRED)
 	if err != nil || int(peer.Uid) != os.Geteuid() {
 		_ = unix.Close(fd)
 		return nil, fmt.Errorf("%s: %w", path, ErrStranger)
 	}
-	return os.NewFile(uintptr(fd), path), nil
+	c := &Conn{file: os.NewFile(uintptr(fd), path)}
+	c.raw, err = c.file.SyscallConn()
+	return c, err
+}
+
+// Conn is one end of a connection.
+type Conn struct {
+	file *os.File
+	raw  syscall.RawConn
+}
+
+func (c *Conn) Read(b []byte) (int, error) { return c.file.Read(b) }
+
+// Write raises no SIGPIPE if the peer has gone, which could end the host.
+func (c *Conn) Write(b []byte) (sent int, failure error) {
+	err := c.raw.Write(func(fd uintptr) bool {
+		for failure = nil; sent < len(b) && failure == nil; {
+			var n int
+			n, failure = unix.SendmsgN(int(fd), b[sent:], nil, nil, unix.MSG_NOSIGNAL)
+			sent += n
+		}
+		return !errors.Is(failure, unix.EAGAIN)
+	})
+	return sent, errors.Join(err, failure)
+}
+
+// Close hangs up, even if a forked child still has a copy of the socket.
+func (c *Conn) Close() error {
+	_ = c.raw.Control(func(fd uintptr) { _ = unix.Shutdown(int(fd), unix.SHUT_RDWR) }) // the peer may have gone
+	return c.file.Close()
+}
+
+// MakeFolder sees to it that Folder exists, and is private.
+func MakeFolder() error {
+	if err := os.Mkdir(Folder(), 0o700); err != nil && !errors.Is(err, os.ErrExist) {
+		return err
+	}
+	return checkPrivate(Folder())
 }

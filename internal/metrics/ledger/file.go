@@ -1,29 +1,5 @@
 package ledger
 
-/*
-#include <stdlib.h>
-#include <unistd.h>
-
-// Go runs nothing when its host exits, so C removes the files, and their folder once it is empty.
-static struct leftover { char *file, *folder; pid_t owner; struct leftover *next; } *leftovers;
-
-static void remove_at_exit(char *file, char *folder) {
-	struct leftover *l = malloc(sizeof *l);
-	if (!l)
-		return;
-	*l = (struct leftover){file, folder, getpid()};
-	while (!__atomic_compare_exchange_n(&leftovers, &l->next, l, 0, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST))
-		continue;
-}
-
-__attribute__((destructor)) static void remove_leftovers(void) {
-	for (struct leftover *l = __atomic_load_n(&leftovers, __ATOMIC_SEQ_CST); l; l = l->next)
-		if (l->owner == getpid() && unlink(l->file) == 0)
-			rmdir(l->folder);
-}
-*/
-import "C"
-
 import (
 	"crypto/rand"
 	"errors"
@@ -37,6 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"vitro/internal/device"
+	"vitro/internal/leftover"
 )
 
 // A file is named VERSION-DEVICE-RANDOM. Its writer holds a lock on it for as
@@ -68,7 +45,7 @@ func Publish(folder, deviceName string) (*Writer, error) {
 		return w, fmt.Errorf("%s: %w", folder, err)
 	}
 	w.file, w.ring = name, shared
-	C.remove_at_exit(C.CString(filepath.Join(folder, name)), C.CString(folder))
+	leftover.RemoveAtExit(filepath.Join(folder, name))
 	return w, nil
 }
 

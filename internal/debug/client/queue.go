@@ -1,4 +1,4 @@
-package wire
+package client
 
 import (
 	"context"
@@ -7,7 +7,7 @@ import (
 )
 
 // Queue holds messages for a reader, so that their writer never waits. Its zero value is ready.
-type Queue[T Message | Event] struct {
+type Queue[T comparable] struct {
 	mu      sync.Mutex
 	waiting []*T
 	closed  bool

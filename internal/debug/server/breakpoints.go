@@ -1,0 +1,178 @@
+package server
+
+import (
+	"fmt"
+	"slices"
+
+	"vitro/internal/compiler/ir"
+	"vitro/internal/debug/expr"
+	"vitro/internal/debug/stepper"
+	"vitro/internal/debug/wire"
+	"vitro/internal/filter"
+)
+
+// breakpoint is one that has found its place in a module. It never changes.
+type breakpoint struct {
+	wire.Breakpoint
+	kernel    string     // to whose launches it is confined, if any
+	place     wire.Place // for one without a line, only to tell the debugger
+	condition *expr.Expr
+}
+
+func placeOf(pos *ir.Pos, kernel string) wire.Place {
+	if pos == nil {
+		return wire.Place{Function: filter.KernelName(kernel)}
+	}
+	return wire.Place{Function: stepper.FunctionOf(pos).Name, File: pos.File(), Line: int(pos.Line), Column: int(pos.Column)}
+}
+
+func (d *session) setBreakpoints(r *wire.Break) ([]wire.Placement, error) {
+	s, placements := d.server, make([]wire.Placement, len(r.Breakpoints))
+	s.mu.Lock()
+	m, err := d.module(r.Module)
+	s.mu.Unlock()
+	if m == nil {
+		return placements, err
+	}
+	var placed []*breakpoint
+	for i, asked := range r.Breakpoints {
+		b, err := m.place(asked, placed)
+		if b != nil {
+			placements[i].Place = &b.place
+		}
+		if err != nil {
+			placements[i].Problem = err.Error()
+		} else if b != nil {
+			placed = append(placed, b)
+		}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if state := d.modules[m]; state != nil {
+		state.breakpoints = placed
+		d.retune()
+	}
+	return placements, nil
+}
+
+// place returns nil if the module has no such place, and an error if the condition is no good there.
+func (m *module) place(asked wire.Breakpoint, others []*breakpoint) (*breakpoint, error) {
+	b := &breakpoint{Breakpoint: asked}
+	var kernel *ir.Func
+	for _, f := range m.Program.Kernels() {
+		if f.Name == asked.Function || filter.KernelName(f.Name) == asked.Function {
+			kernel, b.kernel = f, f.Name
+		}
+	}
+	sites := m.sitesOf(asked, kernel)
+	switch {
+	case len(sites) > 0:
+		b.place = placeOf(sites[0].Pos, "")
+	case kernel != nil && asked.Line == 0: // it has no line information
+		b.place, sites = placeOf(nil, kernel.Name), []stepper.Site{{Func: kernel}}
+	default:
+		return nil, nil
+	}
+	if asked.Condition == "" {
+		return b, nil
+	}
+	rivals := slices.DeleteFunc(slices.Clone(others), func(o *breakpoint) bool { return o.condition == nil || o.place.Line != b.place.Line })
+	if len(rivals) == stepper.MaxConditions {
+		return b, fmt.Errorf("a line can have at most %d conditions", stepper.MaxConditions)
+	}
+	var err error
+	if b.condition, err = expr.Parse(asked.Condition); err != nil {
+		return b, err
+	}
+	for _, site := range sites {
+		if err = site.Check(m.Program.Module, b.condition, m.symbols().types); err == nil {
+			break
+		}
+	}
+	return b, err
+}
+
+// sitesOf returns the start of a function, or the beginnings of the first line from the given one on that has code.
+func (m *module) sitesOf(asked wire.Breakpoint, kernel *ir.Func) (found []stepper.Site) {
+	sites, file := m.symbols().sites, asked.File
+	start := slices.IndexFunc(sites, func(s stepper.Site) bool {
+		return s.Func == kernel || kernel == nil && stepper.FunctionOf(s.Pos).Name == asked.Function
+	})
+	switch {
+	case start < 0 && (asked.Function != "" || asked.Line == 0):
+		return nil
+	case asked.Line == 0:
+		return sites[start : start+1]
+	case file == "" && start >= 0:
+		file, _ = sites[start].Pos.UsersLine()
+	}
+	for _, s := range sites {
+		switch {
+		case s.Pos.File() != file || int(s.Pos.Line) < asked.Line:
+		case len(found) == 0 || s.Pos.Line < found[0].Pos.Line:
+			found = []stepper.Site{s}
+		case s.Pos.Line == found[0].Pos.Line:
+			found = append(found, s)
+		}
+	}
+	if kernel == nil {
+		return found
+	}
+	reached := ir.Slice(kernel)
+	return slices.DeleteFunc(found, func(s stepper.Site) bool { return reached.Func(s.Func.Name) == nil })
+}
+
+// points returns where in a kernel the breakpoint is.
+func (b *breakpoint) points(k *stepper.Kernel) (points []int) {
+	if b.kernel != "" && b.kernel != k.Name {
+		return nil
+	}
+	for i, p := range k.Points {
+		switch at := placeOf(p.Pos, ""); {
+		case b.Line == 0 && b.kernel != "":
+			if p.First {
+				return []int{i}
+			}
+		case b.Line == 0 && p.First && at.Function == b.Function,
+			b.Line != 0 && p.Kind == stepper.Statement && at.File == b.place.File && at.Line == b.place.Line:
+			points = append(points, i)
+		}
+	}
+	return points
+}
+
+// traps is a session's breakpoints in one kernel, by point.
+type traps struct {
+	plain, conditional map[int][]int // their IDs; the latter in the order of the variant's conditions
+}
+
+// layTraps also adds the conditions to a variant.
+func layTraps(breakpoints []*breakpoint, k *stepper.Kernel, v *variant) traps {
+	t := traps{map[int][]int{}, map[int][]int{}}
+	for _, b := range breakpoints {
+		for _, point := range b.points(k) {
+			if b.condition == nil {
+				t.plain[point] = append(t.plain[point], b.ID)
+				continue
+			}
+			if v.texts == nil {
+				v.texts, v.Conditions = map[int][]string{}, map[int][]*expr.Expr{}
+			}
+			t.conditional[point] = append(t.conditional[point], b.ID)
+			v.texts[point], v.Conditions[point] = append(v.texts[point], b.Condition), append(v.Conditions[point], b.condition)
+		}
+	}
+	return t
+}
+
+// sprung returns the breakpoints that a work-item has hit, and those whose conditions could not be tested.
+func (t traps) sprung(halt *stepper.Halt) []int {
+	ids := slices.Clone(t.plain[halt.Point])
+	for i, id := range t.conditional[halt.Point] {
+		if halt.InCondition || halt.Hits>>i&1 != 0 {
+			ids = append(ids, id)
+		}
+	}
+	slices.Sort(ids)
+	return ids
+}
