@@ -14,12 +14,12 @@ type Execution struct {
 	Launch *device.Launch // with the arguments of Running's kernel
 }
 
-// Running returns the program whose kernel is to run: another tool's Code, or else the module's own.
+// Running returns the program whose kernel is to run: another tool's Code, or else the launch's own.
 func (e *Execution) Running() *compiler.Program {
 	if e.Code != nil {
 		return e.Code.Program
 	}
-	return e.Program()
+	return e.Kernel.program
 }
 
 // Paused returns what that other tool has newly found, if anything.

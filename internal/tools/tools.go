@@ -30,6 +30,7 @@ func Attach(rt *core.Runtime) {
 	if dir := folder(settings.CheckDir); dir != "" {
 		attachCheck(rt, dir)
 	}
+	Debugger(rt)
 	if dir := folder(settings.ProfileDir); dir != "" {
 		recorder, err := profile.NewRecorder(dir, report.CurrentProcess(settings.Getenv), launchFilter(), settings.Counters.Get() == "1")
 		if err != nil {
