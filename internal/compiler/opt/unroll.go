@@ -105,7 +105,7 @@ func (c *counters) isRegisterSet(root *ir.Value) bool {
 	if !known {
 		uses := usesOfPointer(root)
 		verdict = !uses.escapes && !slices.ContainsFunc(uses.derived, func(v *ir.Value) bool {
-			return v.Op == ir.OpIndex && !c.isCounted(v.Arg(1))
+			return v.Op == ir.OpIndex && (!c.isCounted(v.Arg(1)) || c.leftEarly(v.Arg(1), v))
 		})
 		c.arrays[root] = verdict
 	}

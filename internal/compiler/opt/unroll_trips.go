@@ -52,11 +52,20 @@ func (c *counters) countedWithin(v *ir.Value, depth int) bool {
 	counted := func(w *ir.Value) bool { return c.countedWithin(w, depth-1) }
 	loop := c.forest.Of(v.Block)
 	c.counted[v] = depth > 0 && (v.Op.IsElementwise() || v.Op == ir.OpPhi && loop != nil && loop.Header == v.Block)
-	c.counted[v] = c.counted[v] && !slices.ContainsFunc(v.Args(), func(arg *ir.Value) bool { return !counted(arg) })
+	c.counted[v] = c.counted[v] && !slices.ContainsFunc(v.Args(), func(arg *ir.Value) bool { return !counted(arg) || c.leftEarly(arg, v) })
 	if c.counted[v] && v.Op == ir.OpPhi {
 		c.counted[v] = slices.ContainsFunc(c.tests(loop), func(b *ir.Block) bool { return counted(b.Last().Arg(0)) })
 	}
 	return c.counted[v]
+}
+
+// leftEarly reports whether user sees v after a loop that has several exits, and so in any iteration.
+func (c *counters) leftEarly(v, user *ir.Value) bool {
+	if v.Block == nil {
+		return false
+	}
+	loop := c.forest.Of(v.Block)
+	return loop != nil && !loop.Contains(user.Block) && len(c.tests(loop)) > 1
 }
 
 // trips finds the trip count, if it is at most limit, by running the counters.

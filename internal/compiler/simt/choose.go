@@ -11,8 +11,9 @@ import (
 const (
 	maxParts = 8
 
-	// maxWidened bounds instructions times registers, and so the compile time.
-	maxWidened = 12000
+	// maxWidened bounds instructions times registers, and so the compile time. A gang
+	// that comes to so many must be twice as fast as a tiny one to be chosen first.
+	maxWidened = 16000
 )
 
 // chooseGang fills in the gang that the cost model likes best, and its rivals or the reason for having no choice.
@@ -41,9 +42,10 @@ func (k *kernel) chooseGang() (r Report) {
 	trial := k.trial(probe)
 	opt.DeadCode(trial.Func)
 	model := newCostModel(analyze(trial.Func, laneRules{probe, k.subgroup}), k.Machine)
-	best := math.Inf(1)
+	best, bulk := math.Inf(1), float64(k.bulk())
 	for _, candidate := range candidates {
-		if cost := model.cost(candidate) * k.idleFactor(candidate); cost < best {
+		slowBuild := 1 + bulk*float64(candidate.parts())/maxWidened
+		if cost := model.cost(candidate) * k.idleFactor(candidate) * slowBuild; cost < best {
 			r.Gang, best = candidate, cost
 		}
 	}
@@ -89,7 +91,7 @@ func (k *kernel) arrange(width, lanes int, flat bool) (list []Gang) {
 	if lanes == 0 {
 		return nil
 	}
-	fewest, most := max(k.lockstep()/lanes, 1), min(maxParts, MaxWidth/lanes, maxWidened/k.Size())
+	fewest, most := max(k.lockstep()/lanes, 1), min(maxParts, MaxWidth/lanes, maxWidened/k.bulk())
 	if width != 0 {
 		fewest, most = width/lanes, 0
 	}
@@ -115,6 +117,21 @@ func (k *kernel) suits(g Gang) bool {
 		return !k.UsesBarriers && (g.Rows == 1 || k.UsesRows)
 	}
 	return k.LocalSize[0]%row == 0 && k.LocalSize[1]%g.Rows == 0
+}
+
+// bulk estimates the instructions that one register of a gang comes to.
+func (k *kernel) bulk() (n int) {
+	for v := range k.Values() {
+		switch v.Op {
+		case ir.OpBranch:
+			n += 8 // masks are split, tested and joined
+		case ir.OpLoad, ir.OpStore, ir.OpPhi:
+			n += 3
+		default:
+			n++
+		}
+	}
+	return n
 }
 
 // idleFactor returns the lanes that run for each one that has work.

@@ -54,6 +54,8 @@ func (a *access) load() []*ir.Value {
 			elems[i] = a.b.Splat(x, a.gang.Lanes)
 		}
 		return elems
+	case a.base != nil && a.stride == size && a.t.IsVector():
+		return a.loadOverlapping()
 	case a.isPacked():
 		return a.loadPacked()
 	case a.isQuads():
@@ -65,6 +67,15 @@ func (a *access) load() []*ir.Value {
 	}
 	a.noteScattered()
 	return a.gather()
+}
+
+// loadOverlapping loads vectors that start one element apart: each element is a run of its own.
+func (a *access) loadOverlapping() []*ir.Value {
+	elems := make([]*ir.Value, a.t.Len())
+	for i := range elems {
+		elems[i] = a.loadRun(a.b.Offset(a.base, int64(i)*a.stride), a.lanes)
+	}
+	return elems
 }
 
 // interleave returns the stride in elements, if it is short enough for the

@@ -86,6 +86,7 @@ func Vectorize(f *ir.Func, config Config) (*Result, error) {
 	opt.Hoist(gang)
 	opt.Tidy(gang)
 	sinkVectors(gang)
+	batchChains(gang, k.Machine)
 	k.dump("finish", gang)
 
 	result.Func, result.ScratchBytes, result.CountSlots = gang, k.reserved, k.CountSlots

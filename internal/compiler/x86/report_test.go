@@ -59,6 +59,7 @@ func TestSlowAccessesAreFewAndReported(t *testing.T) {
 		{`int i = X; out[i] = in[i == 0 ? n : i - 1];`, nil},
 		{`int i = X; out[2 * i] = in[2 * i + 1]; out[2 * i + 1] = 0;`, nil},
 		{`((global point *)out)[X] = ((global point *)in)[X];`, nil},
+		{`vstore4(vload4(0, in + X), X, out);`, nil},
 		{`vstore4(vload4(X, in).wzyx, X, out);`, nil},
 		{`global const float *p = in + (uint)X * 1u + u; float s = 0; for (int k = 0; k < n; k++, p += u) s += *p; out[X] = s;`, nil},
 		{`for (int i = X; i < n; i += get_global_size(0)) out[i] = in[i];`, nil},

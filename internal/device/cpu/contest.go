@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"math"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -26,8 +27,8 @@ type contest struct {
 	credit   atomic.Int64          // thread time left until the next trial
 
 	mu      sync.Mutex
-	busy    bool // a rival is being built or tried
-	wait    time.Duration
+	busy    bool    // a rival is being built or tried
+	trials  int     // that have ended
 	entries []entry // the champion's too
 	next    int     // of entries
 }
@@ -44,7 +45,7 @@ func (k *kernel) newContest(spec x86.Spec, first *variant, rivalWidths []int) *c
 	if wait == 0 || len(rivalWidths) == 0 {
 		return nil
 	}
-	c := &contest{kernel: k, wait: wait, entries: []entry{{spec, first}}}
+	c := &contest{kernel: k, entries: []entry{{spec, first}}}
 	for _, spec.Width = range rivalWidths {
 		c.entries = append(c.entries, entry{spec: spec})
 	}
@@ -94,6 +95,7 @@ func (c *contest) conclude(winner *variant) {
 	defer c.mu.Unlock()
 	c.champion.Store(winner)
 	c.trial.Store(nil)
-	c.busy, c.wait = false, min(c.wait*trialBackoff, time.Hour)
-	c.credit.Store(int64(c.wait))
+	c.busy, c.trials = false, c.trials+1
+	wait := float64(c.kernel.module.device.config.TuneAfter) * math.Pow(trialBackoff, float64(c.trials))
+	c.credit.Store(int64(min(wait, float64(time.Hour))))
 }
