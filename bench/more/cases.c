@@ -212,6 +212,52 @@ static void kmeans(Job *job)
     }
 }
 
+/* A channel of the nearest pixel of a square image. */
+static double channel_at(const uint32_t *pixels, long side, long x, long y, int channel)
+{
+    return pixels[clamp(y, side - 1) * side + clamp(x, side - 1)] >> 8 * channel & 0xff;
+}
+
+static void image_blur(Job *job)
+{
+    const double taps[] = {1, 4, 6, 4, 1};
+    long side = by_size(job, 64, 2048, 8192);
+    uint32_t *in = random_words(job, side * side);
+    arg_input_image(job, in, side);
+    uint32_t *out = arg_output_image(job, side);
+    launch_2d(job, side, side, 16, 16);
+
+    FOR_SAMPLES(job, i, (size_t)(side * side), MANY) {
+        long x = i % side, y = i / side, channel = random_u32(job) % 4;
+        double sum = 0;
+        for (long dy = -2; dy <= 2; dy++)
+            for (long dx = -2; dx <= 2; dx++)
+                sum += taps[dy + 2] * taps[dx + 2] / 256 * channel_at(in, side, x + dx, y + dy, channel);
+        expect_near(job, i, channel_at(out, side, x, y, channel), sum, 0.61);
+    }
+}
+
+static void image_warp(Job *job)
+{
+    const float c = 0.75f, s = 0.125f; /* which leave the coordinates exact */
+    long side = by_size(job, 64, 2048, 8192);
+    uint32_t *in = random_words(job, side * side);
+    arg_input_image(job, in, side);
+    uint32_t *out = arg_output_image(job, side);
+    arg_float(job, c);
+    arg_float(job, s);
+    launch_2d(job, side, side, 16, 16);
+
+    FOR_SAMPLES(job, i, (size_t)(side * side), MANY) {
+        long x = i % side, y = i / side, channel = random_u32(job) % 4;
+        double u = c * x - s * y - 0.5, v = s * x + c * y - 0.5, sum = 0;
+        for (long row = floor(v); row <= floor(v) + 1; row++)
+            for (long column = floor(u); column <= floor(u) + 1; column++)
+                sum += (1 - fabs(u - column)) * (1 - fabs(v - row)) * channel_at(in, side, column, row, channel);
+        expect_near(job, i, channel_at(out, side, x, y, channel), sum, 1);
+    }
+}
+
 const Case cases[] = {
     {"blur", blur},
     {"gemv", gemv},
@@ -225,5 +271,7 @@ const Case cases[] = {
     {"collatz", collatz},
     {"median", median},
     {"kmeans", kmeans},
+    {"image_blur", image_blur},
+    {"image_warp", image_warp},
     {NULL, NULL},
 };
