@@ -452,6 +452,20 @@ static ze_result core_zeContextEvictMemory(void* a0, void* a1, void* a2, uint64_
     return f ? AROUND(zeContextEvictMemory, f(a0, a1, a2, a3), &a0, &a1, &a2, &a3) : UNINITIALIZED;
 }
 
+static ze_result core_zeContextMakeImageResident(void* a0, void* a1, void* a2)
+{
+    static vitro_slot slot;
+    __typeof__(core_zeContextMakeImageResident) *f = vitro_entry(&api, &slot, "vitro_zeContextMakeImageResident");
+    return f ? AROUND(zeContextMakeImageResident, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
+}
+
+static ze_result core_zeContextEvictImage(void* a0, void* a1, void* a2)
+{
+    static vitro_slot slot;
+    __typeof__(core_zeContextEvictImage) *f = vitro_entry(&api, &slot, "vitro_zeContextEvictImage");
+    return f ? AROUND(zeContextEvictImage, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
+}
+
 static ze_result core_zeContextCreateEx(void* a0, void* a1, uint32_t a2, void* a3, void* a4)
 {
     static vitro_slot slot;
@@ -585,6 +599,34 @@ static ze_result core_zeCommandListAppendMemoryCopyFromContext(void* a0, void* a
     return f ? AROUND(zeCommandListAppendMemoryCopyFromContext, f(a0, a1, a2, a3, a4, a5, a6, a7), &a0, &a1, &a2, &a3, &a4, &a5, &a6, &a7) : UNINITIALIZED;
 }
 
+static ze_result core_zeCommandListAppendImageCopy(void* a0, void* a1, void* a2, void* a3, uint32_t a4, void* a5)
+{
+    static vitro_slot slot;
+    __typeof__(core_zeCommandListAppendImageCopy) *f = vitro_entry(&api, &slot, "vitro_zeCommandListAppendImageCopy");
+    return f ? AROUND(zeCommandListAppendImageCopy, f(a0, a1, a2, a3, a4, a5), &a0, &a1, &a2, &a3, &a4, &a5) : UNINITIALIZED;
+}
+
+static ze_result core_zeCommandListAppendImageCopyRegion(void* a0, void* a1, void* a2, void* a3, void* a4, void* a5, uint32_t a6, void* a7)
+{
+    static vitro_slot slot;
+    __typeof__(core_zeCommandListAppendImageCopyRegion) *f = vitro_entry(&api, &slot, "vitro_zeCommandListAppendImageCopyRegion");
+    return f ? AROUND(zeCommandListAppendImageCopyRegion, f(a0, a1, a2, a3, a4, a5, a6, a7), &a0, &a1, &a2, &a3, &a4, &a5, &a6, &a7) : UNINITIALIZED;
+}
+
+static ze_result core_zeCommandListAppendImageCopyToMemory(void* a0, void* a1, void* a2, void* a3, void* a4, uint32_t a5, void* a6)
+{
+    static vitro_slot slot;
+    __typeof__(core_zeCommandListAppendImageCopyToMemory) *f = vitro_entry(&api, &slot, "vitro_zeCommandListAppendImageCopyToMemory");
+    return f ? AROUND(zeCommandListAppendImageCopyToMemory, f(a0, a1, a2, a3, a4, a5, a6), &a0, &a1, &a2, &a3, &a4, &a5, &a6) : UNINITIALIZED;
+}
+
+static ze_result core_zeCommandListAppendImageCopyFromMemory(void* a0, void* a1, void* a2, void* a3, void* a4, uint32_t a5, void* a6)
+{
+    static vitro_slot slot;
+    __typeof__(core_zeCommandListAppendImageCopyFromMemory) *f = vitro_entry(&api, &slot, "vitro_zeCommandListAppendImageCopyFromMemory");
+    return f ? AROUND(zeCommandListAppendImageCopyFromMemory, f(a0, a1, a2, a3, a4, a5, a6), &a0, &a1, &a2, &a3, &a4, &a5, &a6) : UNINITIALIZED;
+}
+
 static ze_result core_zeCommandListAppendMemoryPrefetch(void* a0, void* a1, uint64_t a2)
 {
     static vitro_slot slot;
@@ -655,6 +697,20 @@ static ze_result core_zeCommandListAppendLaunchMultipleKernelsIndirect(void* a0,
     return f ? AROUND(zeCommandListAppendLaunchMultipleKernelsIndirect, f(a0, a1, a2, a3, a4, a5, a6, a7), &a0, &a1, &a2, &a3, &a4, &a5, &a6, &a7) : UNINITIALIZED;
 }
 
+static ze_result core_zeCommandListAppendImageCopyToMemoryExt(void* a0, void* a1, void* a2, void* a3, uint32_t a4, uint32_t a5, void* a6, uint32_t a7, void* a8)
+{
+    static vitro_slot slot;
+    __typeof__(core_zeCommandListAppendImageCopyToMemoryExt) *f = vitro_entry(&api, &slot, "vitro_zeCommandListAppendImageCopyToMemoryExt");
+    return f ? AROUND(zeCommandListAppendImageCopyToMemoryExt, f(a0, a1, a2, a3, a4, a5, a6, a7, a8), &a0, &a1, &a2, &a3, &a4, &a5, &a6, &a7, &a8) : UNINITIALIZED;
+}
+
+static ze_result core_zeCommandListAppendImageCopyFromMemoryExt(void* a0, void* a1, void* a2, void* a3, uint32_t a4, uint32_t a5, void* a6, uint32_t a7, void* a8)
+{
+    static vitro_slot slot;
+    __typeof__(core_zeCommandListAppendImageCopyFromMemoryExt) *f = vitro_entry(&api, &slot, "vitro_zeCommandListAppendImageCopyFromMemoryExt");
+    return f ? AROUND(zeCommandListAppendImageCopyFromMemoryExt, f(a0, a1, a2, a3, a4, a5, a6, a7, a8), &a0, &a1, &a2, &a3, &a4, &a5, &a6, &a7, &a8) : UNINITIALIZED;
+}
+
 static ze_result core_zeCommandListHostSynchronize(void* a0, uint64_t a1)
 {
     static vitro_slot slot;
@@ -709,6 +765,55 @@ static ze_result core_zeCommandListImmediateAppendCommandListsExp(void* a0, uint
     static vitro_slot slot;
     __typeof__(core_zeCommandListImmediateAppendCommandListsExp) *f = vitro_entry(&api, &slot, "vitro_zeCommandListImmediateAppendCommandListsExp");
     return f ? AROUND(zeCommandListImmediateAppendCommandListsExp, f(a0, a1, a2, a3, a4, a5), &a0, &a1, &a2, &a3, &a4, &a5) : UNINITIALIZED;
+}
+
+static ze_result core_zeImageGetProperties(void* a0, void* a1, void* a2)
+{
+    static vitro_slot slot;
+    __typeof__(core_zeImageGetProperties) *f = vitro_entry(&api, &slot, "vitro_zeImageGetProperties");
+    return f ? AROUND(zeImageGetProperties, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
+}
+
+static ze_result core_zeImageCreate(void* a0, void* a1, void* a2, void* a3)
+{
+    static vitro_slot slot;
+    __typeof__(core_zeImageCreate) *f = vitro_entry(&api, &slot, "vitro_zeImageCreate");
+    return f ? AROUND(zeImageCreate, f(a0, a1, a2, a3), &a0, &a1, &a2, &a3) : UNINITIALIZED;
+}
+
+static ze_result core_zeImageDestroy(void* a0)
+{
+    static vitro_slot slot;
+    __typeof__(core_zeImageDestroy) *f = vitro_entry(&api, &slot, "vitro_zeImageDestroy");
+    return f ? AROUND(zeImageDestroy, f(a0), &a0) : UNINITIALIZED;
+}
+
+static ze_result core_zeImageGetAllocPropertiesExt(void* a0, void* a1, void* a2)
+{
+    static vitro_slot slot;
+    __typeof__(core_zeImageGetAllocPropertiesExt) *f = vitro_entry(&api, &slot, "vitro_zeImageGetAllocPropertiesExt");
+    return f ? AROUND(zeImageGetAllocPropertiesExt, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
+}
+
+static ze_result core_zeImageViewCreateExt(void* a0, void* a1, void* a2, void* a3, void* a4)
+{
+    static vitro_slot slot;
+    __typeof__(core_zeImageViewCreateExt) *f = vitro_entry(&api, &slot, "vitro_zeImageViewCreateExt");
+    return f ? AROUND(zeImageViewCreateExt, f(a0, a1, a2, a3, a4), &a0, &a1, &a2, &a3, &a4) : UNINITIALIZED;
+}
+
+static ze_result core_zeImageGetMemoryPropertiesExp(void* a0, void* a1)
+{
+    static vitro_slot slot;
+    __typeof__(core_zeImageGetMemoryPropertiesExp) *f = vitro_entry(&api, &slot, "vitro_zeImageGetMemoryPropertiesExp");
+    return f ? AROUND(zeImageGetMemoryPropertiesExp, f(a0, a1), &a0, &a1) : UNINITIALIZED;
+}
+
+static ze_result core_zeImageViewCreateExp(void* a0, void* a1, void* a2, void* a3, void* a4)
+{
+    static vitro_slot slot;
+    __typeof__(core_zeImageViewCreateExp) *f = vitro_entry(&api, &slot, "vitro_zeImageViewCreateExp");
+    return f ? AROUND(zeImageViewCreateExp, f(a0, a1, a2, a3, a4), &a0, &a1, &a2, &a3, &a4) : UNINITIALIZED;
 }
 
 static ze_result core_zeMemAllocShared(void* a0, void* a1, void* a2, uint64_t a3, uint64_t a4, void* a5, void* a6)
@@ -1094,6 +1199,20 @@ static ze_result core_zeKernelSetGlobalOffsetExp(void* a0, uint32_t a1, uint32_t
     static vitro_slot slot;
     __typeof__(core_zeKernelSetGlobalOffsetExp) *f = vitro_entry(&api, &slot, "vitro_zeKernelSetGlobalOffsetExp");
     return f ? AROUND(zeKernelSetGlobalOffsetExp, f(a0, a1, a2, a3), &a0, &a1, &a2, &a3) : UNINITIALIZED;
+}
+
+static ze_result core_zeSamplerCreate(void* a0, void* a1, void* a2, void* a3)
+{
+    static vitro_slot slot;
+    __typeof__(core_zeSamplerCreate) *f = vitro_entry(&api, &slot, "vitro_zeSamplerCreate");
+    return f ? AROUND(zeSamplerCreate, f(a0, a1, a2, a3), &a0, &a1, &a2, &a3) : UNINITIALIZED;
+}
+
+static ze_result core_zeSamplerDestroy(void* a0)
+{
+    static vitro_slot slot;
+    __typeof__(core_zeSamplerDestroy) *f = vitro_entry(&api, &slot, "vitro_zeSamplerDestroy");
+    return f ? AROUND(zeSamplerDestroy, f(a0), &a0) : UNINITIALIZED;
 }
 
 static ze_result core_zePhysicalMemCreate(void* a0, void* a1, void* a2, void* a3)
@@ -1540,8 +1659,8 @@ static ze_result core_zetTracerExpSetEnabled(void* a0, uint8_t a1)
     X(zeContextSystemBarrier, core_zeContextSystemBarrier, 3, 0) \
     X(zeContextMakeMemoryResident, core_zeContextMakeMemoryResident, 4, 0) \
     X(zeContextEvictMemory, core_zeContextEvictMemory, 5, 0) \
-    X(zeContextMakeImageResident, unsupported, 6, 0) \
-    X(zeContextEvictImage, unsupported, 7, 0) \
+    X(zeContextMakeImageResident, core_zeContextMakeImageResident, 6, 0) \
+    X(zeContextEvictImage, core_zeContextEvictImage, 7, 0) \
     X(zeContextCreateEx, core_zeContextCreateEx, 8, 1)
 
 #define zeGetCommandQueue(X) \
@@ -1565,10 +1684,10 @@ static ze_result core_zetTracerExpSetEnabled(void* a0, uint8_t a1)
     X(zeCommandListAppendMemoryFill, core_zeCommandListAppendMemoryFill, 9, 0) \
     X(zeCommandListAppendMemoryCopyRegion, core_zeCommandListAppendMemoryCopyRegion, 10, 0) \
     X(zeCommandListAppendMemoryCopyFromContext, core_zeCommandListAppendMemoryCopyFromContext, 11, 0) \
-    X(zeCommandListAppendImageCopy, unsupported, 12, 0) \
-    X(zeCommandListAppendImageCopyRegion, unsupported, 13, 0) \
-    X(zeCommandListAppendImageCopyToMemory, unsupported, 14, 0) \
-    X(zeCommandListAppendImageCopyFromMemory, unsupported, 15, 0) \
+    X(zeCommandListAppendImageCopy, core_zeCommandListAppendImageCopy, 12, 0) \
+    X(zeCommandListAppendImageCopyRegion, core_zeCommandListAppendImageCopyRegion, 13, 0) \
+    X(zeCommandListAppendImageCopyToMemory, core_zeCommandListAppendImageCopyToMemory, 14, 0) \
+    X(zeCommandListAppendImageCopyFromMemory, core_zeCommandListAppendImageCopyFromMemory, 15, 0) \
     X(zeCommandListAppendMemoryPrefetch, core_zeCommandListAppendMemoryPrefetch, 16, 0) \
     X(zeCommandListAppendMemAdvise, core_zeCommandListAppendMemAdvise, 17, 0) \
     X(zeCommandListAppendSignalEvent, core_zeCommandListAppendSignalEvent, 18, 0) \
@@ -1579,8 +1698,8 @@ static ze_result core_zetTracerExpSetEnabled(void* a0, uint8_t a1)
     X(zeCommandListAppendLaunchCooperativeKernel, core_zeCommandListAppendLaunchCooperativeKernel, 23, 0) \
     X(zeCommandListAppendLaunchKernelIndirect, core_zeCommandListAppendLaunchKernelIndirect, 24, 0) \
     X(zeCommandListAppendLaunchMultipleKernelsIndirect, core_zeCommandListAppendLaunchMultipleKernelsIndirect, 25, 0) \
-    X(zeCommandListAppendImageCopyToMemoryExt, unsupported, 26, 3) \
-    X(zeCommandListAppendImageCopyFromMemoryExt, unsupported, 27, 3) \
+    X(zeCommandListAppendImageCopyToMemoryExt, core_zeCommandListAppendImageCopyToMemoryExt, 26, 3) \
+    X(zeCommandListAppendImageCopyFromMemoryExt, core_zeCommandListAppendImageCopyFromMemoryExt, 27, 3) \
     X(zeCommandListHostSynchronize, core_zeCommandListHostSynchronize, 28, 6) \
     X(zeCommandListGetDeviceHandle, core_zeCommandListGetDeviceHandle, 29, 9) \
     X(zeCommandListGetContextHandle, core_zeCommandListGetContextHandle, 30, 9) \
@@ -1597,15 +1716,15 @@ static ze_result core_zetTracerExpSetEnabled(void* a0, uint8_t a1)
     X(zeCommandListUpdateMutableCommandWaitEventsExp, unsupported, 5, 9)
 
 #define zeGetImage(X) \
-    X(zeImageGetProperties, unsupported, 0, 0) \
-    X(zeImageCreate, unsupported, 1, 0) \
-    X(zeImageDestroy, unsupported, 2, 0) \
-    X(zeImageGetAllocPropertiesExt, unsupported, 3, 3) \
-    X(zeImageViewCreateExt, unsupported, 4, 5)
+    X(zeImageGetProperties, core_zeImageGetProperties, 0, 0) \
+    X(zeImageCreate, core_zeImageCreate, 1, 0) \
+    X(zeImageDestroy, core_zeImageDestroy, 2, 0) \
+    X(zeImageGetAllocPropertiesExt, core_zeImageGetAllocPropertiesExt, 3, 3) \
+    X(zeImageViewCreateExt, core_zeImageViewCreateExt, 4, 5)
 
 #define zeGetImageExp(X) \
-    X(zeImageGetMemoryPropertiesExp, unsupported, 0, 2) \
-    X(zeImageViewCreateExp, unsupported, 1, 2) \
+    X(zeImageGetMemoryPropertiesExp, core_zeImageGetMemoryPropertiesExp, 0, 2) \
+    X(zeImageViewCreateExp, core_zeImageViewCreateExp, 1, 2) \
     X(zeImageGetDeviceOffsetExp, unsupported, 2, 9)
 
 #define zeGetMem(X) \
@@ -1696,8 +1815,8 @@ static ze_result core_zetTracerExpSetEnabled(void* a0, uint8_t a1)
     X(zeKernelSchedulingHintExp, unsupported, 1, 2)
 
 #define zeGetSampler(X) \
-    X(zeSamplerCreate, unsupported, 0, 0) \
-    X(zeSamplerDestroy, unsupported, 1, 0)
+    X(zeSamplerCreate, core_zeSamplerCreate, 0, 0) \
+    X(zeSamplerDestroy, core_zeSamplerDestroy, 1, 0)
 
 #define zeGetPhysicalMem(X) \
     X(zePhysicalMemCreate, core_zePhysicalMemCreate, 0, 0) \

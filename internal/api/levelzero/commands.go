@@ -63,11 +63,7 @@ func appendMemoryCopyRegion(l *list, to uintptr, toRegion *ze.CopyRegion, toPitc
 	if extent != extentOf(toRegion) {
 		return fmt.Errorf("%w: the regions differ in size", ze.INVALID_ARGUMENT)
 	}
-	c, err := core.CopyRect(l.rect(to, toRegion, toPitch, toSlicePitch), l.rect(from, fromRegion, fromPitch, fromSlicePitch), extent)
-	if err != nil {
-		return err
-	}
-	return l.add(c, o)
+	return l.addCopy(l.rect(to, toRegion, toPitch, toSlicePitch), l.rect(from, fromRegion, fromPitch, fromSlicePitch), extent, o)
 }
 
 // A depth of zero marks a region with two dimensions.

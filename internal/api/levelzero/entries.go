@@ -721,6 +721,60 @@ func vitro_zeContextEvictMemory(a0 uintptr, a1 uintptr, a2 uintptr, a3 uint64) (
 	return codeOf(contextMakeMemoryResident(o0, o1, o2, a3))
 }
 
+//export vitro_zeContextMakeImageResident
+func vitro_zeContextMakeImageResident(a0 uintptr, a1 uintptr, a2 uintptr) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zeContextMakeImageResident").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeContextMakeImageResident", &result, nil)
+	o0 := contexts.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o1 := devices.Lookup(a1)
+	if o1 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o2 := zeImages.Lookup(a2)
+	if o2 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	return codeOf(contextMakeImageResident(o0, o1, o2))
+}
+
+//export vitro_zeContextEvictImage
+func vitro_zeContextEvictImage(a0 uintptr, a1 uintptr, a2 uintptr) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zeContextEvictImage").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeContextEvictImage", &result, nil)
+	o0 := contexts.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o1 := devices.Lookup(a1)
+	if o1 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o2 := zeImages.Lookup(a2)
+	if o2 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	return codeOf(contextMakeImageResident(o0, o1, o2))
+}
+
 //export vitro_zeContextCreateEx
 func vitro_zeContextCreateEx(a0 uintptr, a1 unsafe.Pointer, a2 uint32, a3 *uintptr, a4 unsafe.Pointer) (result int32) {
 	if calls.Observed() {
@@ -1179,6 +1233,114 @@ func vitro_zeCommandListAppendMemoryCopyFromContext(a0 uintptr, a1 uintptr, a2 u
 	return codeOf(appendMemoryCopyFromContext(o0, o1, o2, o3, a4, order{a5, handleList{a6, a7}}))
 }
 
+//export vitro_zeCommandListAppendImageCopy
+func vitro_zeCommandListAppendImageCopy(a0 uintptr, a1 uintptr, a2 uintptr, a3 uintptr, a4 uint32, a5 *uintptr) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zeCommandListAppendImageCopy").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.List(a4, a5)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeCommandListAppendImageCopy", &result, nil)
+	o0 := lists.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o1 := zeImages.Lookup(a1)
+	if o1 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o2 := zeImages.Lookup(a2)
+	if o2 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	return codeOf(appendImageCopy(o0, o1, o2, order{a3, handleList{a4, a5}}))
+}
+
+//export vitro_zeCommandListAppendImageCopyRegion
+func vitro_zeCommandListAppendImageCopyRegion(a0 uintptr, a1 uintptr, a2 uintptr, a3 unsafe.Pointer, a4 unsafe.Pointer, a5 uintptr, a6 uint32, a7 *uintptr) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zeCommandListAppendImageCopyRegion").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value((*ze.ImageRegion)(a3)), show.Value((*ze.ImageRegion)(a4)), show.Value(a5), show.Value(a6), show.List(a6, a7)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeCommandListAppendImageCopyRegion", &result, nil)
+	o0 := lists.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o1 := zeImages.Lookup(a1)
+	if o1 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o2 := zeImages.Lookup(a2)
+	if o2 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	return codeOf(appendImageCopyRegion(o0, o1, o2, (*ze.ImageRegion)(a3), (*ze.ImageRegion)(a4), order{a5, handleList{a6, a7}}))
+}
+
+//export vitro_zeCommandListAppendImageCopyToMemory
+func vitro_zeCommandListAppendImageCopyToMemory(a0 uintptr, a1 uintptr, a2 uintptr, a3 unsafe.Pointer, a4 uintptr, a5 uint32, a6 *uintptr) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zeCommandListAppendImageCopyToMemory").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value((*ze.ImageRegion)(a3)), show.Value(a4), show.Value(a5), show.List(a5, a6)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeCommandListAppendImageCopyToMemory", &result, nil)
+	o0 := lists.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o1 := a1
+	if o1 == 0 {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	o2 := zeImages.Lookup(a2)
+	if o2 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	return codeOf(appendImageCopyToMemory(o0, o1, o2, (*ze.ImageRegion)(a3), order{a4, handleList{a5, a6}}))
+}
+
+//export vitro_zeCommandListAppendImageCopyFromMemory
+func vitro_zeCommandListAppendImageCopyFromMemory(a0 uintptr, a1 uintptr, a2 uintptr, a3 unsafe.Pointer, a4 uintptr, a5 uint32, a6 *uintptr) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zeCommandListAppendImageCopyFromMemory").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value((*ze.ImageRegion)(a3)), show.Value(a4), show.Value(a5), show.List(a5, a6)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeCommandListAppendImageCopyFromMemory", &result, nil)
+	o0 := lists.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o1 := zeImages.Lookup(a1)
+	if o1 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o2 := a2
+	if o2 == 0 {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(appendImageCopyFromMemory(o0, o1, o2, (*ze.ImageRegion)(a3), order{a4, handleList{a5, a6}}))
+}
+
 //export vitro_zeCommandListAppendMemoryPrefetch
 func vitro_zeCommandListAppendMemoryPrefetch(a0 uintptr, a1 uintptr, a2 uint64) (result int32) {
 	if calls.Observed() {
@@ -1419,6 +1581,60 @@ func vitro_zeCommandListAppendLaunchMultipleKernelsIndirect(a0 uintptr, a1 uint3
 	return codeOf(appendLaunchMultipleKernelsIndirect(o0, handleList{a1, a2}, o2, o3, order{a5, handleList{a6, a7}}))
 }
 
+//export vitro_zeCommandListAppendImageCopyToMemoryExt
+func vitro_zeCommandListAppendImageCopyToMemoryExt(a0 uintptr, a1 uintptr, a2 uintptr, a3 unsafe.Pointer, a4 uint32, a5 uint32, a6 uintptr, a7 uint32, a8 *uintptr) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zeCommandListAppendImageCopyToMemoryExt").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value((*ze.ImageRegion)(a3)), show.Value(a4), show.Value(a5), show.Value(a6), show.Value(a7), show.List(a7, a8)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeCommandListAppendImageCopyToMemoryExt", &result, nil)
+	o0 := lists.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o1 := a1
+	if o1 == 0 {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	o2 := zeImages.Lookup(a2)
+	if o2 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	return codeOf(appendImageCopyToMemoryExt(o0, o1, o2, (*ze.ImageRegion)(a3), a4, a5, order{a6, handleList{a7, a8}}))
+}
+
+//export vitro_zeCommandListAppendImageCopyFromMemoryExt
+func vitro_zeCommandListAppendImageCopyFromMemoryExt(a0 uintptr, a1 uintptr, a2 uintptr, a3 unsafe.Pointer, a4 uint32, a5 uint32, a6 uintptr, a7 uint32, a8 *uintptr) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zeCommandListAppendImageCopyFromMemoryExt").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value((*ze.ImageRegion)(a3)), show.Value(a4), show.Value(a5), show.Value(a6), show.Value(a7), show.List(a7, a8)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeCommandListAppendImageCopyFromMemoryExt", &result, nil)
+	o0 := lists.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o1 := zeImages.Lookup(a1)
+	if o1 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o2 := a2
+	if o2 == 0 {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(appendImageCopyFromMemoryExt(o0, o1, o2, (*ze.ImageRegion)(a3), a4, a5, order{a6, handleList{a7, a8}}))
+}
+
 //export vitro_zeCommandListHostSynchronize
 func vitro_zeCommandListHostSynchronize(a0 uintptr, a1 uint64) (result int32) {
 	if calls.Observed() {
@@ -1583,6 +1799,205 @@ func vitro_zeCommandListImmediateAppendCommandListsExp(a0 uintptr, a1 uint32, a2
 		return
 	}
 	return codeOf(commandListImmediateAppendCommandListsExp(o0, handleList{a1, a2}, order{a3, handleList{a4, a5}}))
+}
+
+//export vitro_zeImageGetProperties
+func vitro_zeImageGetProperties(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zeImageGetProperties").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*ze.ImageDesc)(a1)), show.Value((*ze.ImageProperties)(a2))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeImageGetProperties", &result, nil)
+	o0 := devices.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o1 := (*ze.ImageDesc)(a1)
+	if o1 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	o2 := (*ze.ImageProperties)(a2)
+	if o2 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(imageGetProperties(o0, o1, o2))
+}
+
+//export vitro_zeImageCreate
+func vitro_zeImageCreate(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zeImageCreate").Makes((*uintptr)(a3)).End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value((*ze.ImageDesc)(a2)), show.Value((*uintptr)(a3))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeImageCreate", &result, nil)
+	o0 := contexts.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o1 := devices.Lookup(a1)
+	if o1 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o2 := (*ze.ImageDesc)(a2)
+	if o2 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	o3 := (*uintptr)(a3)
+	if o3 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(imageCreate(o0, o1, o2, o3))
+}
+
+//export vitro_zeImageDestroy
+func vitro_zeImageDestroy(a0 uintptr) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zeImageDestroy").Releases(a0).End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeImageDestroy", &result, nil)
+	o0 := zeImages.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	return codeOf(imageDestroy(o0))
+}
+
+//export vitro_zeImageGetAllocPropertiesExt
+func vitro_zeImageGetAllocPropertiesExt(a0 uintptr, a1 uintptr, a2 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zeImageGetAllocPropertiesExt").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value((*ze.ImageAllocationExtProperties)(a2))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeImageGetAllocPropertiesExt", &result, nil)
+	o0 := contexts.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o1 := zeImages.Lookup(a1)
+	if o1 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o2 := (*ze.ImageAllocationExtProperties)(a2)
+	if o2 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(imageGetAllocPropertiesExt(o0, o1, o2))
+}
+
+//export vitro_zeImageViewCreateExt
+func vitro_zeImageViewCreateExt(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 uintptr, a4 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zeImageViewCreateExt").Makes((*uintptr)(a4)).End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value((*ze.ImageDesc)(a2)), show.Value(a3), show.Value((*uintptr)(a4))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeImageViewCreateExt", &result, nil)
+	o0 := contexts.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o1 := devices.Lookup(a1)
+	if o1 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o2 := (*ze.ImageDesc)(a2)
+	if o2 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	o3 := zeImages.Lookup(a3)
+	if o3 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o4 := (*uintptr)(a4)
+	if o4 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(imageViewCreateExt(o0, o1, o2, o3, o4))
+}
+
+//export vitro_zeImageGetMemoryPropertiesExp
+func vitro_zeImageGetMemoryPropertiesExp(a0 uintptr, a1 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zeImageGetMemoryPropertiesExp").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*ze.ImageMemoryPropertiesExp)(a1))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeImageGetMemoryPropertiesExp", &result, nil)
+	o0 := zeImages.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o1 := (*ze.ImageMemoryPropertiesExp)(a1)
+	if o1 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(imageGetMemoryPropertiesExp(o0, o1))
+}
+
+//export vitro_zeImageViewCreateExp
+func vitro_zeImageViewCreateExp(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 uintptr, a4 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zeImageViewCreateExp").Makes((*uintptr)(a4)).End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value((*ze.ImageDesc)(a2)), show.Value(a3), show.Value((*uintptr)(a4))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeImageViewCreateExp", &result, nil)
+	o0 := contexts.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o1 := devices.Lookup(a1)
+	if o1 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o2 := (*ze.ImageDesc)(a2)
+	if o2 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	o3 := zeImages.Lookup(a3)
+	if o3 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o4 := (*uintptr)(a4)
+	if o4 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(imageViewCreateExt(o0, o1, o2, o3, o4))
 }
 
 //export vitro_zeMemAllocShared
@@ -2808,6 +3223,55 @@ func vitro_zeKernelSetGlobalOffsetExp(a0 uintptr, a1 uint32, a2 uint32, a3 uint3
 		return
 	}
 	return codeOf(kernelSetGlobalOffsetExp(o0, a1, a2, a3))
+}
+
+//export vitro_zeSamplerCreate
+func vitro_zeSamplerCreate(a0 uintptr, a1 uintptr, a2 unsafe.Pointer, a3 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zeSamplerCreate").Makes((*uintptr)(a3)).End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value((*ze.SamplerDesc)(a2)), show.Value((*uintptr)(a3))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeSamplerCreate", &result, nil)
+	o0 := contexts.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o1 := devices.Lookup(a1)
+	if o1 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o2 := (*ze.SamplerDesc)(a2)
+	if o2 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	o3 := (*uintptr)(a3)
+	if o3 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(samplerCreate(o0, o1, o2, o3))
+}
+
+//export vitro_zeSamplerDestroy
+func vitro_zeSamplerDestroy(a0 uintptr) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zeSamplerDestroy").Releases(a0).End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zeSamplerDestroy", &result, nil)
+	o0 := samplers.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	return codeOf(samplerDestroy(o0))
 }
 
 //export vitro_zePhysicalMemCreate
@@ -4175,6 +4639,7 @@ var resultNames = []show.Constant{
 	{Name: "ZE_RESULT_ERROR_INVALID_MODULE_UNLINKED", Value: int64(ze.INVALID_MODULE_UNLINKED)},
 	{Name: "ZE_RESULT_ERROR_INVALID_COMMAND_LIST_TYPE", Value: int64(ze.INVALID_COMMAND_LIST_TYPE)},
 	{Name: "ZE_RESULT_ERROR_UNKNOWN", Value: int64(ze.UNKNOWN)},
+	{Name: "ZE_RESULT_ERROR_UNSUPPORTED_IMAGE_FORMAT", Value: int64(ze.UNSUPPORTED_IMAGE_FORMAT)},
 }
 
 const callbackCount = 120

@@ -33,6 +33,7 @@ var codes = []struct {
 	{core.ErrDevice, ze.INVALID_ARGUMENT},
 	{core.ErrKernelName, ze.INVALID_KERNEL_NAME},
 	{core.ErrArgSize, ze.INVALID_KERNEL_ARGUMENT_SIZE},
+	{core.ErrArgKind, ze.INVALID_ARGUMENT},
 	{core.ErrArgUnset, ze.INVALID_ARGUMENT},
 	{core.ErrGlobalSize, ze.INVALID_GLOBAL_WIDTH_DIMENSION},
 	{core.ErrOffset, ze.INVALID_GLOBAL_WIDTH_DIMENSION},

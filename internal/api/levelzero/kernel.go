@@ -24,7 +24,7 @@ type kernel struct {
 	module            *module
 	groupSize, offset [3]uint64
 	indirectAccess    uint32
-	staged            glue.Staged // every argument but the local ones
+	staged            glue.Staged // the values and pointers among the arguments
 
 	mu      sync.Mutex
 	applied [][]byte // what the core last got of each staged argument
@@ -56,7 +56,7 @@ func kernelCreate(m *module, desc *ze.KernelDesc, out *uintptr) error {
 		return err
 	}
 	for i, p := range k.Params {
-		if p.Kind != core.LocalArg {
+		if p.Kind == core.ValueArg || p.Kind == core.PointerArg {
 			k.staged.Place(k.handle, len(k.Params), i, p.Size)
 		}
 	}
@@ -81,6 +81,11 @@ func kernelSetArgumentValue(k *kernel, index uint32, size uint64, value *byte) e
 	switch p := &k.Params[index]; {
 	case p.Kind == core.LocalArg:
 		return k.SetLocal(int(index), max(sizeOf(size), 1))
+	case p.Kind == core.ImageArg || p.Kind == core.SamplerArg:
+		if value == nil || size != uint64(p.Size) {
+			return fmt.Errorf("%w: argument %d of %s is a handle", ze.INVALID_KERNEL_ARGUMENT_SIZE, index, k.Name)
+		}
+		return k.setOpaque(int(index), uintptr(binary.LittleEndian.Uint64(unsafe.Slice(value, size))))
 	case value == nil:
 		clear(k.staged.Values[index])
 	case !fits(unsafe.Slice(value, size), p):

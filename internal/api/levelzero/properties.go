@@ -140,10 +140,6 @@ func deviceGetCacheProperties(d *zeDevice, out *counted[ze.DeviceCacheProperties
 	return nil
 }
 
-func deviceGetImageProperties(_ *zeDevice, p *ze.DeviceImageProperties) error {
-	return give(p, ze.DeviceImageProperties{Base: p.Base})
-}
-
 func deviceGetExternalMemoryProperties(_ *zeDevice, p *ze.DeviceExternalMemoryProperties) error {
 	return give(p, ze.DeviceExternalMemoryProperties{Base: p.Base})
 }

@@ -77,18 +77,6 @@ func (f *imageFormat) check(kind images.Kind) (images.Format, error) {
 	return images.Format{}, cl.IMAGE_FORMAT_NOT_SUPPORTED
 }
 
-// size returns the pixels along each axis, of which an array's layers are the last.
-func (d *imageDesc) size(kind images.Kind) [3]int64 {
-	size := [3]int64{1, 1, 1}
-	for axis, n := range []uint64{d.width, d.height, d.depth}[:kind.Dims()] {
-		size[axis] = int64(n)
-	}
-	if kind.IsArray() {
-		size[kind.Dims()] = int64(d.layers)
-	}
-	return size
-}
-
 // pitched returns the layout of pixels in the caller's memory, where a pitch of zero leaves no gap.
 // A slice of a 1D array is one row.
 func pitched(l images.Layout, rowPitch, slicePitch uint64) (_ images.Layout, ok bool) {
@@ -131,10 +119,11 @@ func (d *imageDesc) layout(f *imageFormat, hasPixels bool) (l images.Layout, err
 	if err != nil {
 		return l, err
 	}
-	if !kind.Allows(d.size(kind)) {
+	size := kind.Size([3]int64{int64(d.width), int64(d.height), int64(d.depth)}, int64(d.layers))
+	if !kind.Allows(size) {
 		return l, cl.INVALID_IMAGE_SIZE
 	}
-	l, ok = pitched(images.Layout{Kind: kind, Format: format, Size: d.size(kind)}, d.rowPitch, d.slicePitch)
+	l, ok = pitched(images.Layout{Kind: kind, Format: format, Size: size}, d.rowPitch, d.slicePitch)
 	if !ok || (l.Pitch[0]|l.Pitch[1])%format.PixelBytes() != 0 {
 		return l, cl.INVALID_IMAGE_DESCRIPTOR
 	}

@@ -53,13 +53,7 @@ func (s *sampler) destroy() {
 
 // inKernel returns the sampler as a kernel would spell it.
 func (s *sampler) inKernel() images.Sampler {
-	modes := [...]images.Sampler{images.AddressNone, images.AddressEdge, images.AddressBorder, images.AddressRepeat, images.AddressMirror}
-	filters := [...]images.Sampler{images.Nearest, images.Linear}
-	bits := modes[s.addressing-cl.ADDRESS_NONE] | filters[s.filter-cl.FILTER_NEAREST]
-	if s.normalized {
-		bits |= images.Normalized
-	}
-	return bits
+	return images.NewSampler(images.AddressingModes[s.addressing-cl.ADDRESS_NONE], s.normalized, s.filter == cl.FILTER_LINEAR)
 }
 
 func getSamplerInfo(s *sampler, name uint32, a answer) error {
@@ -82,7 +76,7 @@ func getSamplerInfo(s *sampler, name uint32, a answer) error {
 
 func (k *kernel) setSampler(index int, h *uintptr) error {
 	if h == nil {
-		return cl.INVALID_ARG_VALUE
+		return cl.INVALID_SAMPLER
 	}
 	s := samplers.Lookup(*h)
 	if s == nil || s.context != k.program.context {

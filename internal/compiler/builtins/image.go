@@ -49,11 +49,8 @@ func addImages(t table) {
 		})
 	}))
 	t.native(MakeSampler, fixed, "p:i", unary(func(e *emitter, flags *ir.Value) *ir.Value {
-		bits, ok := flags.ConstBits()
-		if !ok {
-			return e.Convert(ir.OpIntToPtr, e.Convert(ir.OpZExt, flags, ir.I64), e.result)
-		}
-		return e.Convert(ir.OpIntToPtr, e.Func.Const(ir.I64, bits), e.result)
+		bits, _ := flags.ConstBits() // clang allows only a constant
+		return e.Func.Const(e.result, bits)
 	}))
 }
 

@@ -46,7 +46,6 @@ func bind(f *ir.Func, bindings []Binding) {
 	kernel.Args = slices.Clone(kernel.Args)
 	f.Kernel = &kernel
 	bd := &binder{f: f, images: map[uint64]*image{}}
-	b := ir.Before(f.Entry().First())
 	for i, binding := range bindings {
 		p, handle := f.Params[i], uint64(binding.Sampler)
 		if kind, ok := KindOf(kernel.Args[i].Opaque); ok {
@@ -55,14 +54,15 @@ func bind(f *ir.Func, bindings []Binding) {
 		} else if kernel.Args[i].Opaque != SamplerType {
 			continue
 		}
-		p.ReplaceUses(b.Convert(ir.OpIntToPtr, f.Const(ir.I64, handle), p.Type))
+		p.ReplaceUses(f.Const(p.Type, handle))
 	}
 	var calls []*ir.Value
 	for v := range f.Values() {
 		if builtins.IsImageCall(v) {
 			calls = append(calls, v)
-		} else if v.Op == ir.OpIntToPtr && v.Type == ir.Ptr(ir.SpaceConstant) {
-			if bits, ok := v.Arg(0).ConstBits(); ok && !slices.Contains(bd.samplers, bits) {
+		}
+		for _, arg := range v.Args() {
+			if bits, ok := arg.ConstBits(); ok && arg.Type == ir.Ptr(ir.SpaceConstant) && !slices.Contains(bd.samplers, bits) {
 				bd.samplers = append(bd.samplers, bits)
 			}
 		}

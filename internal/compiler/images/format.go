@@ -137,6 +137,23 @@ func Formats(k Kind) (formats []Format) {
 	return formats
 }
 
+// OrderOf returns the order of so many channels that a swizzle, such as "bgra" or "rrr1", stands for, or 0.
+// The swizzle says how a lone channel is read, or else which components are stored, from the first.
+func OrderOf(swizzle string, channels int, srgb bool) (order Order) {
+	for _, o := range orders {
+		switch {
+		case len(o.stored) != channels || o.order.isSRGB() != srgb:
+		case channels == 1 && o.read == swizzle:
+			return o.order
+		case order == 0 && strings.HasPrefix(swizzle, o.stored):
+			order = o.order
+		}
+	}
+	return order
+}
+
+func (o Order) isSRGB() bool { return o == SRGBA || o == SBGRA }
+
 // IsSupported reports whether f is among Formats(k).
 func (f Format) IsSupported(k Kind) bool {
 	o := f.order()
@@ -196,7 +213,7 @@ func (f Format) channels() []channel {
 				at += lower
 			}
 		}
-		gamma := (f.Order == SRGBA || f.Order == SBGRA) && stored[i] != 'a'
+		gamma := f.Order.isSRGB() && stored[i] != 'a'
 		all[i] = channel{t.number, strings.IndexByte(components, stored[i]), at / wordBits, at % wordBits, bits, gamma}
 	}
 	return all

@@ -59,8 +59,25 @@ func KindOf(typeName string) (k Kind, ok bool) {
 	return 0, false
 }
 
-// String returns the name of k's type in OpenCL C.
-func (k Kind) String() string { return kinds[k].name + "_t" }
+// TypeName is the reverse of KindOf.
+func (k Kind) TypeName(depth bool) string {
+	if depth {
+		return kinds[k].name + "_depth_t"
+	}
+	return kinds[k].name + "_t"
+}
+
+func (k Kind) String() string { return k.TypeName(false) }
+
+// Size returns the pixels along each axis, from a width, height and depth and the
+// number of layers. Those that the kind lacks are ignored.
+func (k Kind) Size(dims [3]int64, layers int64) [3]int64 {
+	size := [3]int64{1, 1, 1}
+	if copy(size[:], dims[:k.Dims()]); k.IsArray() {
+		size[k.Dims()] = layers
+	}
+	return size
+}
 
 // Dims returns how many coordinates name a pixel within a layer.
 func (k Kind) Dims() int { return kinds[k].dims }
@@ -142,6 +159,20 @@ const (
 	Nearest Sampler = 0x10
 	Linear  Sampler = 0x20
 )
+
+// AddressingModes lists the modes as both OpenCL's API and SPIR-V number them.
+var AddressingModes = [...]Sampler{AddressNone, AddressEdge, AddressBorder, AddressRepeat, AddressMirror}
+
+// NewSampler returns the sampler with these settings.
+func NewSampler(addressing Sampler, normalized, linear bool) Sampler {
+	if normalized {
+		addressing |= Normalized
+	}
+	if linear {
+		return addressing | Linear
+	}
+	return addressing | Nearest
+}
 
 // Addressing returns the sampler's addressing mode alone.
 func (s Sampler) Addressing() Sampler { return s & 0xe }

@@ -42,7 +42,7 @@ func init() { // not an initialiser, because reading an operand can lead back to
 	instructions = sync.OnceValue(func() *translations {
 		t := &translations{map[string]func(*reader, *typ) *ir.Value{}, map[string]func(*reader){}}
 		for _, add := range []func(*translations){
-			addFlow, addMemory, addArithmetic, addComparisons, addConversions, addComposites, addAtomics, addGroups, addLanes,
+			addFlow, addMemory, addArithmetic, addComparisons, addConversions, addComposites, addAtomics, addGroups, addLanes, addImages,
 		} {
 			add(t)
 		}

@@ -78,6 +78,8 @@ func (r *reader) readConstant() *constant {
 	case "ConstantFunctionPointerINTEL":
 		r.require(t.IsPtr(), "its type must be a pointer")
 		return constantOf(t, FunctionAddress(r.function(r.word()).symbol))
+	case "ConstantSampler":
+		return r.samplerConstant(t)
 	case "Variable":
 		return &constant{typ: t, relocs: []ir.Reloc{{Target: r.global(result)}}}
 	}

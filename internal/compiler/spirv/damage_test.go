@@ -27,9 +27,9 @@ func TestRefusalsNameTheCause(t *testing.T) {
 	}
 	for want, m := range map[string]module{
 		"the capability Pipes":         {header: "OpCapability Pipes", body: fine},
-		"the capability ImageBasic":    {header: "OpCapability ImageBasic", body: fine},
+		"the capability ImageMipmap":   {header: "OpCapability ImageMipmap", body: fine},
 		"Initializer":                  {header: "OpExecutionMode %k Initializer", body: fine},
-		"OpTypeSampler":                {declarations: "%s = OpTypeSampler", body: "%u = OpUndef %s;" + fine},
+		"OpTypeQueue":                  {declarations: "%s = OpTypeQueue", body: "%u = OpUndef %s;" + fine},
 		"integers of 128 bits":         {declarations: "%wide = OpTypeInt 128 0", body: "%u = OpUndef %wide;" + fine},
 		"OpDPdx":                       {body: "%d = OpDPdx %f32 %c1;" + fine},
 		"OpFAdd":                       {body: "%sum = OpFAdd %i32 %c1 %c1;" + fine},

@@ -138,6 +138,9 @@ func (r *reader) kernelArgs(kernel string, fn *function) []ir.KernelArg {
 }
 
 func (r *reader) kernelArg(p parameter) ir.KernelArg {
+	if o := p.typ.opaque; o != nil {
+		return ir.KernelArg{Name: p.Name, TypeName: o.typeName, Access: o.access, Opaque: o.typeName}
+	}
 	arg := ir.KernelArg{Name: p.Name, TypeName: r.typeName(p.typ), Access: "none"}
 	r.require(!p.Type.IsBool(), "a kernel cannot take a boolean")
 	if !p.typ.IsPtr() {

@@ -20,7 +20,8 @@ type typ struct {
 	pointee id // looked up when needed, since it may hold this pointer
 
 	aggregate, packed bool
-	name              string // of a struct
+	name              string  // of a struct
+	opaque            *opaque // of an image or a sampler
 }
 
 type member struct {
@@ -83,6 +84,12 @@ func (r *reader) readType(result id) *typ {
 		t := primitive(ir.Ptr(r.space(r.word())))
 		t.pointee = r.word()
 		return t
+	case "TypeImage":
+		return r.imageType()
+	case "TypeSampler":
+		return r.samplerType()
+	case "TypeSampledImage":
+		return primitive(sampledHandle)
 	case "TypeEvent":
 		return primitive(ir.Ptr(ir.SpacePrivate))
 	}

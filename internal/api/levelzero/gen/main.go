@@ -46,7 +46,7 @@ func resultName(name string) string {
 var handleTables = map[string]string{
 	"driver": "drivers", "device": "devices", "context": "contexts", "queue": "queues", "list": "lists",
 	"pool": "pools", "event": "events", "fence": "fences", "module": "modules", "log": "logs",
-	"kernel": "kernels", "physical": "physicals",
+	"kernel": "kernels", "physical": "physicals", "image": "zeImages", "sampler": "samplers",
 
 	"group": "metricGroups", "metric": "metricHandles", "programmable": "programmables",
 	"querypool": "queryPools", "query": "queries", "streamer": "streamers", "tracer": "tracers",

@@ -112,7 +112,5 @@ CASE(bad_handles_and_absent_features_are_refused)
     OK(zeKernelDestroy(kernel));
     FAILS(zeKernelSetArgumentValue(kernel, 1, sizeof(int), &(int){1}), INVALID_NULL_HANDLE);
 
-    ze_sampler_handle_t sampler;
-    FAILS(zeSamplerCreate(context, device, DESC(sampler, SAMPLER), &sampler), UNSUPPORTED_FEATURE);
     FAILS(zeMemGetIpcHandle(context, counting(1), &(ze_ipc_mem_handle_t){0}), UNSUPPORTED_FEATURE);
 }
