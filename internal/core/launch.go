@@ -63,6 +63,14 @@ func (k *Kernel) Launch(r device.Range) (Command, error) {
 	return l, nil
 }
 
+// LocalSizeOf returns the size of a launch's work-groups, or zeros if c runs none.
+func LocalSizeOf(c Command) (size [3]uint64) {
+	if l, ok := c.(*launch); ok && l.Plan != nil {
+		size = l.Plan.LocalSize()
+	}
+	return size
+}
+
 // recall makes a launch from as much of the latest as still holds. Unless it is ready, it lacks its plan.
 func (k *Kernel) recall(r device.Range) (l *launch, ready bool, err error) {
 	k.mu.Lock()

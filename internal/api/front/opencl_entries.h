@@ -540,6 +540,13 @@ static cl_int core_clEnqueueTask(cl_command_queue a0, cl_kernel a1, cl_uint a2, 
     return f ? f(a0, a1, a2, a3, a4) : CL_OUT_OF_RESOURCES;
 }
 
+static cl_int core_clEnqueueNativeKernel(cl_command_queue a0, native_kernel* a1, void* a2, size_t a3, cl_uint a4, const cl_mem* a5, const void** a6, cl_uint a7, const cl_event* a8, cl_event* a9)
+{
+    static vitro_slot slot;
+    __typeof__(core_clEnqueueNativeKernel) *f = vitro_entry(&api, &slot, "vitro_clEnqueueNativeKernel");
+    return f ? f(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9) : CL_OUT_OF_RESOURCES;
+}
+
 static cl_event core_clCreateUserEvent(cl_context a0, cl_int* report)
 {
     static vitro_slot slot;
@@ -805,13 +812,6 @@ static cl_int core_clSetDefaultDeviceCommandQueue(cl_context a0, cl_device_id a1
     return f ? f(a0, a1, a2) : CL_OUT_OF_RESOURCES;
 }
 
-static cl_int core_clEnqueueNativeKernel(cl_command_queue a0, native_kernel* a1, void* a2, size_t a3, cl_uint a4, const cl_mem* a5, const void** a6, cl_uint a7, const cl_event* a8, cl_event* a9)
-{
-    static vitro_slot slot;
-    __typeof__(core_clEnqueueNativeKernel) *f = vitro_entry(&api, &slot, "vitro_clEnqueueNativeKernel");
-    return f ? f(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9) : CL_OUT_OF_RESOURCES;
-}
-
 static cl_int core_clCreateSubDevicesEXT(cl_device_id a0, const cl_properties* a1, cl_uint a2, cl_device_id* a3, cl_uint* a4)
 {
     static vitro_slot slot;
@@ -951,6 +951,13 @@ static cl_int core_clEnqueueReleaseEGLObjectsKHR(cl_command_queue a0, cl_uint a1
 {
     static vitro_slot slot;
     __typeof__(core_clEnqueueReleaseEGLObjectsKHR) *f = vitro_entry(&api, &slot, "vitro_clEnqueueReleaseEGLObjectsKHR");
+    return f ? f(a0, a1, a2, a3, a4, a5) : CL_OUT_OF_RESOURCES;
+}
+
+static cl_int core_clGetKernelSuggestedLocalWorkSizeKHR(cl_command_queue a0, cl_kernel a1, cl_uint a2, const size_t* a3, const size_t* a4, size_t* a5)
+{
+    static vitro_slot slot;
+    __typeof__(core_clGetKernelSuggestedLocalWorkSizeKHR) *f = vitro_entry(&api, &slot, "vitro_clGetKernelSuggestedLocalWorkSizeKHR");
     return f ? f(a0, a1, a2, a3, a4, a5) : CL_OUT_OF_RESOURCES;
 }
 
@@ -1349,6 +1356,7 @@ static cl_int core_clCommandFillImageKHR(void* a0, cl_command_queue a1, const cl
     X(clGetKernelSubGroupInfoKHR, core_clGetKernelSubGroupInfoKHR) \
     X(clEnqueueNDRangeKernel, core_clEnqueueNDRangeKernel) \
     X(clEnqueueTask, core_clEnqueueTask) \
+    X(clEnqueueNativeKernel, core_clEnqueueNativeKernel) \
     X(clCreateUserEvent, core_clCreateUserEvent) \
     X(clSetUserEventStatus, core_clSetUserEventStatus) \
     X(clRetainEvent, core_clRetainEvent) \
@@ -1384,7 +1392,6 @@ static cl_int core_clCommandFillImageKHR(void* a0, cl_command_queue a1, const cl
     X(clCreatePipe, core_clCreatePipe) \
     X(clGetPipeInfo, core_clGetPipeInfo) \
     X(clSetDefaultDeviceCommandQueue, core_clSetDefaultDeviceCommandQueue) \
-    X(clEnqueueNativeKernel, core_clEnqueueNativeKernel) \
     X(clCreateSubDevicesEXT, core_clCreateSubDevicesEXT) \
     X(clRetainDeviceEXT, core_clRetainDeviceEXT) \
     X(clReleaseDeviceEXT, core_clReleaseDeviceEXT) \
@@ -1407,6 +1414,7 @@ static cl_int core_clCommandFillImageKHR(void* a0, cl_command_queue a1, const cl
 #define EXTENSIONS(X) \
     X(clIcdGetPlatformIDsKHR, get_platform_ids) \
     X(clGetKernelSubGroupInfoKHR, core_clGetKernelSubGroupInfoKHR) \
+    X(clGetKernelSuggestedLocalWorkSizeKHR, core_clGetKernelSuggestedLocalWorkSizeKHR) \
     X(clCreateProgramWithILKHR, core_clCreateProgramWithILKHR) \
     X(clCreateCommandQueueWithPropertiesKHR, core_clCreateCommandQueueWithPropertiesKHR) \
     X(clSVMAllocARM, core_clSVMAllocARM) \
@@ -1460,6 +1468,10 @@ static cl_int core_clCommandFillImageKHR(void* a0, cl_command_queue a1, const cl
     X("cl_khr_il_program", 0x400000) \
     X("cl_khr_command_buffer", 0x9008) \
     X("cl_khr_device_uuid", 0x400000) \
+    X("cl_khr_suggested_local_work_size", 0x400000) \
+    X("cl_khr_spirv_linkonce_odr", 0x400000) \
+    X("cl_khr_spirv_no_integer_wrap_decoration", 0x400000) \
+    X("cl_khr_spirv_extended_debug_info", 0x400000) \
     X("cl_arm_shared_virtual_memory", 0x400000) \
     X("cl_intel_unified_shared_memory", 0x400000) \
     X("cl_intel_required_subgroup_size", 0x400000) \
@@ -1488,4 +1500,6 @@ static cl_int core_clCommandFillImageKHR(void* a0, cl_command_queue a1, const cl
     X("cl_khr_depth_images", 0x400000) \
     X("cl_khr_image2d_from_buffer", 0x400000) \
     X("cl_khr_srgb_image_writes", 0x400000) \
-    X("cl_intel_subgroups", 0x400000)
+    X("cl_intel_subgroups", 0x400000) \
+    X("cl_khr_work_group_uniform_arithmetic", 0x400000) \
+    X("cl_khr_expect_assume", 0x400000)

@@ -156,7 +156,9 @@ func (d *clDevice) wideFact(name uint32) (v uint64, ok bool) {
 	case cl.DEVICE_PROFILING_TIMER_RESOLUTION:
 		v = 1
 	case cl.DEVICE_EXECUTION_CAPABILITIES:
-		v = cl.EXEC_KERNEL
+		if v = cl.EXEC_KERNEL; info.HostMemory {
+			v |= cl.EXEC_NATIVE_KERNEL
+		}
 	case cl.DEVICE_QUEUE_ON_HOST_PROPERTIES, cl.DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR:
 		v = queueFlags
 	case cl.DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR:

@@ -1365,6 +1365,23 @@ func vitro_clEnqueueTask(a0 uintptr, a1 uintptr, a2 uint32, a3 *uintptr, a4 *uin
 	return codeOf(enqueueTask(o0, o1, order{command: cl.COMMAND_TASK, waits: handleList{a2, a3}, event: a4}))
 }
 
+//export vitro_clEnqueueNativeKernel
+func vitro_clEnqueueNativeKernel(a0 uintptr, a1 uintptr, a2 uintptr, a3 uint64, a4 uint32, a5 *uintptr, a6 *uintptr, a7 uint32, a8 *uintptr, a9 *uintptr) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("clEnqueueNativeKernel").Makes(a9).End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.List(a4, a5), show.Value(a6), show.Value(a7), show.List(a7, a8), show.Value(a9)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clEnqueueNativeKernel", &result, nil)
+	o0 := queues.Lookup(a0)
+	if o0 == nil {
+		result = int32(cl.INVALID_COMMAND_QUEUE)
+		return
+	}
+	return codeOf(enqueueNativeKernel(o0, callback{glue.Func(a1), a2}, a3, handleList{a4, a5}, a6, order{command: cl.COMMAND_NATIVE_KERNEL, waits: handleList{a7, a8}, event: a9}))
+}
+
 //export vitro_clCreateUserEvent
 func vitro_clCreateUserEvent(a0 uintptr, report *int32) (value uintptr) {
 	var result int32
@@ -2035,24 +2052,6 @@ func vitro_clSetDefaultDeviceCommandQueue(a0 uintptr, a1 uintptr, a2 uintptr) (r
 	return
 }
 
-//export vitro_clEnqueueNativeKernel
-func vitro_clEnqueueNativeKernel(a0 uintptr, a1 uintptr, a2 uintptr, a3 uint64, a4 uint32, a5 *uintptr, a6 *uintptr, a7 uint32, a8 *uintptr, a9 *uintptr) (result int32) {
-	if calls.Observed() {
-		defer guard.Watch("clEnqueueNativeKernel").End(&result, nil, func() []string {
-			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.List(a4, a5), show.Value(a6), show.Value(a7), show.List(a7, a8), show.Value(a9)}
-		})
-	}
-	glue.Enter()
-	defer guard.Leave("clEnqueueNativeKernel", &result, nil)
-	o0 := queues.Lookup(a0)
-	if o0 == nil {
-		result = int32(cl.INVALID_COMMAND_QUEUE)
-		return
-	}
-	result = int32(cl.INVALID_OPERATION)
-	return
-}
-
 //export vitro_clCreateSubDevicesEXT
 func vitro_clCreateSubDevicesEXT(a0 uintptr, a1 *uint64, a2 uint32, a3 *uintptr, a4 *uint32) (result int32) {
 	if calls.Observed() {
@@ -2346,6 +2345,28 @@ func vitro_clEnqueueReleaseEGLObjectsKHR(a0 uintptr, a1 uint32, a2 *uintptr, a3 
 	}
 	result = int32(cl.INVALID_OPERATION)
 	return
+}
+
+//export vitro_clGetKernelSuggestedLocalWorkSizeKHR
+func vitro_clGetKernelSuggestedLocalWorkSizeKHR(a0 uintptr, a1 uintptr, a2 uint32, a3 *uint64, a4 *uint64, a5 *uint64) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("clGetKernelSuggestedLocalWorkSizeKHR").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("clGetKernelSuggestedLocalWorkSizeKHR", &result, nil)
+	o0 := queues.Lookup(a0)
+	if o0 == nil {
+		result = int32(cl.INVALID_COMMAND_QUEUE)
+		return
+	}
+	o1 := kernels.Lookup(a1)
+	if o1 == nil {
+		result = int32(cl.INVALID_KERNEL)
+		return
+	}
+	return codeOf(getSuggestedLocalSize(o0, o1, a2, a3, a4, a5))
 }
 
 //export vitro_clCreateProgramWithILKHR

@@ -5,6 +5,7 @@ import (
 
 	"vitro/internal/api/handle"
 	"vitro/internal/api/opencl/cl"
+	"vitro/internal/calls"
 	"vitro/internal/compiler"
 	"vitro/internal/compiler/spirv"
 	"vitro/internal/core"
@@ -45,6 +46,7 @@ func codeOf(err error) int32 {
 	if err == nil {
 		return cl.SUCCESS
 	}
+	calls.Explain(err)
 	if code, ok := errors.AsType[cl.Error](err); ok {
 		return int32(code)
 	}

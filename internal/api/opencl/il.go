@@ -13,7 +13,7 @@ import (
 
 // ilVersions are the versions of SPIR-V that the compiler reads.
 func ilVersions() (versions []extension.Named) {
-	for minor := range uint32(5) {
+	for minor := range uint32(spirv.LastMinor + 1) {
 		versions = append(versions, extension.Named{Name: "SPIR-V", Version: extension.Version(1, minor)})
 	}
 	return versions

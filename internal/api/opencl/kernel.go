@@ -1,6 +1,7 @@
 package opencl
 
 import (
+	"fmt"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -131,7 +132,7 @@ func (k *kernel) setOnAll(set func(*core.Kernel) error) error {
 func setKernelArg(k *kernel, index uint32, size uint64, value unsafe.Pointer) error {
 	i := int(index)
 	if i >= len(k.Params) {
-		return cl.INVALID_ARG_INDEX
+		return fmt.Errorf("%w: %s has %d parameters, so none has index %d", cl.INVALID_ARG_INDEX, k.Name, len(k.Params), i)
 	}
 	switch p := &k.Params[i]; {
 	case p.Kind == core.LocalArg && value == nil:
@@ -139,7 +140,7 @@ func setKernelArg(k *kernel, index uint32, size uint64, value unsafe.Pointer) er
 	case p.Kind == core.LocalArg, p.Kind == core.ValueArg && value == nil:
 		return cl.INVALID_ARG_VALUE
 	case size != uint64(p.Size):
-		return cl.INVALID_ARG_SIZE
+		return fmt.Errorf("%w: parameter %d of %s takes %d bytes, not %d", cl.INVALID_ARG_SIZE, i, k.Name, p.Size, size)
 	case p.Kind == core.PointerArg:
 		return k.setBuffer(i, (*uintptr)(value))
 	case p.Kind == core.ImageArg:

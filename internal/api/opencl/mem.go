@@ -2,6 +2,7 @@ package opencl
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"sync"
 	"unsafe"
@@ -55,7 +56,7 @@ func createBufferWithProperties(c *context, first *uint64, flags, size uint64, h
 	case size == 0 || size > uint64(c.devices[0].core.Info().MaxAllocation):
 		return 0, cl.INVALID_BUFFER_SIZE
 	case (host != nil) != (flags&(cl.MEM_USE_HOST_PTR|cl.MEM_COPY_HOST_PTR) != 0):
-		return 0, cl.INVALID_HOST_PTR
+		return 0, fmt.Errorf("%w: a host pointer goes with CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR, and only with them", cl.INVALID_HOST_PTR)
 	}
 	if flags == 0 {
 		flags = cl.MEM_READ_WRITE
@@ -145,7 +146,7 @@ func createSubBuffer(parent *mem, flags uint64, kind uint32, info unsafe.Pointer
 	case !within(region.origin, region.size, parent.size()):
 		return 0, cl.INVALID_VALUE
 	case region.origin%largestType != 0:
-		return 0, cl.MISALIGNED_SUB_BUFFER_OFFSET
+		return 0, fmt.Errorf("%w: %d is not a multiple of %d", cl.MISALIGNED_SUB_BUFFER_OFFSET, region.origin, largestType)
 	}
 	part, err := parent.core.Part(int64(region.origin), int64(region.size))
 	if err != nil {

@@ -2,6 +2,7 @@ package opencl
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"unsafe"
 
@@ -23,11 +24,11 @@ func (q *queue) checkRange(m *mem, offset, size, forbidden uint64) error {
 	case m.image != nil:
 		return cl.INVALID_MEM_OBJECT
 	case m.context != q.context:
-		return cl.INVALID_CONTEXT
+		return fmt.Errorf("%w: the buffer and the queue are of different contexts", cl.INVALID_CONTEXT)
 	case !within(offset, size, m.size()):
-		return cl.INVALID_VALUE
+		return fmt.Errorf("%w: %d bytes at offset %d do not fit in a buffer of %d", cl.INVALID_VALUE, size, offset, m.size())
 	case m.flags&forbidden != 0:
-		return cl.INVALID_OPERATION
+		return fmt.Errorf("%w: the buffer's CL_MEM_HOST_ flag forbids this access", cl.INVALID_OPERATION)
 	}
 	return nil
 }

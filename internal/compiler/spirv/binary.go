@@ -11,10 +11,12 @@ import (
 // MaxBytes bounds the size of a module.
 const MaxBytes = 128 << 20
 
+// LastMinor is the newest version that the reader takes, less its "1.".
+const LastMinor = 6
+
 const (
 	magic       = 0x07230203
 	headerWords = 5
-	lastMinor   = 6
 )
 
 // ErrInvalid says that some bytes are not a whole SPIR-V module.
@@ -64,8 +66,8 @@ func decode(code []byte) (words, error) {
 			w[i] = bits.ReverseBytes32(w[i])
 		}
 	}
-	if major, minor := w[1]>>16, w[1]>>8&0xff; major != 1 || minor > lastMinor {
-		return nil, fmt.Errorf("%w: its version is %d.%d, and Vitro reads 1.0 to 1.%d", ErrInvalid, major, minor, lastMinor)
+	if major, minor := w[1]>>16, w[1]>>8&0xff; major != 1 || minor > LastMinor {
+		return nil, fmt.Errorf("%w: its version is %d.%d, and Vitro reads 1.0 to 1.%d", ErrInvalid, major, minor, LastMinor)
 	}
 	for at := headerWords; at < len(w); at += int(w[at] >> 16) {
 		if n := int(w[at] >> 16); n == 0 || n > len(w)-at {

@@ -259,6 +259,8 @@ const (
 	DEVICE_LUID_KHR                                                      = C.CL_DEVICE_LUID_KHR
 	DEVICE_NODE_MASK_KHR                                                 = C.CL_DEVICE_NODE_MASK_KHR
 	LUID_SIZE_KHR                                                        = C.CL_LUID_SIZE_KHR
+	COMMAND_NATIVE_KERNEL                                                = C.CL_COMMAND_NATIVE_KERNEL
+	EXEC_NATIVE_KERNEL                                                   = C.CL_EXEC_NATIVE_KERNEL
 	DEVICE_VENDOR                                                        = C.CL_DEVICE_VENDOR
 	DEVICE_VENDOR_ID                                                     = C.CL_DEVICE_VENDOR_ID
 	DEVICE_VERSION                                                       = C.CL_DEVICE_VERSION

@@ -134,3 +134,55 @@ NOISY(a_faulting_kernel_fails_its_event, "scribble")
     launch(k, 512);
     EQ(int_at(a, 511), 1);
 }
+
+CASE(suggested_local_size_is_the_one_chosen)
+{
+    EXTENSION(clGetKernelSuggestedLocalWorkSizeKHR_fn, clGetKernelSuggestedLocalWorkSizeKHR);
+    cl_kernel k = build("kernel void k(global int *a) { a[0] = get_local_size(0); a[1] = get_local_size(1); }", NULL);
+    cl_mem a = counting(2);
+    size_t local[2];
+    set_buffer(k, 0, a);
+    OK(clGetKernelSuggestedLocalWorkSizeKHR(queue, k, 2, NULL, SIZES(96, 10), local));
+    OK(clEnqueueNDRangeKernel(queue, k, 2, NULL, SIZES(96, 10), NULL, UNORDERED));
+    EQ(int_at(a, 0), local[0]);
+    EQ(int_at(a, 1), local[1]);
+    EQ(clGetKernelSuggestedLocalWorkSizeKHR(queue, k, 2, NULL, SIZES(96, 0), local), CL_INVALID_GLOBAL_WORK_SIZE);
+}
+
+CASE(uniform_arithmetic)
+{
+    cl_kernel k = build("kernel void k(global int *a) { int i = get_global_id(0);"
+                        " a[i] = work_group_scan_inclusive_mul(i % 9 ? 1 : 2) + work_group_reduce_xor(i) + work_group_reduce_logical_or(i); }",
+                        "-cl-std=CL3.0");
+    cl_mem a = counting(41);
+    set_buffer(k, 0, a);
+    OK(clEnqueueNDRangeKernel(queue, k, 1, NULL, SIZES(41), SIZES(41), UNORDERED));
+    EQ(int_at(a, 40), 32 + 40 + 1);
+}
+
+struct native_arguments {
+    int addend;
+    int *values;
+};
+
+static void CL_CALLBACK add_natively(void *given)
+{
+    struct native_arguments *arguments = given;
+    arguments->values[1] += arguments->addend;
+}
+
+CASE(native_kernel)
+{
+    cl_mem a = counting(2);
+    cl_event gate = MAKE(clCreateUserEvent(context, &status));
+    struct native_arguments arguments = {5, NULL};
+    const void *place = &arguments.values, *outside = &arguments + 1;
+    cl_int enqueued = clEnqueueNativeKernel(queue, add_natively, &arguments, sizeof arguments, 1, &a, &place, 1, &gate, NULL);
+    EQ(enqueued, on_gpu() ? CL_INVALID_OPERATION : CL_SUCCESS);
+    if (on_gpu())
+        return;
+    arguments.addend = 0;
+    OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    EQ(int_at(a, 1), 6);
+    EQ(clEnqueueNativeKernel(queue, add_natively, &arguments, sizeof arguments, 1, &a, &outside, UNORDERED), CL_INVALID_VALUE);
+}
