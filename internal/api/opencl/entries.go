@@ -3107,7 +3107,7 @@ func vitro_clCommandSVMMemFillKHR(a0 uintptr, a1 uintptr, a2 *uint64, a3 unsafe.
 func vitro_clCommandCopyImageKHR(a0 uintptr, a1 uintptr, a2 *uint64, a3 uintptr, a4 uintptr, a5 *uint64, a6 *uint64, a7 *uint64, a8 uint32, a9 *uint32, a10 *uint32, a11 *uintptr) (result int32) {
 	if calls.Observed() {
 		defer guard.Watch("clCommandCopyImageKHR").End(&result, nil, func() []string {
-			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.Value(a6), show.Value(a7), show.Value(a8), show.Value(a9), show.Value(a10), show.Value(a11)}
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.List(3, a5), show.List(3, a6), show.List(3, a7), show.Value(a8), show.Value(a9), show.Value(a10), show.Value(a11)}
 		})
 	}
 	glue.Enter()
@@ -3117,15 +3117,24 @@ func vitro_clCommandCopyImageKHR(a0 uintptr, a1 uintptr, a2 *uint64, a3 uintptr,
 		result = int32(cl.INVALID_COMMAND_BUFFER_KHR)
 		return
 	}
-	result = int32(cl.INVALID_OPERATION)
-	return
+	o2 := lookUpImage(a3)
+	if o2 == nil {
+		result = int32(cl.INVALID_MEM_OBJECT)
+		return
+	}
+	o3 := lookUpImage(a4)
+	if o3 == nil {
+		result = int32(cl.INVALID_MEM_OBJECT)
+		return
+	}
+	return codeOf(commandCopyImage(o0, recorder{a1, a2}, o2, o3, a5, a6, a7, syncPoints{a8, a9, a10, a11}))
 }
 
 //export vitro_clCommandCopyImageToBufferKHR
 func vitro_clCommandCopyImageToBufferKHR(a0 uintptr, a1 uintptr, a2 *uint64, a3 uintptr, a4 uintptr, a5 *uint64, a6 *uint64, a7 uint64, a8 uint32, a9 *uint32, a10 *uint32, a11 *uintptr) (result int32) {
 	if calls.Observed() {
 		defer guard.Watch("clCommandCopyImageToBufferKHR").End(&result, nil, func() []string {
-			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.Value(a6), show.Value(a7), show.Value(a8), show.Value(a9), show.Value(a10), show.Value(a11)}
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.List(3, a5), show.List(3, a6), show.Value(a7), show.Value(a8), show.Value(a9), show.Value(a10), show.Value(a11)}
 		})
 	}
 	glue.Enter()
@@ -3135,15 +3144,24 @@ func vitro_clCommandCopyImageToBufferKHR(a0 uintptr, a1 uintptr, a2 *uint64, a3 
 		result = int32(cl.INVALID_COMMAND_BUFFER_KHR)
 		return
 	}
-	result = int32(cl.INVALID_OPERATION)
-	return
+	o2 := lookUpImage(a3)
+	if o2 == nil {
+		result = int32(cl.INVALID_MEM_OBJECT)
+		return
+	}
+	o3 := mems.Lookup(a4)
+	if o3 == nil {
+		result = int32(cl.INVALID_MEM_OBJECT)
+		return
+	}
+	return codeOf(commandCopyImageToBuffer(o0, recorder{a1, a2}, o2, o3, a5, a6, a7, syncPoints{a8, a9, a10, a11}))
 }
 
 //export vitro_clCommandCopyBufferToImageKHR
 func vitro_clCommandCopyBufferToImageKHR(a0 uintptr, a1 uintptr, a2 *uint64, a3 uintptr, a4 uintptr, a5 uint64, a6 *uint64, a7 *uint64, a8 uint32, a9 *uint32, a10 *uint32, a11 *uintptr) (result int32) {
 	if calls.Observed() {
 		defer guard.Watch("clCommandCopyBufferToImageKHR").End(&result, nil, func() []string {
-			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.Value(a6), show.Value(a7), show.Value(a8), show.Value(a9), show.Value(a10), show.Value(a11)}
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.List(3, a6), show.List(3, a7), show.Value(a8), show.Value(a9), show.Value(a10), show.Value(a11)}
 		})
 	}
 	glue.Enter()
@@ -3153,15 +3171,24 @@ func vitro_clCommandCopyBufferToImageKHR(a0 uintptr, a1 uintptr, a2 *uint64, a3 
 		result = int32(cl.INVALID_COMMAND_BUFFER_KHR)
 		return
 	}
-	result = int32(cl.INVALID_OPERATION)
-	return
+	o2 := mems.Lookup(a3)
+	if o2 == nil {
+		result = int32(cl.INVALID_MEM_OBJECT)
+		return
+	}
+	o3 := lookUpImage(a4)
+	if o3 == nil {
+		result = int32(cl.INVALID_MEM_OBJECT)
+		return
+	}
+	return codeOf(commandCopyBufferToImage(o0, recorder{a1, a2}, o2, o3, a5, a6, a7, syncPoints{a8, a9, a10, a11}))
 }
 
 //export vitro_clCommandFillImageKHR
 func vitro_clCommandFillImageKHR(a0 uintptr, a1 uintptr, a2 *uint64, a3 uintptr, a4 unsafe.Pointer, a5 *uint64, a6 *uint64, a7 uint32, a8 *uint32, a9 *uint32, a10 *uintptr) (result int32) {
 	if calls.Observed() {
 		defer guard.Watch("clCommandFillImageKHR").End(&result, nil, func() []string {
-			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.Value(a6), show.Value(a7), show.Value(a8), show.Value(a9), show.Value(a10)}
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.List(3, a5), show.List(3, a6), show.Value(a7), show.Value(a8), show.Value(a9), show.Value(a10)}
 		})
 	}
 	glue.Enter()
@@ -3171,8 +3198,12 @@ func vitro_clCommandFillImageKHR(a0 uintptr, a1 uintptr, a2 *uint64, a3 uintptr,
 		result = int32(cl.INVALID_COMMAND_BUFFER_KHR)
 		return
 	}
-	result = int32(cl.INVALID_OPERATION)
-	return
+	o2 := lookUpImage(a3)
+	if o2 == nil {
+		result = int32(cl.INVALID_MEM_OBJECT)
+		return
+	}
+	return codeOf(commandFillImage(o0, recorder{a1, a2}, o2, a4, a5, a6, syncPoints{a7, a8, a9, a10}))
 }
 
 var errorNames = []show.Constant{

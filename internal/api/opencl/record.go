@@ -82,3 +82,19 @@ func commandMemcpy(b *commandBuffer, r recorder, to, from unsafe.Pointer, size u
 func commandMemFill(b *commandBuffer, r recorder, to, pattern unsafe.Pointer, patternSize, size uint64, s syncPoints) error {
 	return b.record(r, s, func(q *queue, o order) error { return enqueueMemFill(q, to, pattern, patternSize, size, o) })
 }
+
+func commandCopyImage(b *commandBuffer, r recorder, from, to *mem, fromOrigin, toOrigin, size *uint64, s syncPoints) error {
+	return b.record(r, s, func(q *queue, o order) error { return enqueueCopyImage(q, from, to, fromOrigin, toOrigin, size, o) })
+}
+
+func commandCopyImageToBuffer(b *commandBuffer, r recorder, from, to *mem, origin, size *uint64, offset uint64, s syncPoints) error {
+	return b.record(r, s, func(q *queue, o order) error { return enqueueCopyImageToBuffer(q, from, to, origin, size, offset, o) })
+}
+
+func commandCopyBufferToImage(b *commandBuffer, r recorder, from, to *mem, offset uint64, origin, size *uint64, s syncPoints) error {
+	return b.record(r, s, func(q *queue, o order) error { return enqueueCopyBufferToImage(q, from, to, offset, origin, size, o) })
+}
+
+func commandFillImage(b *commandBuffer, r recorder, m *mem, colour unsafe.Pointer, origin, size *uint64, s syncPoints) error {
+	return b.record(r, s, func(q *queue, o order) error { return enqueueFillImage(q, m, colour, origin, size, o) })
+}
