@@ -23,7 +23,7 @@ func init() {
 		measure() // so that the streamers of other processes see this one's work
 		return open()
 	})
-	levelzero.Serve(open, measure)
+	levelzero.Serve(open, measure, tools.Debugger)
 }
 
 func main() {}

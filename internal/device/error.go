@@ -19,6 +19,7 @@ var (
 type Fault struct {
 	Kernel string // empty for a transfer
 	Cause  string
+	Addr   *uintptr // that could not be accessed, if the device tells
 }
 
 func (f *Fault) Error() string {

@@ -183,6 +183,7 @@ enum {
     CALLBACK_zesDevicePciGetProperties = -1,
     CALLBACK_zesDeviceGet = -1,
     CALLBACK_zesDriverGet = -1,
+    CALLBACK_zetDeviceGetDebugProperties = -1,
     CALLBACK_zetDeviceGetConcurrentMetricGroupsExp = -1,
     CALLBACK_zetDeviceCreateMetricGroupsFromMetricsExp = -1,
     CALLBACK_zetContextActivateMetricGroups = -1,
@@ -191,6 +192,19 @@ enum {
     CALLBACK_zetCommandListAppendMetricQueryEnd = -1,
     CALLBACK_zetCommandListAppendMetricMemoryBarrier = -1,
     CALLBACK_zetKernelGetProfileInfo = -1,
+    CALLBACK_zetModuleGetDebugInfo = -1,
+    CALLBACK_zetDebugAttach = -1,
+    CALLBACK_zetDebugDetach = -1,
+    CALLBACK_zetDebugReadEvent = -1,
+    CALLBACK_zetDebugAcknowledgeEvent = -1,
+    CALLBACK_zetDebugInterrupt = -1,
+    CALLBACK_zetDebugResume = -1,
+    CALLBACK_zetDebugReadMemory = -1,
+    CALLBACK_zetDebugWriteMemory = -1,
+    CALLBACK_zetDebugGetRegisterSetProperties = -1,
+    CALLBACK_zetDebugReadRegisters = -1,
+    CALLBACK_zetDebugWriteRegisters = -1,
+    CALLBACK_zetDebugGetThreadRegisterSetProperties = -1,
     CALLBACK_zetMetricGet = -1,
     CALLBACK_zetMetricGetProperties = -1,
     CALLBACK_zetMetricCreateFromProgrammableExp = -1,
@@ -1313,6 +1327,13 @@ static ze_result core_zesDriverGet(uint32_t* a0, void* a1)
     return f ? AROUND(zesDriverGet, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
 
+static ze_result core_zetDeviceGetDebugProperties(void* a0, void* a1)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetDeviceGetDebugProperties) *f = vitro_entry(&api, &slot, "vitro_zetDeviceGetDebugProperties");
+    return f ? AROUND(zetDeviceGetDebugProperties, f(a0, a1), &a0, &a1) : UNINITIALIZED;
+}
+
 static ze_result core_zetDeviceGetConcurrentMetricGroupsExp(void* a0, uint32_t a1, void* a2, void* a3, void* a4)
 {
     static vitro_slot slot;
@@ -1367,6 +1388,97 @@ static ze_result core_zetKernelGetProfileInfo(void* a0, void* a1)
     static vitro_slot slot;
     __typeof__(core_zetKernelGetProfileInfo) *f = vitro_entry(&api, &slot, "vitro_zetKernelGetProfileInfo");
     return f ? AROUND(zetKernelGetProfileInfo, f(a0, a1), &a0, &a1) : UNINITIALIZED;
+}
+
+static ze_result core_zetModuleGetDebugInfo(void* a0, uint32_t a1, size_t* a2, void* a3)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetModuleGetDebugInfo) *f = vitro_entry(&api, &slot, "vitro_zetModuleGetDebugInfo");
+    return f ? AROUND(zetModuleGetDebugInfo, f(a0, a1, a2, a3), &a0, &a1, &a2, &a3) : UNINITIALIZED;
+}
+
+static ze_result core_zetDebugAttach(void* a0, void* a1, void* a2)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetDebugAttach) *f = vitro_entry(&api, &slot, "vitro_zetDebugAttach");
+    return f ? AROUND(zetDebugAttach, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
+}
+
+static ze_result core_zetDebugDetach(void* a0)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetDebugDetach) *f = vitro_entry(&api, &slot, "vitro_zetDebugDetach");
+    return f ? AROUND(zetDebugDetach, f(a0), &a0) : UNINITIALIZED;
+}
+
+static ze_result core_zetDebugReadEvent(void* a0, uint64_t a1, void* a2)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetDebugReadEvent) *f = vitro_entry(&api, &slot, "vitro_zetDebugReadEvent");
+    return f ? AROUND(zetDebugReadEvent, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
+}
+
+static ze_result core_zetDebugAcknowledgeEvent(void* a0, void* a1)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetDebugAcknowledgeEvent) *f = vitro_entry(&api, &slot, "vitro_zetDebugAcknowledgeEvent");
+    return f ? AROUND(zetDebugAcknowledgeEvent, f(a0, a1), &a0, &a1) : UNINITIALIZED;
+}
+
+static ze_result core_zetDebugInterrupt(void* a0, uint64_t a1, uint64_t a2)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetDebugInterrupt) *f = vitro_entry(&api, &slot, "vitro_zetDebugInterrupt");
+    return f ? AROUND(zetDebugInterrupt, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
+}
+
+static ze_result core_zetDebugResume(void* a0, uint64_t a1, uint64_t a2)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetDebugResume) *f = vitro_entry(&api, &slot, "vitro_zetDebugResume");
+    return f ? AROUND(zetDebugResume, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
+}
+
+static ze_result core_zetDebugReadMemory(void* a0, uint64_t a1, uint64_t a2, void* a3, uint64_t a4, void* a5)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetDebugReadMemory) *f = vitro_entry(&api, &slot, "vitro_zetDebugReadMemory");
+    return f ? AROUND(zetDebugReadMemory, f(a0, a1, a2, a3, a4, a5), &a0, &a1, &a2, &a3, &a4, &a5) : UNINITIALIZED;
+}
+
+static ze_result core_zetDebugWriteMemory(void* a0, uint64_t a1, uint64_t a2, void* a3, uint64_t a4, void* a5)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetDebugWriteMemory) *f = vitro_entry(&api, &slot, "vitro_zetDebugWriteMemory");
+    return f ? AROUND(zetDebugWriteMemory, f(a0, a1, a2, a3, a4, a5), &a0, &a1, &a2, &a3, &a4, &a5) : UNINITIALIZED;
+}
+
+static ze_result core_zetDebugGetRegisterSetProperties(void* a0, uint32_t* a1, void* a2)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetDebugGetRegisterSetProperties) *f = vitro_entry(&api, &slot, "vitro_zetDebugGetRegisterSetProperties");
+    return f ? AROUND(zetDebugGetRegisterSetProperties, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
+}
+
+static ze_result core_zetDebugReadRegisters(void* a0, uint64_t a1, uint64_t a2, uint32_t a3, uint32_t a4, uint32_t a5, void* a6)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetDebugReadRegisters) *f = vitro_entry(&api, &slot, "vitro_zetDebugReadRegisters");
+    return f ? AROUND(zetDebugReadRegisters, f(a0, a1, a2, a3, a4, a5, a6), &a0, &a1, &a2, &a3, &a4, &a5, &a6) : UNINITIALIZED;
+}
+
+static ze_result core_zetDebugWriteRegisters(void* a0, uint64_t a1, uint64_t a2, uint32_t a3, uint32_t a4, uint32_t a5, void* a6)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetDebugWriteRegisters) *f = vitro_entry(&api, &slot, "vitro_zetDebugWriteRegisters");
+    return f ? AROUND(zetDebugWriteRegisters, f(a0, a1, a2, a3, a4, a5, a6), &a0, &a1, &a2, &a3, &a4, &a5, &a6) : UNINITIALIZED;
+}
+
+static ze_result core_zetDebugGetThreadRegisterSetProperties(void* a0, uint64_t a1, uint64_t a2, uint32_t* a3, void* a4)
+{
+    static vitro_slot slot;
+    __typeof__(core_zetDebugGetThreadRegisterSetProperties) *f = vitro_entry(&api, &slot, "vitro_zetDebugGetThreadRegisterSetProperties");
+    return f ? AROUND(zetDebugGetThreadRegisterSetProperties, f(a0, a1, a2, a3, a4), &a0, &a1, &a2, &a3, &a4) : UNINITIALIZED;
 }
 
 static ze_result core_zetMetricGet(void* a0, uint32_t* a1, void* a2)
@@ -1883,7 +1995,8 @@ static ze_result core_zetTracerExpSetEnabled(void* a0, uint8_t a1)
 
 #define zesGetTemperature(X)
 
-#define zetGetDevice(X)
+#define zetGetDevice(X) \
+    X(zetDeviceGetDebugProperties, core_zetDeviceGetDebugProperties, 0, 0)
 
 #define zetGetDeviceExp(X) \
     X(zetDeviceGetConcurrentMetricGroupsExp, core_zetDeviceGetConcurrentMetricGroupsExp, 0, 10) \
@@ -1901,9 +2014,22 @@ static ze_result core_zetTracerExpSetEnabled(void* a0, uint8_t a1)
 #define zetGetKernel(X) \
     X(zetKernelGetProfileInfo, core_zetKernelGetProfileInfo, 0, 0)
 
-#define zetGetModule(X)
+#define zetGetModule(X) \
+    X(zetModuleGetDebugInfo, core_zetModuleGetDebugInfo, 0, 0)
 
-#define zetGetDebug(X)
+#define zetGetDebug(X) \
+    X(zetDebugAttach, core_zetDebugAttach, 0, 0) \
+    X(zetDebugDetach, core_zetDebugDetach, 1, 0) \
+    X(zetDebugReadEvent, core_zetDebugReadEvent, 2, 0) \
+    X(zetDebugAcknowledgeEvent, core_zetDebugAcknowledgeEvent, 3, 0) \
+    X(zetDebugInterrupt, core_zetDebugInterrupt, 4, 0) \
+    X(zetDebugResume, core_zetDebugResume, 5, 0) \
+    X(zetDebugReadMemory, core_zetDebugReadMemory, 6, 0) \
+    X(zetDebugWriteMemory, core_zetDebugWriteMemory, 7, 0) \
+    X(zetDebugGetRegisterSetProperties, core_zetDebugGetRegisterSetProperties, 8, 0) \
+    X(zetDebugReadRegisters, core_zetDebugReadRegisters, 9, 0) \
+    X(zetDebugWriteRegisters, core_zetDebugWriteRegisters, 10, 0) \
+    X(zetDebugGetThreadRegisterSetProperties, core_zetDebugGetThreadRegisterSetProperties, 11, 5)
 
 #define zetGetMetric(X) \
     X(zetMetricGet, core_zetMetricGet, 0, 0) \

@@ -75,6 +75,7 @@ func deviceOf(d device.Device) *zeDevice {
 func (c *context) openQueue(d *zeDevice) (*core.Queue, error) {
 	q, err := c.NewQueue(d.Device, core.QueueOptions{})
 	if err == nil {
+		theDriver.debugger.CountQueues(d.Device, 1)
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		c.queues[q] = true
@@ -84,6 +85,7 @@ func (c *context) openQueue(d *zeDevice) (*core.Queue, error) {
 
 func (c *context) closeQueue(q *core.Queue) {
 	q.Close()
+	theDriver.debugger.CountQueues(q.Device, -1)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	delete(c.queues, q)

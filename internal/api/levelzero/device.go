@@ -67,6 +67,7 @@ func (d *zeDevice) split(place string) {
 	if theDriver.metrics != nil {
 		theDriver.metrics.Split(d.Device, halves)
 	}
+	theDriver.debugger.Split(halves)
 	for i, half := range halves {
 		part := newDevice(half, fmt.Sprintf("%s.%d", place, i))
 		part.root, part.index = d, i

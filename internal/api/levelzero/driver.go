@@ -21,6 +21,7 @@ import (
 	"vitro/internal/api/handle"
 	"vitro/internal/api/levelzero/ze"
 	"vitro/internal/core"
+	"vitro/internal/debug/server"
 	"vitro/internal/metrics"
 	"vitro/internal/settings"
 )
@@ -29,14 +30,16 @@ var guard = glue.Guard{Failure: int32(ze.UNKNOWN), Statuses: resultNames}
 
 // driver does not change once the front has attached.
 type driver struct {
-	handle  uintptr
-	open    func() *core.Runtime
-	measure func() *metrics.Service
-	metrics *metrics.Service // nil unless they are on
-	tag     uintptr          // with which every handle's cell begins
-	core    *core.Runtime
-	devices []*zeDevice // those that zeDeviceGet lists
-	asCPU   bool        // a CPU does not pass for a GPU
+	handle   uintptr
+	open     func() *core.Runtime
+	measure  func() *metrics.Service
+	metrics  *metrics.Service // nil unless they are on
+	debug    func(*core.Runtime) *server.Server
+	debugger *server.Server // nil unless debugging is on
+	tag      uintptr        // with which every handle's cell begins
+	core     *core.Runtime
+	devices  []*zeDevice // those that zeDeviceGet lists
+	asCPU    bool        // a CPU does not pass for a GPU
 }
 
 var (
@@ -44,10 +47,10 @@ var (
 	drivers   handle.Table[driver]
 )
 
-// Serve says where the devices come from, and their metrics, if any. Both
-// functions are called when a program first initialises the driver.
-func Serve(open func() *core.Runtime, measure func() *metrics.Service) {
-	theDriver.open, theDriver.measure = open, measure
+// Serve says where the devices come from, and their metrics and debug server, if any.
+// The functions are called when a program first initialises the driver.
+func Serve(open func() *core.Runtime, measure func() *metrics.Service, debug func(*core.Runtime) *server.Server) {
+	theDriver.open, theDriver.measure, theDriver.debug = open, measure, debug
 }
 
 // The front calls this once, before any entry point.
@@ -58,7 +61,7 @@ func vitro_attach_levelzero(tag uintptr) {
 	defer guard.Leave("zeInit", &result, nil)
 	d := &theDriver
 	d.tag, d.core, d.asCPU = tag, d.open(), settings.ZeDeviceType.Get() == "cpu"
-	d.metrics = d.measure()
+	d.metrics, d.debugger = d.measure(), d.debug(d.core)
 	if publish(&drivers, d, &d.handle, new(uintptr)) == nil {
 		d.devices = exposeDevices(slices.Concat(d.core.Devices, d.core.GPUs()))
 	}

@@ -3592,6 +3592,28 @@ func vitro_zesDriverGet(a0 *uint32, a1 unsafe.Pointer) (result int32) {
 	return codeOf(driverGet(o0))
 }
 
+//export vitro_zetDeviceGetDebugProperties
+func vitro_zetDeviceGetDebugProperties(a0 uintptr, a1 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetDeviceGetDebugProperties").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*ze.DeviceDebugProperties)(a1))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetDeviceGetDebugProperties", &result, nil)
+	o0 := devices.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o1 := (*ze.DeviceDebugProperties)(a1)
+	if o1 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(deviceGetDebugProperties(o0, o1))
+}
+
 //export vitro_zetDeviceGetConcurrentMetricGroupsExp
 func vitro_zetDeviceGetConcurrentMetricGroupsExp(a0 uintptr, a1 uint32, a2 *uintptr, a3 unsafe.Pointer, a4 unsafe.Pointer) (result int32) {
 	if calls.Observed() {
@@ -3771,6 +3793,292 @@ func vitro_zetKernelGetProfileInfo(a0 uintptr, a1 unsafe.Pointer) (result int32)
 		return
 	}
 	return codeOf(kernelGetProfileInfo(o0, o1))
+}
+
+//export vitro_zetModuleGetDebugInfo
+func vitro_zetModuleGetDebugInfo(a0 uintptr, a1 uint32, a2 *uint64, a3 *byte) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetModuleGetDebugInfo").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetModuleGetDebugInfo", &result, nil)
+	o0 := modules.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o2 := sizedAt(a2, a3)
+	if o2 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(moduleGetDebugInfo(o0, a1, o2))
+}
+
+//export vitro_zetDebugAttach
+func vitro_zetDebugAttach(a0 uintptr, a1 unsafe.Pointer, a2 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetDebugAttach").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*ze.DebugConfig)(a1)), show.Value((*uintptr)(a2))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetDebugAttach", &result, nil)
+	o0 := devices.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o1 := (*ze.DebugConfig)(a1)
+	if o1 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	o2 := (*uintptr)(a2)
+	if o2 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(debugAttach(o0, o1, o2))
+}
+
+//export vitro_zetDebugDetach
+func vitro_zetDebugDetach(a0 uintptr) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetDebugDetach").End(&result, nil, func() []string {
+			return []string{show.Value(a0)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetDebugDetach", &result, nil)
+	o0 := debugSessions.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	return codeOf(debugDetach(o0))
+}
+
+//export vitro_zetDebugReadEvent
+func vitro_zetDebugReadEvent(a0 uintptr, a1 uint64, a2 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetDebugReadEvent").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value((*ze.DebugEvent)(a2))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetDebugReadEvent", &result, nil)
+	o0 := debugSessions.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o2 := (*ze.DebugEvent)(a2)
+	if o2 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(debugReadEvent(o0, a1, o2))
+}
+
+//export vitro_zetDebugAcknowledgeEvent
+func vitro_zetDebugAcknowledgeEvent(a0 uintptr, a1 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetDebugAcknowledgeEvent").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value((*ze.DebugEvent)(a1))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetDebugAcknowledgeEvent", &result, nil)
+	o0 := debugSessions.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o1 := (*ze.DebugEvent)(a1)
+	if o1 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(debugAcknowledgeEvent(o0, o1))
+}
+
+//export vitro_zetDebugInterrupt
+func vitro_zetDebugInterrupt(a0 uintptr, a1 uint64, a2 uint64) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetDebugInterrupt").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetDebugInterrupt", &result, nil)
+	o0 := debugSessions.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	return codeOf(debugInterrupt(o0, ze.ThreadOf(a1, a2)))
+}
+
+//export vitro_zetDebugResume
+func vitro_zetDebugResume(a0 uintptr, a1 uint64, a2 uint64) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetDebugResume").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2)}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetDebugResume", &result, nil)
+	o0 := debugSessions.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	return codeOf(debugResume(o0, ze.ThreadOf(a1, a2)))
+}
+
+//export vitro_zetDebugReadMemory
+func vitro_zetDebugReadMemory(a0 uintptr, a1 uint64, a2 uint64, a3 unsafe.Pointer, a4 uint64, a5 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetDebugReadMemory").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value((*ze.DebugMemorySpaceDesc)(a3)), show.Value(a4), show.Value((*byte)(a5))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetDebugReadMemory", &result, nil)
+	o0 := debugSessions.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o2 := (*ze.DebugMemorySpaceDesc)(a3)
+	if o2 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	o4 := (*byte)(a5)
+	if o4 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(debugReadMemory(o0, ze.ThreadOf(a1, a2), o2, a4, o4))
+}
+
+//export vitro_zetDebugWriteMemory
+func vitro_zetDebugWriteMemory(a0 uintptr, a1 uint64, a2 uint64, a3 unsafe.Pointer, a4 uint64, a5 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetDebugWriteMemory").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value((*ze.DebugMemorySpaceDesc)(a3)), show.Value(a4), show.Value((*byte)(a5))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetDebugWriteMemory", &result, nil)
+	o0 := debugSessions.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o2 := (*ze.DebugMemorySpaceDesc)(a3)
+	if o2 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	o4 := (*byte)(a5)
+	if o4 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(debugWriteMemory(o0, ze.ThreadOf(a1, a2), o2, a4, o4))
+}
+
+//export vitro_zetDebugGetRegisterSetProperties
+func vitro_zetDebugGetRegisterSetProperties(a0 uintptr, a1 *uint32, a2 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetDebugGetRegisterSetProperties").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Counted(^uint32(0), a1, (*ze.DebugRegsetProperties)(a2))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetDebugGetRegisterSetProperties", &result, nil)
+	o0 := devices.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o1 := countedAt[ze.DebugRegsetProperties](a1, a2)
+	if o1 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(debugGetRegisterSetProperties(o0, o1))
+}
+
+//export vitro_zetDebugReadRegisters
+func vitro_zetDebugReadRegisters(a0 uintptr, a1 uint64, a2 uint64, a3 uint32, a4 uint32, a5 uint32, a6 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetDebugReadRegisters").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.Value((*byte)(a6))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetDebugReadRegisters", &result, nil)
+	o0 := debugSessions.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o5 := (*byte)(a6)
+	if o5 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(debugReadRegisters(o0, ze.ThreadOf(a1, a2), a3, a4, a5, o5))
+}
+
+//export vitro_zetDebugWriteRegisters
+func vitro_zetDebugWriteRegisters(a0 uintptr, a1 uint64, a2 uint64, a3 uint32, a4 uint32, a5 uint32, a6 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetDebugWriteRegisters").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Value(a4), show.Value(a5), show.Value((*byte)(a6))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetDebugWriteRegisters", &result, nil)
+	o0 := debugSessions.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o5 := (*byte)(a6)
+	if o5 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(debugWriteRegisters(o0, ze.ThreadOf(a1, a2), a3, a4, a5, o5))
+}
+
+//export vitro_zetDebugGetThreadRegisterSetProperties
+func vitro_zetDebugGetThreadRegisterSetProperties(a0 uintptr, a1 uint64, a2 uint64, a3 *uint32, a4 unsafe.Pointer) (result int32) {
+	if calls.Observed() {
+		defer guard.Watch("zetDebugGetThreadRegisterSetProperties").End(&result, nil, func() []string {
+			return []string{show.Value(a0), show.Value(a1), show.Value(a2), show.Value(a3), show.Counted(^uint32(0), a3, (*ze.DebugRegsetProperties)(a4))}
+		})
+	}
+	glue.Enter()
+	defer guard.Leave("zetDebugGetThreadRegisterSetProperties", &result, nil)
+	o0 := debugSessions.Lookup(a0)
+	if o0 == nil {
+		result = int32(ze.INVALID_NULL_HANDLE)
+		return
+	}
+	o2 := countedAt[ze.DebugRegsetProperties](a3, a4)
+	if o2 == nil {
+		result = int32(ze.INVALID_NULL_POINTER)
+		return
+	}
+	return codeOf(debugGetThreadRegisterSetProperties(o0, ze.ThreadOf(a1, a2), o2))
 }
 
 //export vitro_zetMetricGet
@@ -4616,6 +4924,8 @@ var resultNames = []show.Constant{
 	{Name: "ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY", Value: int64(ze.OUT_OF_DEVICE_MEMORY)},
 	{Name: "ZE_RESULT_ERROR_MODULE_BUILD_FAILURE", Value: int64(ze.MODULE_BUILD_FAILURE)},
 	{Name: "ZE_RESULT_ERROR_MODULE_LINK_FAILURE", Value: int64(ze.MODULE_LINK_FAILURE)},
+	{Name: "ZE_RESULT_ERROR_INSUFFICIENT_PERMISSIONS", Value: int64(ze.INSUFFICIENT_PERMISSIONS)},
+	{Name: "ZE_RESULT_ERROR_NOT_AVAILABLE", Value: int64(ze.NOT_AVAILABLE)},
 	{Name: "ZE_RESULT_ERROR_DEPENDENCY_UNAVAILABLE", Value: int64(ze.DEPENDENCY_UNAVAILABLE)},
 	{Name: "ZE_RESULT_WARNING_DROPPED_DATA", Value: int64(ze.WARNING_DROPPED_DATA)},
 	{Name: "ZE_RESULT_ERROR_UNINITIALIZED", Value: int64(ze.UNINITIALIZED)},

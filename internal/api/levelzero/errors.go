@@ -16,6 +16,8 @@ import (
 	"vitro/internal/calls"
 	"vitro/internal/compiler"
 	"vitro/internal/core"
+	"vitro/internal/debug/client"
+	"vitro/internal/debug/wire"
 	"vitro/internal/device"
 	"vitro/internal/metrics"
 )
@@ -51,6 +53,14 @@ var codes = []struct {
 	{metrics.ErrUnavailable, ze.DEPENDENCY_UNAVAILABLE},
 	{metrics.ErrShort, ze.INVALID_SIZE},
 	{metrics.ErrCorrupt, ze.INVALID_ARGUMENT},
+	{client.ErrNoProcess, ze.INVALID_ARGUMENT},
+	{client.ErrNotEnabled, ze.NOT_AVAILABLE},
+	{client.ErrGone, ze.NOT_AVAILABLE},
+	{wire.ErrStranger, ze.INSUFFICIENT_PERMISSIONS},
+	{wire.ErrBusy, ze.NOT_AVAILABLE},
+	{wire.ErrNotStopped, ze.NOT_AVAILABLE},
+	{wire.ErrAddress, ze.INVALID_ARGUMENT},
+	{wire.ErrInvalid, ze.INVALID_ARGUMENT},
 	{handle.ErrExhausted, ze.OUT_OF_HOST_MEMORY},
 }
 

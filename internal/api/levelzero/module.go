@@ -70,6 +70,9 @@ func moduleCreate(c *context, d *zeDevice, desc *ze.ModuleDesc, out, log *uintpt
 		m.pinner.Pin(&name[0])
 		m.names = append(m.names, addressOf(&name[0]))
 	}
+	if theDriver.debugger != nil && !m.hasState() { // otherwise it may yet be linked
+		_, _ = m.load() // a debugger is to hear of it now; its first use reports any failure
+	}
 	return nil
 }
 

@@ -92,13 +92,7 @@ func (p *Process) tell(r wire.Request) error {
 func (p *Process) Close() error { return p.conn.Close() }
 
 // Event waits for the next event. After the last it returns ErrGone.
-func (p *Process) Event(ctx context.Context) (*wire.Event, error) {
-	event, err := p.events.Take(ctx)
-	if errors.Is(err, io.EOF) {
-		return nil, ErrGone
-	}
-	return event, err
-}
+func (p *Process) Event(ctx context.Context) (*wire.Event, error) { return p.events.Take(ctx) }
 
 // Acknowledge lets the kernels of a module that was loaded run.
 func (p *Process) Acknowledge(module wire.ModuleID) error {

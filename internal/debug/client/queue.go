@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"io"
 	"sync"
 )
 
@@ -14,17 +13,15 @@ type Queue[T comparable] struct {
 	changed chan struct{} // nil unless a reader waits
 }
 
-// Put adds a message, unless the queue is closed.
+// Put adds a message.
 func (q *Queue[T]) Put(m *T) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if !q.closed {
-		q.waiting = append(q.waiting, m)
-		q.wake()
-	}
+	q.waiting = append(q.waiting, m)
+	q.wake()
 }
 
-// Close makes Take return io.EOF after the messages that are there.
+// Close makes Take return ErrGone, and not wait, whenever there is no message.
 func (q *Queue[T]) Close() {
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -47,7 +44,7 @@ func (q *Queue[T]) Take(ctx context.Context) (*T, error) {
 			return m, nil
 		}
 		if changed == nil {
-			return nil, io.EOF
+			return nil, ErrGone
 		}
 		select {
 		case <-changed:

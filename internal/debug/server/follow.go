@@ -127,18 +127,21 @@ func (l *launch) judge(halt *stepper.Halt, g *goal) *wire.Stop {
 
 func (l *launch) fault(halt *stepper.Halt) *wire.Stop {
 	stop := l.stopAt(halt.Item, &wire.Stop{Reason: wire.Faulted, Message: halt.Fault.Cause})
+	if addr := halt.Fault.Addr; addr != nil {
+		stop.BadAddress = new(uint64(*addr))
+	}
 	id := stop.GlobalID(stop.Item)
 	cause := fmt.Sprintf("%s, in work-item %v", stop.Message, id[:stop.Dims])
 	if stop.Place.File != "" {
 		cause += fmt.Sprintf(" at %s:%d", stop.Place.File, stop.Place.Line)
 	}
-	l.failure = &device.Fault{Kernel: l.kernel.Name, Cause: cause}
+	l.failure = &device.Fault{Kernel: l.kernel.Name, Cause: cause, Addr: halt.Fault.Addr}
 	return stop
 }
 
 // stopAt fills in where the launch and one of its work-items are.
 func (l *launch) stopAt(item int, stop *wire.Stop) *wire.Stop {
-	stop.Launch, stop.Thread, stop.Module, stop.Kernel = l.id, l.thread, l.module.id, l.kernel.Name
+	stop.Launch, stop.Module, stop.Kernel = l.id, l.module.id, l.kernel.Name
 	stop.Shape, stop.Item, stop.Place, stop.Local = l.Shape(), item, placeOf(l.posOf(item), l.kernel.Name), l.Local()
 	return stop
 }

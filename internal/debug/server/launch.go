@@ -18,8 +18,9 @@ type launch struct {
 	module    *module
 	execution *core.Execution
 	id        wire.LaunchID
-	thread    int
 	part      int
+
+	thread, threadInPart int // as sessions with the whole device and with its part number it
 
 	// The server's lock guards these. A session may use the rest only while stop is set.
 	*stepper.Launch            // nil until the code is ready
@@ -87,8 +88,11 @@ func (l *launch) begin() {
 	if d := l.await(func(_ *session, m *moduleState) bool { return m.acknowledged }); d != nil {
 		l.interrupted = d.stopNext
 	}
-	for slices.ContainsFunc(s.launches, func(other *launch) bool { return other.part == l.part && other.thread == l.thread }) {
+	for slices.ContainsFunc(s.launches, func(other *launch) bool { return other.thread == l.thread }) {
 		l.thread++
+	}
+	for slices.ContainsFunc(s.launches, func(other *launch) bool { return other.part == l.part && other.threadInPart == l.threadInPart }) {
+		l.threadInPart++
 	}
 	s.launches = append(s.launches, l)
 }
@@ -226,7 +230,7 @@ func (l *launch) stand(stop *wire.Stop) wire.Resume {
 	if !d.hello.Native {
 		d.floor = l
 	}
-	stop.Expired, d.expired, d.stopNext = d.expired, nil, false
+	stop.Thread, stop.Expired, d.expired, d.stopNext = d.threadOf(l), d.expired, nil, false
 	l.stop, l.interrupted, l.followed = stop, false, true
 	d.tell(wire.Event{Stopped: stop})
 	for l.stop != nil {

@@ -33,6 +33,13 @@ type moduleState struct {
 
 func (d *session) covers(part int) bool { return d.hello.Part == 0 || d.hello.Part == part }
 
+func (d *session) threadOf(l *launch) int {
+	if d.hello.Part == 0 {
+		return l.thread
+	}
+	return l.threadInPart
+}
+
 func (d *session) send(m wire.Message) {
 	if wire.Send(d.conn, &m) != nil {
 		_ = d.conn.Close() // which ends the reader, and so the session
@@ -225,7 +232,7 @@ func (d *session) retune() {
 
 func (d *session) interrupt(which *wire.Interrupt) (ids []wire.LaunchID) {
 	for _, l := range d.launches() {
-		if l.stop != nil || len(which.Threads) > 0 && !slices.Contains(which.Threads, l.thread) {
+		if l.stop != nil || len(which.Threads) > 0 && !slices.Contains(which.Threads, d.threadOf(l)) {
 			continue
 		}
 		if !d.hello.Native && (len(ids) > 0 || d.floor != nil && d.floor != l) {

@@ -231,7 +231,7 @@ const (
 // Stop says that a launch stands still, in one work-group.
 type Stop struct {
 	Launch LaunchID
-	Thread int // the lowest number that no other launch had when this one began
+	Thread int // the lowest number that no other launch of the session had when this one began
 	Module ModuleID
 	Kernel string
 	Shape
@@ -240,6 +240,7 @@ type Stop struct {
 	Reason Reason
 
 	Message     string   `json:",omitempty"` // of a fault, a finding, or a condition that could not be tested
+	BadAddress  *uint64  `json:",omitempty"` // of a fault, if it is known
 	Breakpoints []int    `json:",omitempty"`
 	Changes     []Change `json:",omitempty"`
 	Expired     []int    `json:",omitempty"` // the watchpoints that have ended since the last stop

@@ -157,10 +157,15 @@ func (w *workspace) reserveScratch(size int) error {
 func (w *workspace) runGroups(kernel string, first, count uint64) error {
 	call := &w.frame.call
 	C.vitro_run_groups(C.uintptr_t(uintptr(unsafe.Pointer(call))), C.uint64_t(first), C.uint64_t(count))
-	if call.signal != 0 {
-		return &device.Fault{Kernel: kernel, Cause: w.explain(unix.Signal(call.signal), uintptr(call.fault_address))}
+	if call.signal == 0 {
+		return nil
 	}
-	return nil
+	signal, addr := unix.Signal(call.signal), uintptr(call.fault_address)
+	fault := &device.Fault{Kernel: kernel, Cause: w.explain(signal, addr)}
+	if (signal == unix.SIGSEGV || signal == unix.SIGBUS) && addr != C.UINTPTR_MAX {
+		fault.Addr = &addr
+	}
+	return fault
 }
 
 func (w *workspace) explain(signal unix.Signal, addr uintptr) string {

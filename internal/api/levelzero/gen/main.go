@@ -50,6 +50,7 @@ var handleTables = map[string]string{
 
 	"group": "metricGroups", "metric": "metricHandles", "programmable": "programmables",
 	"querypool": "queryPools", "query": "queries", "streamer": "streamers", "tracer": "tracers",
+	"session": "debugSessions",
 }
 
 // types returns the types that the table may use. Besides handles and those listed here, there are
@@ -79,6 +80,8 @@ func types() map[string]gluegen.Type {
 	types["bool"] = gluegen.Type{C: []string{"uint8_t"}, Go: []string{"uint8"}, Convert: "$0 != 0"}
 	types["name"] = gluegen.Type{C: []string{"char*"}, Go: []string{"*byte"}, Invalid: null}
 	types["value"] = gluegen.Type{C: []string{"size_t", "void*"}, Go: []string{"uint64", "*byte"}, Convert: "$0, $1"}
+	// A struct of 16 bytes is passed as two integers would be.
+	types["thread"] = gluegen.Type{C: []string{"uint64_t", "uint64_t"}, Go: []string{"uint64", "uint64"}, Convert: "ze.ThreadOf($0, $1)"}
 	gluegen.SetShow(types, map[string]string{
 		"name":    "show.Text($0)",
 		"value":   "show.Value($0), show.Bytes($0, unsafe.Pointer($1))",

@@ -23,6 +23,8 @@ const (
 	OUT_OF_DEVICE_MEMORY           Result = 0x70000003
 	MODULE_BUILD_FAILURE           Result = 0x70000004
 	MODULE_LINK_FAILURE            Result = 0x70000005
+	INSUFFICIENT_PERMISSIONS       Result = 0x70010000
+	NOT_AVAILABLE                  Result = 0x70010001
 	DEPENDENCY_UNAVAILABLE         Result = 0x70020000
 	WARNING_DROPPED_DATA           Result = 0x70020001
 	UNINITIALIZED                  Result = 0x78000001
