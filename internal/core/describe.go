@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"vitro/internal/compiler/images"
 	"vitro/internal/compiler/ir"
 )
 
@@ -17,6 +18,10 @@ func (l *LaunchRecord) Describe(index int) string {
 		return fmt.Sprintf("%d bytes of local memory", a.LocalBytes)
 	case a.Kind == ValueArg:
 		return a.describeValue(l.Program().Module.Func(l.Kernel.Name).Params[index].Type)
+	case a.Kind == SamplerArg:
+		return describeSampler(a.Sampler)
+	case a.Image != nil:
+		return a.Image.String()
 	case a.Memory != nil:
 		return a.Memory.describe(a.Addr)
 	case a.Addr == 0:
@@ -58,4 +63,15 @@ func (a Arg) describeValue(t ir.Type) string {
 		return lanes[0]
 	}
 	return "(" + strings.Join(lanes, ", ") + ")"
+}
+
+func describeSampler(s images.Sampler) string {
+	text := "nearest"
+	if s&images.Linear != 0 {
+		text = "linear"
+	}
+	if s&images.Normalized != 0 {
+		text += ", normalized"
+	}
+	return text + [8]string{1: ", clamp to edge", 2: ", clamp", 3: ", repeat", 4: ", mirrored repeat"}[s.Addressing()/2]
 }

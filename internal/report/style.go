@@ -14,3 +14,11 @@ func (p Painter) Paint(parameter, text string) string {
 	out.write(style(parameter), text)
 	return out.text.String()
 }
+
+// Launches writes a number of launches.
+func Launches(n uint64) string {
+	if n == 1 {
+		return "1 launch"
+	}
+	return count(n) + " launches"
+}

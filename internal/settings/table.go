@@ -69,4 +69,8 @@ var (
 		"Where each process keeps its findings for `vitro check`, which sets it.")
 	Checks = define("VITRO_CHECKS", "all", text,
 		"What a checked process looks for (`--checks`).")
+	CaptureDir = define("VITRO_CAPTURE_DIR", "none", text,
+		"Where each process leaves its launches for `vitro capture`, which sets it.")
+	CaptureSize = define("VITRO_CAPTURE_SIZE", "4G", parseSize,
+		"The most that a process leaves there (`--max-size`).")
 )

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"vitro/internal/compiler"
+	"vitro/internal/journal"
 )
 
 // An Editor lets the user see and change what a program asks the driver to compile. Its files are
@@ -29,7 +30,7 @@ func (e *Editor) Edit(src compiler.Source, options string) (compiler.Source, str
 	if e.Dump != "" {
 		// A copy that is there already may have been edited.
 		if path := filepath.Join(e.Dump, name); !exists(path) {
-			saveErr = publish(path, src.Text)
+			saveErr = journal.Publish(path, []byte(src.Text))
 		}
 	}
 	if e.Inject != "" {
@@ -54,26 +55,10 @@ func (e *Editor) SaveLog(src compiler.Source, options, log string) error {
 		id = strings.TrimSuffix(filepath.Base(src.Name), ".cl")
 	}
 	stem := filepath.Join(e.Dump, id+"-"+FingerprintOf(options).ID[:8])
-	return errors.Join(publish(stem+".options", options+"\n"), publish(stem+".log", log))
+	return errors.Join(journal.Publish(stem+".options", []byte(options+"\n")), journal.Publish(stem+".log", []byte(log)))
 }
 
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
-}
-
-// publish writes a file that other processes see whole or not at all.
-func publish(path, text string) error {
-	file, err := os.CreateTemp(filepath.Dir(path), ".part-*")
-	if err != nil {
-		return err
-	}
-	_, err = file.WriteString(text)
-	if err = errors.Join(err, file.Close()); err == nil {
-		err = os.Rename(file.Name(), path)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(file.Name()))
-	}
-	return nil
 }

@@ -27,6 +27,9 @@ func Attach(rt *core.Runtime) {
 	if dir := folder(settings.TraceDir); dir != "" {
 		attachTrace(rt, dir)
 	}
+	if dir := folder(settings.CaptureDir); dir != "" {
+		attachCapture(rt, dir)
+	}
 	if dir := folder(settings.CheckDir); dir != "" {
 		attachCheck(rt, dir)
 	}

@@ -119,11 +119,7 @@ func (p *Printer) summary(r *Report) {
 	if len(r.Notes) > 0 {
 		p.put(plain, " and "+report.Plural(len(r.Notes), "note"))
 	}
-	if r.Launches == 1 {
-		p.line(plain, " in 1 checked launch")
-	} else {
-		p.line(plain, fmt.Sprintf(" in %d checked launches", r.Launches))
-	}
+	p.line(plain, " in "+report.Launches(r.Launches))
 	p.table(r.Findings[:min(len(r.Findings), maxShownFindings)])
 	for _, remark := range remarks(r) {
 		p.line(plain, remark)
