@@ -43,9 +43,9 @@ type Hooks struct {
 	// HostWrote tells of bytes that the host has written, or may write, with no transfer.
 	HostWrote func(m *Memory, offset, size int64)
 
-	// Freeing tells that nothing uses m any more. A tool that returns true keeps the addresses
-	// from being used again, until it calls free. That is nil for a part.
-	Freeing func(m *Memory, free func()) (kept bool)
+	// Freeing tells the first tool that has it that nothing uses m any more. The addresses
+	// are not used again until the tool calls free.
+	Freeing func(m *Memory, free func())
 
 	// Waited follows each time that a caller has blocked on a command that had not finished.
 	Waited func(took time.Duration)

@@ -147,19 +147,27 @@ func (m *Memory) letGo() (due []func()) {
 
 // free gives the addresses back, unless a tool keeps them.
 func (m *Memory) free() {
-	var free func()
-	if m.allocation != nil {
-		free = m.allocation.Free
-	}
 	for _, h := range m.context.Runtime.observers.Load().list() {
-		if h.Freeing != nil && h.Freeing(m, free) {
+		if h.Freeing != nil {
+			m.n.Store(keptCount)
+			h.Freeing(m, m.giveBack)
 			return
 		}
 	}
-	if free != nil {
-		free()
+	m.giveBack()
+}
+
+// keptCount lets a kernel whose argument was freed still be launched, for the tool to see, and frees nothing twice.
+const keptCount = 1 << 62
+
+func (m *Memory) giveBack() {
+	if m.allocation != nil {
+		m.allocation.Free()
 	}
 }
+
+// IsFreed reports whether a Freeing hook has been told of m.
+func (m *Memory) IsFreed() bool { return m.n.Load() > keptCount/2 }
 
 // HostWrites tells the tools of bytes that the host writes, or may write, with no transfer.
 func (m *Memory) HostWrites(offset, size int64) {
@@ -175,3 +183,6 @@ func callEach(functions []func()) {
 		call(f)
 	}
 }
+
+// IsOnHost reports whether m is ordinary memory of the process, which no GPU's driver manages.
+func (m *Memory) IsOnHost() bool { return m.context.Allocator(m.Device).Info().HostMemory }

@@ -2,6 +2,7 @@ package tools
 
 import (
 	"vitro/internal/calls"
+	"vitro/internal/check"
 	"vitro/internal/check/host"
 	"vitro/internal/check/record"
 	"vitro/internal/core"
@@ -21,5 +22,5 @@ func attachCheck(rt *core.Runtime, dir string) {
 		return
 	}
 	calls.Observe(host.Observer(recorder))
-	attachChecker(rt, recorder)
+	check.Attach(rt, recorder, settings.Debugger.Get() != "")
 }

@@ -1,0 +1,287 @@
+package instrument
+
+import (
+	"slices"
+	"unsafe"
+
+	"vitro/internal/compiler/ir"
+)
+
+// pool is objects that one access can reach more than one of, or that overlap. They agree on their shadows.
+type pool struct {
+	parent *pool
+	Shadows
+	shared bool                          // it has memory that other groups see
+	kinds  map[int]*[numAccessKinds]bool // the accesses in each stretch between barriers
+}
+
+func (p *pool) find() *pool {
+	for p.parent != nil {
+		p = p.parent
+	}
+	return p
+}
+
+func (p *pool) join(q *pool) {
+	if p, q = p.find(), q.find(); p != q {
+		q.parent, p.shared = p, p.shared || q.shared
+	}
+}
+
+func (k accessKind) log() Log {
+	return [...]Log{plainRead: Reads, plainWrite: Writes, atomicRead: Reads, atomicWrite: Updates}[k]
+}
+
+func (k accessKind) conflictsWith(other accessKind) bool {
+	return (k.writes() || other.writes()) && !(k.isAtomic() && other.isAtomic())
+}
+
+// planRaces settles which logs each access checks, and whether it enters one. An access needs neither
+// if no other can conflict with it: if the launch never writes its buffer, or barriers keep all writes away.
+func (r *rewriter) planRaces(accesses []*access, work []*ir.Value) {
+	if !r.Races {
+		return
+	}
+	widenBarriers(work)
+	r.formPools(accesses)
+	r.findSynchronisation(accesses)
+	stretches := findStretches(r.f, work)
+	kindsNear := func(a *access) *[numAccessKinds]bool {
+		stretch := 0
+		if !a.pool.shared {
+			stretch = stretches[a.inst]
+		}
+		if a.pool.kinds[stretch] == nil {
+			a.pool.kinds[stretch] = new([numAccessKinds]bool)
+		}
+		return a.pool.kinds[stretch]
+	}
+	accesses = slices.DeleteFunc(slices.Clone(accesses), func(a *access) bool { return a.pool == nil })
+	for _, a := range accesses {
+		a.pool = a.pool.find()
+		kindsNear(a)[a.kind] = true
+	}
+	for _, a := range accesses {
+		for other, present := range kindsNear(a) {
+			if log := accessKind(other).log(); present && a.kind.conflictsWith(accessKind(other)) && !slices.Contains(a.checks, log) {
+				a.checks = append(a.checks, log)
+			}
+		}
+		if slices.Sort(a.checks); len(a.checks) > 0 {
+			a.pool.Logs[a.kind.log()], a.pool.Cell = true, a.unit(a.pool.Cell)
+		}
+	}
+	for _, t := range r.roots {
+		if t.pool != nil {
+			t.Shadows = t.pool.find().Shadows
+		}
+	}
+}
+
+func (r *rewriter) formPools(accesses []*access) {
+	places := map[int]*root{}
+	for _, t := range r.roots {
+		if t.Space != ir.SpacePrivate && !t.readOnly && !isCollective(t) {
+			t.pool = &pool{Shadows: Shadows{Cell: StampBytes}, shared: isShared(t.Space), kinds: map[int]*[numAccessKinds]bool{}}
+			places[t.Place] = t
+		}
+	}
+	firsts := map[int]*root{}
+	for _, pair := range r.Aliases {
+		for _, place := range pair {
+			if t := places[place]; t != nil && firsts[pair[0]] == nil {
+				firsts[pair[0]] = t
+			} else if t != nil {
+				t.pool.join(firsts[pair[0]].pool)
+			}
+		}
+	}
+	looksUp := false
+	for _, a := range accesses {
+		for _, t := range a.roots {
+			if t.pool == nil || t == r.elsewhere && !isShared(a.pointer().Type.Space) {
+				continue
+			}
+			if a.pool == nil {
+				a.pool = t.pool
+			}
+			a.pool.join(t.pool)
+			looksUp = looksUp || t == r.elsewhere
+		}
+	}
+	for _, t := range r.roots {
+		if looksUp && t.record >= 0 && isShared(t.Space) {
+			t.pool.join(r.elsewhere.pool)
+		}
+	}
+}
+
+// findStretches numbers the accesses, so that a barrier on local memory lies between any two with different numbers.
+func findStretches(f *ir.Func, work []*ir.Value) map[*ir.Value]int {
+	parents := make([]int, f.NumBlocks())
+	for i := range parents {
+		parents[i] = i
+	}
+	find := func(i int) int {
+		for ; parents[i] != i; i = parents[i] {
+			parents[i] = parents[parents[i]]
+		}
+		return i
+	}
+	stretches, current := map[*ir.Value]int{}, 0
+	for _, v := range work {
+		if v == v.Block.First() {
+			current = v.Block.ID
+		}
+		switch {
+		case v.Op == ir.OpBarrier && v.Scope != ir.ScopeSubgroup && v.Imm&ir.FenceLocal != 0:
+			current = len(parents)
+			parents = append(parents, current)
+		case v.Op.IsTerminator():
+			for _, succ := range v.Block.Succs {
+				parents[find(succ.ID)] = find(current)
+			}
+		case v.ReadsMemory() || v.WritesMemory():
+			stretches[v] = current
+		}
+	}
+	for v, stretch := range stretches {
+		stretches[v] = find(stretch)
+	}
+	return stretches
+}
+
+// The flags of the routine conflict.
+const (
+	isSame = 1 << iota
+	isLocal
+	isWrite
+)
+
+// cell is one access's visit to the stamps of some bytes.
+type cell struct {
+	*rewriter
+	b       *ir.Builder
+	a       *access
+	offset  *ir.Value
+	inLocal *ir.Value
+	mine    *ir.Value
+}
+
+// eachCell visits the cells of an access, if they have stamps.
+func (r *rewriter) eachCell(b *ir.Builder, a *access, visit func(cell)) {
+	if len(a.checks) == 0 {
+		return
+	}
+	ptr := a.pointer()
+	offset, tracked := r.field(ptr, fieldOffset), r.field(ptr, fieldTracked)
+	wanted := nonZero(b, tracked)
+	if a.pool.shared && a.pool.Ratio() > MaxRatio {
+		wanted = below(b, add(b, offset, a.bytes()), add(b, tracked, r.i64(1)))
+	}
+	if !r.Alignment {
+		wanted = and(b, wanted, isMultiple(b, offset, a.pool.Cell))
+	}
+	when(b, wanted, ir.FlagLikely, func() {
+		site := 2 * int64(a.site)
+		if a.kind.isAtomic() {
+			site++
+		}
+		local := r.isIn(b, a, ir.SpaceLocal)
+		mine := b.Op(ir.OpOr, choose(b, local, r.now(b, localTime), r.now(b, globalTime)), r.i64(site))
+		eachStep(b, a.bytes(), a.pool.Cell, nil, func(at *ir.Value, _ []*ir.Value) []*ir.Value {
+			visit(cell{r, b, a, add(b, offset, at), local, mine})
+			return nil
+		})
+	})
+}
+
+// MaxRatio is the most bytes of stamps, for each byte of a buffer, at which a Record must cover all of it or none.
+const MaxRatio = 4
+
+func (c cell) address(log Log) *ir.Value {
+	return c.b.Index(c.field(c.a.pointer(), fieldStamps+field(log)), c.offset, StampBytes/c.a.pool.Cell)
+}
+
+func (c cell) load(log Log) *ir.Value { return c.b.Load(ir.I64, c.address(log), StampBytes) }
+
+// store is volatile because another lane may store there too, which a load must be able to see.
+func (c cell) store(log Log, stamp *ir.Value) {
+	c.b.Store(c.address(log), stamp, StampBytes).Flags = ir.FlagVolatile
+}
+
+// isUnordered returns whether the highest bit in which a stamp differs from the access's own is in an id.
+// Were it in a time or in the base, the stamp would be from before a barrier or from another launch.
+func (c cell) isUnordered(stamp *ir.Value) *ir.Value {
+	differs := c.b.Op(ir.OpXor, stamp, c.mine)
+	inIDs := c.b.Op(ir.OpAnd, differs, c.word(unsafe.Offsetof(Header{}.Unordered)))
+	return c.b.Cmp(ir.SGT, inIDs, c.b.Op(ir.OpXor, differs, inIDs))
+}
+
+// several returns a stamp with the spare bit set above each id that is not the access's own.
+func (c cell) several(stamp *ir.Value) *ir.Value {
+	b, ids := c.b, c.word(unsafe.Offsetof(Header{}.IDs))
+	carries := b.Op(ir.OpAdd, b.Op(ir.OpAnd, b.Op(ir.OpXor, stamp, c.mine), ids), ids)
+	return b.Op(ir.OpOr, stamp, b.Op(ir.OpAnd, carries, b.Not(ids)))
+}
+
+// conflict has another access judged. Wrote says whether that was a plain write.
+func (c cell) conflict(other, wrote *ir.Value) {
+	b, v, flags := c.b, c.a.inst, 0
+	if c.a.kind == plainWrite {
+		flags = isWrite
+	}
+	all := choose(b, c.inLocal, c.i32(flags|isLocal), c.i32(flags))
+	if v.Op == ir.OpStore && !wrote.IsZero() {
+		differs := b.Op(ir.OpXor, asInteger(b, b.Load(v.Arg(1).Type, v.Arg(0), int(v.Align))), asInteger(b, v.Arg(1)))
+		all = b.Select(and(b, wrote, equals(b, collapse(b, differs), 0)), b.Op(ir.OpOr, all, c.i32(isSame)), all)
+	}
+	c.call(b, "conflict", c.field(c.a.pointer(), fieldID), c.offset, c.mine, other, c.known(b), all)
+}
+
+// checkRaces compares an access, which has not run yet, with earlier ones. It also logs one that is not a plain write.
+func (r *rewriter) checkRaces(b *ir.Builder, a *access) {
+	r.eachCell(b, a, func(c cell) {
+		c.compare()
+		if a.kind == plainWrite {
+			return
+		}
+		log := a.kind.log()
+		old := c.load(log)
+		next := b.Select(c.isUnordered(old), c.several(old), c.mine)
+		c.store(log, next)
+		last := c.load(log)
+		when(b, b.Cmp(ir.NE, last, next), 0, func() { c.store(log, c.several(last)) })
+	})
+}
+
+// compare has the stamps that are unordered judged. The first will do, unless atomics may yet put it in order.
+func (c cell) compare() {
+	b := c.b
+	var other, wrote, found *ir.Value
+	for _, log := range slices.Backward(c.a.checks) {
+		stamp := c.load(log)
+		unordered, isWrites := c.isUnordered(stamp), truth(b, log == Writes)
+		switch {
+		case c.acquires:
+			when(b, unordered, ir.FlagUnlikely, func() { c.conflict(stamp, isWrites) })
+		case found == nil:
+			other, wrote, found = stamp, isWrites, unordered
+		default:
+			other, wrote, found = b.Select(unordered, stamp, other), and(b, wrote, b.Not(unordered)), b.Op(ir.OpOr, found, unordered)
+		}
+	}
+	if found != nil {
+		when(b, found, ir.FlagUnlikely, func() { c.conflict(other, wrote) })
+	}
+}
+
+// stampWrite logs a write that has run, so that whoever sees the stamp sees the value. Of lanes
+// that write one cell, all but the last find a stamp that is not theirs.
+func (r *rewriter) stampWrite(b *ir.Builder, a *access) {
+	r.eachCell(b, a, func(c cell) {
+		c.store(Writes, c.mine)
+		last := c.load(Writes)
+		when(b, b.Cmp(ir.NE, last, c.mine), ir.FlagUnlikely, func() { c.conflict(last, truth(b, true)) })
+	})
+}
