@@ -3,6 +3,7 @@
 # make test    installs what is missing, builds, and runs the tests
 # make test-long  runs many more random kernels, in every variant
 # make test-gpu  runs the kernels and clients on the first NVIDIA GPU, or says that it skipped
+# make test-gpu-build  builds those tests, for a machine without Go to run with make test-gpu
 # make lint    runs go vet and golangci-lint
 # make bench   compares Vitro's speed with Intel's CPU runtime and PoCL
 # make bench-more  does the same on a second set of kernels
@@ -21,7 +22,7 @@ export CGO_ENABLED = 1
 
 PRODUCTS = build/vitro build/libvitro.so build/libvitro-core.so build/vitro.icd
 
-.PHONY: all demo test test-long test-gpu lint bench bench-more bench-tools bench-spirv clean prerequisites
+.PHONY: all demo test test-long test-gpu test-gpu-build lint bench bench-more bench-tools bench-spirv clean prerequisites
 .DELETE_ON_ERROR:
 
 all: $(PRODUCTS)
@@ -74,11 +75,19 @@ test-long:
 	$(GO) test -count=1 -timeout 0 ./internal/difftest -args -seeds 500 -every -reduce
 
 GPU_TESTS = BlockCountsEqual|GPUAgrees|BenchmarkCasesAreRight|CorrectKernelsGiveTheirChecksums|^TestClient$$
+GPU_PACKAGES = difftest e2e api/gtpin api/levelzero api/opencl
 
-test-gpu: all
-	@if ! build/vitro run --device gpu true; then echo "test-gpu: skipped, since there is no GPU"; exit 0; fi; \
-	VITRO_TEST_GPU=1 VITRO_TEST_BUILD="$$(pwd)/build" $(GO) test -count=1 -parallel 8 -timeout 30m -run '$(GPU_TESTS)' \
-		./internal/difftest ./internal/e2e ./internal/api/gtpin ./internal/api/opencl
+test-gpu-build: all
+	@rm -rf build/test-gpu && mkdir -p build/test-gpu/modules
+	$(GO) test -c -o build/test-gpu $(GPU_PACKAGES:%=./internal/%)
+	cd internal/api/levelzero && VITRO_TEST_BUILD="$(CURDIR)/build" \
+		../../../build/test-gpu/levelzero.test -test.run TestModulesCompile -modules "$(CURDIR)/build/test-gpu/modules"
+
+# Without Go it runs what test-gpu-build has left, perhaps on another machine.
+HAS_GO := $(shell command -v $(GO))
+test-gpu: $(if $(HAS_GO),all)
+	@if [ -x build/vitro ] && ! build/vitro run --device gpu true; then echo "test-gpu: skipped, since there is no GPU"; exit 0; fi; \
+	$(if $(HAS_GO),$(MAKE) --no-print-directory test-gpu-build &&) scripts/test-gpu '$(GPU_TESTS)' $(GPU_PACKAGES)
 
 lint:
 	$(GO) vet ./...

@@ -18,7 +18,7 @@ func devicesCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "devices",
 		Short:   "List the devices that can run kernels",
-		Long:    "Lists the devices that can run kernels. The first column is the name that --device takes.",
+		Long:    "Lists the devices that can run kernels. The first column is the name that --device takes.\nIf a GPU, or its hardware counters, cannot be used, it says why.",
 		Example: "  vitro devices",
 		RunE: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 {
@@ -41,6 +41,11 @@ func listDevices() error {
 	gpus, whyNone := allDevices().FindGPUs()
 	for i, d := range gpus {
 		row(fmt.Sprint("gpu:", i), d)
+	}
+	for i, d := range gpus {
+		if _, err := device.MeterOf(d); err != nil {
+			fmt.Fprintf(table, "\nNo hardware counters on gpu:%d: %v.\n", i, err)
+		}
 	}
 	if whyNone != nil {
 		fmt.Fprintf(table, "\nNo GPU: %v.\n", whyNone)

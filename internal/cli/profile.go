@@ -20,6 +20,7 @@ type profileFlags struct {
 	start    startFlags
 	filter   filterFlags
 	counters bool
+	hardware bool
 	output   outputFlags
 	logFile  string
 }
@@ -36,10 +37,14 @@ is all that happened before a crash.
 With --counters, kernels also count exactly what each line of their source does, and the
 report names the lines to fix. Counted kernels run slower.
 
+With --hardware, on a GPU, each launch runs alone under the card's own counters. The report gives
+bandwidth and FLOP rate against the card's peaks, cache hit rates, and occupancy with what limits it.
+
 In a file name, %p is a process id and %r an MPI rank: each gets a file of its own.`,
 		Example: `  vitro profile ./solver --steps 100
   vitro profile --json profile.json -- pytest tests/
   vitro profile --counters --html profile.html ./solver
+  vitro profile --device gpu --hardware ./solver
   vitro profile --kernel-name '^gemm' --launch-skip 10 --launch-count 5 ./solver
   vitro profile --log-file rank%r.txt mpirun -n 4 ./solver`,
 		RunE: func(_ *cobra.Command, args []string) error { return f.run(args, exit) },
@@ -47,6 +52,7 @@ In a file name, %p is a process id and %r an MPI rank: each gets a file of its o
 	f.output.add(cmd)
 	cmd.Flags().StringVar(&f.logFile, "log-file", "", "write the report to `FILE` instead of standard error")
 	cmd.Flags().BoolVar(&f.counters, "counters", false, "count memory accesses, branches and more on each line, and say what to fix")
+	cmd.Flags().BoolVar(&f.hardware, "hardware", false, "read a GPU's own counters: bandwidth, FLOP rate, cache hits and occupancy")
 	f.filter.add(cmd)
 	f.start.add(cmd)
 	return cmd
@@ -64,12 +70,17 @@ func (f *profileFlags) run(args []string, exit *spawn.Exit) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(f.filter.export(), exportSwitch(settings.Counters.Row, f.counters)); err != nil {
+	if err := errors.Join(f.filter.export(), exportSwitch(settings.Counters.Row, f.counters), exportSwitch(settings.Hardware.Row, f.hardware)); err != nil {
 		return err
 	}
 	program, err := f.start.prepare(args)
 	if err != nil {
 		return err
+	}
+	if f.hardware {
+		if err := profile.CheckHardware(f.start.chosen); err != nil {
+			return usagef("--hardware on --device %s: %w", f.start.device, err)
+		}
 	}
 	records, err := record(program, exit, settings.ProfileDir.Row, profile.Collect)
 	if exit.PID == 0 {
@@ -83,7 +94,7 @@ func (f *profileFlags) run(args []string, exit *spawn.Exit) error {
 		profile.NameSources(records, dir)
 	}
 	profiles := profilesOf(args, records)
-	if f.output.html != "" || f.output.json != "" { // a saved profile may become a page later
+	if f.hardware || f.output.html != "" || f.output.json != "" { // a saved profile may become a page later
 		addRoofs(profiles, f.start.chosen)
 	}
 	for _, o := range outputs {
@@ -106,10 +117,10 @@ func profilesOf(command []string, records []profile.Record) (profiles []*report.
 	return slices.DeleteFunc(profiles, func(p *report.Profile) bool { return len(p.Devices) == 0 && p.Processes[0].Rank == nil })
 }
 
-// addRoofs gives each counted profile the roof of the device.
+// addRoofs gives each counted or measured profile the roof of the device.
 func addRoofs(profiles []*report.Profile, d device.Device) {
 	users := slices.DeleteFunc(slices.Clone(profiles), func(p *report.Profile) bool {
-		return !p.HasCounters() || !slices.Contains(p.Devices, d.Info().Name)
+		return !p.HasCounters() && !p.HasHardware() || !slices.Contains(p.Devices, d.Info().Name)
 	})
 	if len(users) == 0 {
 		return

@@ -67,6 +67,9 @@ type LaunchRecord struct {
 	// Uncounted says why a launch that was to be counted runs plain.
 	Uncounted error
 
+	// Reading is that of the first tool that asked for one. It is filled in once the launch has run without an error.
+	Reading *device.Reading
+
 	Code           *Code // that runs in the kernel's place, if any
 	Uninstrumented error // why a tool's code does not; the user has been told
 

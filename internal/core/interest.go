@@ -16,6 +16,9 @@ type Interest struct {
 
 	Watcher device.Watcher // if not nil, follows the launch while it runs
 
+	// Reading, if not nil, is for this launch alone. Only the first tool that asks is served: see LaunchRecord.Reading.
+	Reading *device.Reading
+
 	// Code, if not nil, is to run in the kernel's place, with Resource as its hidden argument. The tool
 	// keeps that memory alive. Only the first tool that asks is served: see LaunchRecord.Code.
 	Code      *Code
@@ -82,15 +85,18 @@ func (t *task) open(l *launch) {
 	} else if all.Count {
 		l = l.counted(t.record, all.Parts)
 	}
-	if watchers != nil {
+	if watchers != nil || t.record.Reading != nil {
 		watched := *l
-		watched.Watchers, l = watchers, &watched
+		watched.Watchers, watched.Reading, l = watchers, t.record.Reading, &watched
 	}
 	t.command = l
 }
 
 // serve notes what one tool wants done around a launch, and returns the launch with its code.
 func (t *task) serve(l *launch, want *Interest) *launch {
+	if t.record.Reading == nil {
+		t.record.Reading = want.Reading
+	}
 	if want.Done != nil {
 		t.record.done = append(t.record.done, want.Done)
 	}

@@ -138,6 +138,10 @@ func (t *task) awaitMarks() {
 		t.times.End = at
 	}
 	t.times.End = max(t.times.End, t.times.Start)
+	if t.record != nil && t.err == nil && t.record.Reading.IsMeasured() {
+		r := t.record.Reading // which leaves out what reading took
+		t.times.Start, t.times.End = r.Start, r.Start+device.Time(r.Time)
+	}
 }
 
 // conclude does all that must precede the completion of the task's event.

@@ -66,6 +66,9 @@ type Info struct {
 	VectorBytes  int // of the registers that hold several work-items' values
 	FMA          bool
 
+	// The single-precision flops and the bytes of main memory in a second that the hardware is built for; zero if unknown.
+	RatedFlops, RatedBandwidth float64
+
 	MaxGroupSize  int
 	MaxGroupSizes [3]int
 	SubgroupSizes []int // that a kernel may require, rising

@@ -39,6 +39,8 @@ type Launch struct {
 
 	Counts *Counts // for the stream to fill in; nil unless the plan is a CountedPlan
 
+	Reading *Reading // if not nil, for the stream of a Metered device to fill in
+
 	Watchers []Watcher // only the CPU device tells them anything
 }
 

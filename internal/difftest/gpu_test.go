@@ -144,9 +144,7 @@ func lower(t *testing.T, p *compiler.Program, kernel string, spec ptx.Spec) {
 
 // TestGPUAgrees compares results, printed text and every slot of the counters with the CPU device's.
 func TestGPUAgrees(t *testing.T) {
-	if !e2e.OnGPU() {
-		t.Skip("run make test-gpu")
-	}
+	e2e.NeedGPU(t)
 	gpus, err := nvidia.Find(frontEnd().Toolchain, nil)
 	if err != nil {
 		t.Fatal(err)

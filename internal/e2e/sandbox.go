@@ -50,6 +50,22 @@ func New(t testing.TB) *Sandbox {
 // OnGPU reports whether the tests are to use the first GPU, as `make test-gpu` has them.
 func OnGPU() bool { return os.Getenv("VITRO_TEST_GPU") != "" }
 
+// Device returns what to give --device.
+func Device() string {
+	if OnGPU() {
+		return "gpu"
+	}
+	return "cpu"
+}
+
+// NeedGPU skips a test unless the tests use a GPU.
+func NeedGPU(t testing.TB) {
+	t.Helper()
+	if !OnGPU() {
+		t.Skip("run make test-gpu")
+	}
+}
+
 // SkipOnGPU skips a case, if the tests use a GPU and it is among those about the CPU device.
 func SkipOnGPU(t testing.TB, name string, cpuOnly ...string) {
 	t.Helper()
@@ -59,10 +75,10 @@ func SkipOnGPU(t testing.TB, name string, cpuOnly ...string) {
 }
 
 // choosesDriver reports whether an entry of the environment picks or configures a driver. Which
-// clang to use is left to whoever runs the tests.
+// clang and CUPTI to use is left to whoever runs the tests.
 func choosesDriver(entry string) bool {
 	prefixes := []string{"VITRO_", "OCL_ICD_", "ZE_", "ONEAPI_", "SYCL_"}
-	return !strings.HasPrefix(entry, "VITRO_CLANG=") &&
+	return !strings.HasPrefix(entry, "VITRO_CLANG=") && !strings.HasPrefix(entry, "VITRO_CUPTI=") &&
 		slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(entry, p) })
 }
 

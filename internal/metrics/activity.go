@@ -1,7 +1,6 @@
 package metrics
 
 import (
-	"errors"
 	"slices"
 
 	"vitro/internal/core"
@@ -23,13 +22,14 @@ func (activitySource) Configure(quantities []Quantity) (Configuration, error) {
 }
 
 func (activitySource) Open(d device.Device) (Catalog, error) {
-	if d.Info().Type != device.CPU {
-		return Catalog{}, errors.New("only the CPU device tells when its compute units are busy")
-	}
-	return Catalog{Groups: []GroupSpec{
+	groups := []GroupSpec{
 		group("ComputeBasic", "Time, and how busy the compute units were. Kernels run at full speed.", activityDomain, computeBasic()),
 		group("Transfers", "The copies and fills that finished, and their bytes.", activityDomain, transfers()),
-	}}, nil
+	}
+	if d.Info().Type != device.CPU {
+		groups = groups[1:] // only its hardware knows when its compute units are busy
+	}
+	return Catalog{Groups: groups}, nil
 }
 
 // group returns a group for both ways of sampling, with the metrics that all of the package's have.

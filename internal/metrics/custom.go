@@ -66,9 +66,13 @@ func Batches(metrics []*Metric) (batches []Batch, err error) {
 			return nil, errPredefined(m)
 		}
 		i := slices.IndexFunc(batches, func(b Batch) bool {
-			return b.metrics[0].origin == m.origin && b.sampling&m.sampling != 0 && len(b.metrics) < maxGroupMetrics
+			return b.metrics[0].origin == m.origin && b.sampling&m.sampling != 0 && len(b.metrics) < maxGroupMetrics &&
+				m.origin.admits(b.metrics, m, b.sampling&m.sampling) == nil
 		})
 		if i < 0 {
+			if err := m.origin.admits(nil, m, m.sampling); err != nil {
+				return nil, err
+			}
 			i, batches = len(batches), append(batches, Batch{sampling: m.sampling})
 		}
 		batches[i] = Batch{append(batches[i].metrics, m), batches[i].sampling & m.sampling}
@@ -117,6 +121,9 @@ func (g *Group) Add(m *Metric) error {
 			return fmt.Errorf("%w: the metric %q has another source than the group's others", ErrInvalid, m.Name)
 		case len(g.metrics) == maxGroupMetrics:
 			return fmt.Errorf("%w: a group holds at most %d metrics", ErrInvalid, maxGroupMetrics)
+		}
+		if err := m.origin.admits(g.metrics, m, g.Sampling); err != nil {
+			return err
 		}
 		m.groups++
 		g.metrics, g.closed, g.setup = append(g.metrics, m), false, nil

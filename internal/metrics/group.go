@@ -10,6 +10,22 @@ type origin struct {
 	service *Service
 	source  Source
 	id      uint32
+	fits    func([]MetricSpec, Sampling) error // as in Catalog
+}
+
+// admits says why a metric cannot be collected beside some others of the source.
+func (o *origin) admits(others []*Metric, m *Metric, sampling Sampling) error {
+	if o.fits == nil {
+		return nil
+	}
+	var specs []MetricSpec
+	for _, other := range others {
+		specs = append(specs, other.MetricSpec)
+	}
+	if err := o.fits(append(specs, m.MetricSpec), sampling); err != nil {
+		return fmt.Errorf("%w: the metric %q does not fit: %w", ErrInvalid, m.Name, err)
+	}
+	return nil
 }
 
 // Metric is a predefined metric, or one made from a programmable. Exported fields never change.

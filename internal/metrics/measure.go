@@ -18,6 +18,7 @@ const (
 
 	codeTotals   = 1 << 8  // plus an index of ledger.Totals
 	codeAccesses = 1 << 24 // plus an accessFilter
+	codeHardware = 1 << 31 // plus what hardwareSource.sum says
 )
 
 var (
@@ -34,7 +35,7 @@ var (
 
 func total(index int) Quantity { return Quantity{Code: codeTotals + uint32(index)} }
 
-// measurement is the Configuration of both of the package's own sources.
+// measurement is the Configuration of the sources that need no hardware counters.
 type measurement struct {
 	quantities []Quantity
 	counted    bool
@@ -48,7 +49,7 @@ type interval struct {
 	marker  uint32
 }
 
-// fill puts into a row all quantities but the accesses. Queues and processes can
+// fill puts into a row all quantities but the accesses and the hardware's. Queues and processes can
 // overlap, so no time is allowed to be more than the interval has.
 func (m *measurement) fill(row []uint64, i interval, work ledger.Totals) {
 	work[ledger.KernelTime] = min(work[ledger.KernelTime], i.elapsed)
@@ -76,8 +77,17 @@ type sampler struct {
 	row         []uint64
 }
 
-func (m *measurement) NewSampler(d *Device, start device.Time) (Sampler, error) {
-	return &sampler{d.ledger.NewReader(start, m.counted), m, d, start, make([]uint64, len(m.quantities))}, nil
+func (m *measurement) NewSampler(d *Device, schedule *Schedule) (Sampler, error) {
+	return m.newSampler(d, schedule.Start), nil
+}
+
+func (m *measurement) newSampler(d *Device, start device.Time) *sampler {
+	return &sampler{d.ledger.NewReader(start, m.counted), m, d, start, make([]uint64, len(m.quantities))}
+}
+
+func (s *sampler) Poll(now device.Time) device.Time {
+	s.Reader.Poll(now)
+	return now
 }
 
 func (s *sampler) Sample(end device.Time, marker uint32) []uint64 {
@@ -100,7 +110,9 @@ type probe struct {
 	rows    [][]uint64      // likewise; only the accesses, until the end
 }
 
-func (m *measurement) NewProbe(d *Device) Probe {
+func (m *measurement) NewProbe(d *Device) Probe { return m.newProbe(d) }
+
+func (m *measurement) newProbe(d *Device) *probe {
 	p := &probe{measurement: m, sets: d.sets()}
 	p.Begin()
 	return p
@@ -157,7 +169,7 @@ func (p *probe) launched(l *core.LaunchRecord) {
 	addLaunch(p.work, l)
 	eachPart(l, len(p.sets), func(set int, part *device.Part) {
 		for column, q := range p.measurement.quantities {
-			if q.Code >= codeAccesses {
+			if q.Code >= codeAccesses && q.Code < codeHardware {
 				p.rows[set][column] += filterOf(q).sum(l.Counts.Table, part.Slots)
 			}
 		}

@@ -254,7 +254,8 @@ func TestStreamerReportsLeaveNoGap(t *testing.T) {
 
 func TestFullStreamerLosesItsOldestAndSaysSo(t *testing.T) {
 	g, s := newRig(t).stream("ComputeBasic", StreamOptions{Period: time.Hour})
-	s.update(func(now device.Time) {
+	s.update(func() {
+		now := device.Now()
 		for i := range minCapacity + 5 {
 			s.report(now+device.Time(i+1), uint32(i))
 		}

@@ -64,10 +64,10 @@ type offer struct {
 // all processes that use the same folder. More sources come after the package's own.
 func Start(rt *core.Runtime, folder string, more ...Source) *Service {
 	s := &Service{folder: folder}
-	sources := append([]Source{activitySource{}, counterSource{}}, more...)
 	seen := map[device.Type]int{}
-	for _, d := range rt.Devices {
+	for _, d := range slices.Concat(rt.Devices, rt.GPUs()) {
 		kind := d.Info().Type
+		sources := append([]Source{activitySource{}, counterSource{}, new(hardwareSource)}, more...)
 		s.add(d, fmt.Sprintf("%v%d", kind, seen[kind]), nil, sync.OnceValue(func() offer { return s.gather(d, sources) }))
 		seen[kind]++
 	}
@@ -100,7 +100,7 @@ func (s *Service) gather(d device.Device, sources []Source) (o offer) {
 			o.missing = errors.Join(o.missing, fmt.Errorf("%w: %w", ErrUnavailable, err))
 			continue
 		}
-		from := &origin{service: s, source: source, id: uint32(i + 1)}
+		from := &origin{service: s, source: source, id: uint32(i + 1), fits: catalog.Fits}
 		o.origins = append(o.origins, from)
 		for _, sampling := range []Sampling{TimeBased, EventBased} {
 			for _, spec := range catalog.Groups {

@@ -1,6 +1,8 @@
 package metrics
 
 import (
+	"time"
+
 	"vitro/internal/core"
 	"vitro/internal/device"
 )
@@ -19,7 +21,15 @@ type Source interface {
 // Configuration measures a row: one number for each of its quantities.
 type Configuration interface {
 	NewProbe(d *Device) Probe
-	NewSampler(d *Device, start device.Time) (Sampler, error)
+
+	// NewSampler may delay the schedule's start, and lengthen its period.
+	NewSampler(d *Device, schedule *Schedule) (Sampler, error)
+}
+
+// Schedule says when a streamer's reports end.
+type Schedule struct {
+	Start  device.Time
+	Period time.Duration
 }
 
 // Probe measures the commands of a query, any number of times.
@@ -35,8 +45,8 @@ type Probe interface {
 
 // Sampler measures a device over intervals that follow each other. One goroutine at a time uses it.
 type Sampler interface {
-	// Poll takes in what has happened up to now.
-	Poll(now device.Time)
+	// Poll takes in what has happened up to now, and returns the time up to which it knows all.
+	Poll(now device.Time) (known device.Time)
 
 	// Sample returns the row from the end of the last interval to a later time, valid until the next call.
 	Sample(end device.Time, marker uint32) []uint64
@@ -117,4 +127,7 @@ type Choice struct {
 type Catalog struct {
 	Groups        []GroupSpec
 	Programmables []ProgrammableSpec
+
+	// Fits, if not nil, says why some metrics of the programmables cannot be collected together.
+	Fits func(metrics []MetricSpec, sampling Sampling) error
 }

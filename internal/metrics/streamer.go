@@ -40,11 +40,17 @@ type Streamer struct {
 	stop   chan struct{}
 
 	mu       sync.Mutex
-	sampler  Sampler     // nil once closed
-	reported device.Time // the end of the latest report
-	due      device.Time // the end of the present period
-	waiting  []byte      // records, oldest first
-	dropped  bool        // since the last read
+	sampler  Sampler         // nil once closed
+	reported device.Time     // the end of the latest report
+	due      device.Time     // the end of the present period
+	markers  []pendingMarker // that are later than what the sampler knows, oldest first
+	waiting  []byte          // records, oldest first
+	dropped  bool            // since the last read
+}
+
+type pendingMarker struct {
+	at    device.Time
+	value uint32
 }
 
 // NewStreamer starts to sample an active group. A device has one streamer for each domain.
@@ -63,14 +69,15 @@ func (d *Device) NewStreamer(g *Group, options StreamOptions) (*Streamer, error)
 		return nil, fmt.Errorf("%w: the group %q is not active", ErrNotReady, g.Name)
 	}
 	options.Period, options.NotifyEvery = max(options.Period, minPeriod), min(max(options.NotifyEvery, 1), maxNotifyEvery)
-	start := device.Now()
-	sampler, err := setup.NewSampler(d, start)
+	schedule := Schedule{device.Now(), options.Period}
+	sampler, err := setup.NewSampler(d, &schedule)
 	if err != nil {
 		return nil, err
 	}
+	options.Period = schedule.Period
 	s := &Streamer{
 		StreamOptions: options, device: d, domain: g.metrics[0].domain, layout: setup.layout, stop: make(chan struct{}),
-		sampler: sampler, reported: start, due: start + device.Time(options.Period),
+		sampler: sampler, reported: schedule.Start, due: schedule.Start + device.Time(options.Period),
 	}
 	d.streaming[s.domain] = true
 	go s.run()
@@ -91,32 +98,42 @@ func (s *Streamer) run() {
 		case <-s.stop:
 			return
 		case <-ticker.C:
-			s.update(func(device.Time) {})
+			s.update(func() {})
 		}
 	}
 }
 
 // update makes the reports that are due, calls f, and sets the event. Once the streamer is closed it does nothing.
-func (s *Streamer) update(f func(now device.Time)) {
+func (s *Streamer) update(f func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.sampler == nil {
 		return
 	}
-	now, period := device.Now(), device.Time(s.Period)
-	s.sampler.Poll(now)
-	if excess := (now-s.due)/period - device.Time(s.capacity()); excess > 0 {
-		s.due += excess * period // the process was stopped; these would be dropped anyway
+	known := s.sampler.Poll(device.Now())
+	for ; len(s.markers) > 0 && s.markers[0].at < known; s.markers = s.markers[1:] {
+		s.reportPeriods(s.markers[0].at)
+		s.report(s.markers[0].at, 0)
+		s.report(s.reported+1, s.markers[0].value)
 	}
-	for ; s.due <= now; s.due += period {
-		s.report(s.due, 0)
-	}
+	s.reportPeriods(known)
 	notified := s.notifies()
-	f(now)
+	f()
 	if s.Event != nil && s.notifies() {
 		s.Event.Signal(nil)
 	} else if s.Event != nil && notified {
 		s.Event.Reset()
+	}
+}
+
+// reportPeriods makes a report for each period that has ended by a time.
+func (s *Streamer) reportPeriods(until device.Time) {
+	period := device.Time(s.Period)
+	if excess := (until-s.due)/period - device.Time(s.capacity()); excess > 0 {
+		s.due += excess * period // the process was stopped; these would be dropped anyway
+	}
+	for ; s.due <= until; s.due += period {
+		s.report(s.due, 0)
 	}
 }
 
@@ -138,10 +155,12 @@ func (s *Streamer) report(end device.Time, marker uint32) {
 // Marker returns a command that cuts the period in two with a report of one nanosecond, which carries the value.
 func (s *Streamer) Marker(value uint32) core.Command {
 	return core.Call(func() error {
-		s.update(func(now device.Time) {
-			s.report(now, 0)
-			s.report(s.reported+1, value)
-		})
+		s.mu.Lock()
+		if s.sampler != nil {
+			s.markers = append(s.markers, pendingMarker{device.Now(), value})
+		}
+		s.mu.Unlock()
+		s.update(func() {})
 		return nil
 	})
 }
@@ -151,7 +170,7 @@ func (s *Streamer) Room(reports int) int { return min(reports, s.capacity()) * s
 
 // Read moves up to so many whole reports into a buffer, and tells whether any were lost since the last read.
 func (s *Streamer) Read(buffer []byte, reports int) (n int, dropped bool) {
-	s.update(func(device.Time) {
+	s.update(func() {
 		n = copy(buffer[:s.Room(min(reports, len(buffer)/s.layout.RecordSize()))], s.waiting)
 		s.waiting, dropped, s.dropped = s.waiting[n:], s.dropped, false
 	})

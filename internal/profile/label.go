@@ -17,9 +17,12 @@ type label struct {
 	Kernel *kernelLabel `json:",omitempty"`
 	Shape  *shapeLabel  `json:",omitempty"`
 	// Lines has a lineTally for each line as its payload. It, Uncounted and Source have empty tallies.
-	Lines     *linesLabel     `json:",omitempty"`
-	Uncounted *uncountedLabel `json:",omitempty"`
-	Source    *report.Source  `json:",omitempty"`
+	Lines     *linesLabel    `json:",omitempty"`
+	Uncounted *reasonLabel   `json:",omitempty"`
+	Source    *report.Source `json:",omitempty"`
+	// Hardware has report.HardwareTotals as its payload. It and Unmeasured have empty tallies.
+	Hardware   *hardwareLabel `json:",omitempty"`
+	Unmeasured *reasonLabel   `json:",omitempty"`
 	// Call is a function of an API, and Waits the times that the host blocked.
 	Call  string `json:",omitempty"`
 	Waits bool   `json:",omitempty"`
@@ -51,7 +54,13 @@ type linesLabel struct {
 	Lines  []counters.Line
 }
 
-type uncountedLabel struct {
+type hardwareLabel struct {
+	Kernel  int
+	Limit   report.OccupancyLimit
+	NoFlops string
+}
+
+type reasonLabel struct {
 	Kernel int
 	Reason string
 }

@@ -24,8 +24,9 @@ type kernelKey struct {
 }
 
 type kernelTallies struct {
-	matches   bool // whether the filter wants it
-	uncounted bool // whether the ledger says why
+	matches    bool // whether the filter wants it
+	uncounted  bool // whether the ledger says why
+	unmeasured bool // likewise
 
 	rest   shapeTally // without a tally until a launch is recorded
 	entry  int        // the number of rest in the ledger
@@ -55,7 +56,11 @@ func (r *Recorder) kernel(l *core.LaunchRecord) *kernelTallies {
 func (r *Recorder) selectLaunch(l *core.LaunchRecord) core.Interest {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return core.Interest{Ignore: !r.kernel(l).matches || !r.filter.Next(), Count: r.counting}
+	interest := core.Interest{Ignore: !r.kernel(l).matches || !r.filter.Next(), Count: r.depth.Counters}
+	if r.depth.Hardware && !interest.Ignore {
+		interest.Reading = r.reading(l)
+	}
+	return interest
 }
 
 func (r *Recorder) launched(l *core.LaunchRecord) {
@@ -72,8 +77,11 @@ func (r *Recorder) launched(l *core.LaunchRecord) {
 			shapeTally{tally: r.unrecorded})
 	}
 	shape := r.shapeTally(k, size{l.Range.Dims, l.Range.Global, l.Range.Local})
-	if l.Counts != nil {
+	if l.Counts != nil && !l.Reading.IsMeasured() {
 		r.noteSlowed()
+	}
+	if r.depth.Hardware {
+		r.addReading(k, l)
 	}
 	if shape.counters != nil {
 		r.addCounts(k, &shape.counters[0], l)
@@ -88,7 +96,7 @@ func (r *Recorder) addCounts(k *kernelTallies, total *counters.Values, l *core.L
 	if l.Counts == nil {
 		if !k.uncounted {
 			k.uncounted = true
-			r.append(label{Uncounted: &uncountedLabel{k.entry, l.Uncounted.Error()}})
+			r.append(label{Uncounted: &reasonLabel{k.entry, l.Uncounted.Error()}})
 		}
 		return
 	}
@@ -117,7 +125,7 @@ func (r *Recorder) shapeTally(k *kernelTallies, s size) shapeTally {
 // appendShape returns a new tally of launches or, if there is no room for one, otherwise.
 func (r *Recorder) appendShape(l label, otherwise shapeTally) shapeTally {
 	payloadBytes := 0
-	if r.counting {
+	if r.depth.Counters {
 		payloadBytes = bytesOf[counters.Values]()
 	}
 	t, payload, err := r.ledger.appendWith(l, payloadBytes)

@@ -3,10 +3,12 @@ package profile
 import (
 	"errors"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
+	"vitro/internal/journal"
 	"vitro/internal/report"
 )
 
@@ -66,10 +68,11 @@ func TestProcessesAreSummed(t *testing.T) {
 func TestLedgerCutAnywhereKeepsItsWholeEntries(t *testing.T) {
 	folder := t.TempDir()
 	l := startLedger(t, folder, 1, 10)
-	whole := l.size
+	paths, _ := filepath.Glob(filepath.Join(folder, "*"))
+	whole := l.Size()
 	mustAppend(t, l, label{Transfer: "fill"}).add(5)
-	for size := l.size - 1; size >= 0; size-- {
-		if err := os.Truncate(l.path, int64(size)); err != nil {
+	for size := l.Size() - 1; size >= 0; size-- {
+		if err := os.Truncate(paths[0], int64(size)); err != nil {
 			t.Fatal(err)
 		}
 		if p := merged(t, folder); len(p.Transfers) != 0 || (len(p.Kernels) == 1) != (size >= whole) {
@@ -80,12 +83,12 @@ func TestLedgerCutAnywhereKeepsItsWholeEntries(t *testing.T) {
 
 func TestFullLedgerCountsWhatItLeavesOut(t *testing.T) {
 	folder := t.TempDir()
-	r, err := NewRecorder(folder, report.Process{}, nil, false)
+	r, err := NewRecorder(folder, report.Process{}, nil, Depth{})
 	if err != nil {
 		t.Fatal(err)
 	}
 	huge := label{Device: strings.Repeat("x", maxLedgerBytes)}
-	if _, err := r.ledger.append(huge); !errors.Is(err, errLedgerFull) {
+	if _, err := r.ledger.append(huge); !errors.Is(err, journal.ErrFull) {
 		t.Errorf("got %v", err)
 	}
 	r.append(huge).add(1)

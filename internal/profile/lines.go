@@ -1,14 +1,12 @@
 package profile
 
 import (
-	"os"
-	"slices"
-
 	"vitro/internal/compiler"
 	"vitro/internal/compiler/counters"
 	"vitro/internal/compiler/ir"
 	"vitro/internal/device"
 	"vitro/internal/report"
+	"vitro/internal/sources"
 )
 
 // A lineTally has the counters of one line. An entry's payload is an array of them.
@@ -79,34 +77,14 @@ func (r *Recorder) startLines(kernel int, p *compiler.Program, table *counters.T
 	id, seen := labelOf(p).ID, map[string]bool{}
 	for _, line := range table.Lines {
 		source := report.Source{Program: id, File: line.File}
-		if seen[line.File] || r.sources[source] || r.ledger.size > maxLedgerForText {
+		if seen[line.File] || r.sources[source] || r.ledger.Size() > maxLedgerForText {
 			continue
 		}
 		seen[line.File] = true
-		if text := textOf(p, line.File); text != "" && len(text) <= maxSourceBytes {
+		if text := sources.Text(p, line.File); text != "" && len(text) <= maxSourceBytes {
 			r.sources[source], source.Text = true, text
 			r.append(label{Source: &source})
 		}
 	}
 	return arrayAt[lineTally](payload)
-}
-
-// textOf returns the text of a file that a program was compiled from, or "" if it cannot be told.
-func textOf(p *compiler.Program, file string) string {
-	var texts []string
-	for _, unit := range p.Sources {
-		for _, given := range append([]compiler.Header{{Name: unit.Name, Text: unit.Text}}, unit.Headers...) {
-			if given.Name == file {
-				texts = append(texts, given.Text)
-			}
-		}
-	}
-	if texts = slices.Compact(texts); len(texts) == 1 {
-		return texts[0]
-	}
-	if info, err := os.Stat(file); texts != nil || err != nil || !info.Mode().IsRegular() || info.Size() > maxSourceBytes {
-		return ""
-	}
-	text, _ := os.ReadFile(file) // a report can do without
-	return string(text)
 }

@@ -104,6 +104,10 @@ func (d *draft) add(number int, e entry) {
 		d.addLines(d.kernel(e.Lines.Kernel), e)
 	case e.Uncounted != nil:
 		d.kernel(e.Uncounted.Kernel).Uncounted = e.Uncounted.Reason
+	case e.Hardware != nil:
+		addHardware(d.kernel(e.Hardware.Kernel), e)
+	case e.Unmeasured != nil:
+		d.kernel(e.Unmeasured.Kernel).Unmeasured = e.Unmeasured.Reason
 	case e.Source != nil:
 		d.Sources = append(d.Sources, report.Source{
 			Program: e.Source.Program, File: d.fileOf(e.Source.Program, e.Source.File), Text: e.Source.Text,
@@ -183,4 +187,12 @@ func addLaunches(k *report.Kernel, s size, e entry) {
 	}
 	k.Add(shape.Timing)
 	k.Shapes = append(k.Shapes, shape)
+}
+
+func addHardware(k *report.Kernel, e entry) {
+	for _, totals := range arrayAt[report.HardwareTotals](e.payload) {
+		if totals.Launches > 0 {
+			k.Hardware = report.AddHardware(k.Hardware, &report.Hardware{HardwareTotals: totals, Limit: e.Hardware.Limit, NoFlops: e.Hardware.NoFlops})
+		}
+	}
 }

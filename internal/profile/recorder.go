@@ -5,7 +5,6 @@ package profile
 
 import (
 	"path/filepath"
-	"strings"
 	"sync"
 	"time"
 
@@ -20,8 +19,8 @@ import (
 
 // A Recorder keeps the totals of its process.
 type Recorder struct {
-	filter   *filter.Filter
-	counting bool
+	filter *filter.Filter
+	depth  Depth
 
 	mu         sync.Mutex
 	ledger     *ledger
@@ -31,7 +30,13 @@ type Recorder struct {
 	others     map[otherKey]*tally
 	calls      map[string]*tally
 	sources    map[report.Source]bool // without their text
+
+	counterSets map[device.Device]func() (device.CounterSet, error)
+	hardware    map[hardwareLabel]*report.HardwareTotals
 }
+
+// Depth is what a recorder takes of a launch, beside its time.
+type Depth struct{ Counters, Hardware bool }
 
 // An otherKey is a label that is not a launch's, in comparable form.
 type otherKey struct {
@@ -40,16 +45,17 @@ type otherKey struct {
 	counted, waits   bool
 }
 
-// NewRecorder starts the record of the process self in folder. If counting, the launches that f picks are counted.
-func NewRecorder(folder string, self report.Process, f *filter.Filter, counting bool) (*Recorder, error) {
+// NewRecorder starts the record of the process self in folder, with the launches that f picks.
+func NewRecorder(folder string, self report.Process, f *filter.Filter, depth Depth) (*Recorder, error) {
 	l, err := createLedger(folder)
 	if err != nil {
 		return nil, err
 	}
 	r := &Recorder{
-		filter: f, counting: counting, ledger: l,
+		filter: f, depth: depth, ledger: l,
 		kernels: map[kernelKey]*kernelTallies{}, others: map[otherKey]*tally{},
 		calls: map[string]*tally{}, sources: map[report.Source]bool{},
+		counterSets: map[device.Device]func() (device.CounterSet, error){}, hardware: map[hardwareLabel]*report.HardwareTotals{},
 	}
 	if r.unrecorded, err = l.append(label{Process: &self}); err != nil {
 		return nil, err
@@ -70,7 +76,7 @@ func (r *Recorder) built(b *core.Build) {
 	if b.Program != nil {
 		program = labelOf(b.Program)
 	} else {
-		program = sourceLabel([]compiler.Source{b.Source}, b.Options)
+		program = newProgramLabel(sources.FingerprintOf(b.Source.Text), []compiler.Source{b.Source}, b.Options)
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -145,19 +151,10 @@ func (r *Recorder) append(l label) *tally {
 }
 
 func labelOf(p *compiler.Program) programLabel {
-	l := sourceLabel(p.Sources, p.Options.Text)
-	if len(p.Sources) == 0 {
-		l.ID = p.Digest.String()[:len(l.ID)]
-	}
-	return l
+	return newProgramLabel(sources.OfProgram(p), p.Sources, p.Options.Text)
 }
 
-func sourceLabel(units []compiler.Source, options string) programLabel {
-	var text strings.Builder
-	for _, unit := range units {
-		text.WriteString(unit.Text)
-	}
-	f := sources.FingerprintOf(text.String())
+func newProgramLabel(f sources.Fingerprint, units []compiler.Source, options string) programLabel {
 	l := programLabel{report.Program{ID: f.ID, Options: options}, f.Size}
 	if len(units) == 1 && filepath.IsAbs(units[0].Name) {
 		l.File = units[0].Name

@@ -106,6 +106,7 @@ func (sum *kernelSum) add(k *Kernel) {
 	sum.Add(k.Timing)
 	sum.Counters = AddCounters(sum.Counters, k.Counters)
 	sum.Uncounted = cmp.Or(sum.Uncounted, k.Uncounted)
+	sum.Hardware, sum.Unmeasured = AddHardware(sum.Hardware, k.Hardware), cmp.Or(sum.Unmeasured, k.Unmeasured)
 	sum.Parts = append(sum.Parts, k.Parts...)
 	for _, s := range k.Shapes {
 		shape := sum.shapes.at(fmt.Sprint(s.Global, s.Local))

@@ -31,7 +31,7 @@ type Profile struct {
 	Calls     []Call     `json:"calls,omitempty"`
 	Waits     Waits      `json:"waits,omitzero"`
 	Sources   []Source   `json:"sources,omitempty"` // of the kernels' lines, by program and file
-	Roofs     []Roof     `json:"roofs,omitempty"`   // of the devices that ran counted kernels
+	Roofs     []Roof     `json:"roofs,omitempty"`   // of the devices that ran counted or measured kernels
 	// Unrecorded counts the events that came after a process had run out of room for new entries.
 	Unrecorded uint64 `json:"unrecorded,omitempty"`
 }
@@ -105,6 +105,10 @@ type Kernel struct {
 	Lines    []Line           `json:"lines,omitempty"` // that ran, by file and number
 	// Uncounted says why launches that were to be counted ran plain.
 	Uncounted string `json:"uncounted,omitempty"`
+
+	// Hardware is nil unless a GPU's counters were read. Unmeasured says why they were not, for some launches.
+	Hardware   *Hardware `json:"hardware,omitempty"`
+	Unmeasured string    `json:"unmeasured,omitempty"`
 }
 
 // A Shape has the totals of a kernel's launches of one size.

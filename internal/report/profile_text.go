@@ -25,6 +25,7 @@ func (p *Profile) WriteText(w io.Writer) error {
 		out.section("Kernels")
 		out.table(p.kernelRows())
 		p.writeCounters(out)
+		p.writeHardware(out)
 		p.writeSpreads(out)
 	} else {
 		out.line(normal, "No kernel launch was recorded.")

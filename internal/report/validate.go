@@ -34,6 +34,8 @@ func (k *Kernel) validate() error {
 	case k.impossible() || slices.ContainsFunc(k.Shapes, func(s Shape) bool { return s.impossible() }) ||
 		slices.ContainsFunc(k.Parts, func(p Part) bool { return p.Time < 0 }):
 		return errors.New("has an impossible time or number of launches")
+	case k.Hardware != nil && (k.Hardware.Launches > k.Launches || k.Hardware.FlopsTime < 0 || k.Hardware.FlopsTime > k.Hardware.Time):
+		return errors.New("has impossible hardware totals")
 	case k.Counters == nil && len(k.Lines) > 0:
 		return errors.New("has lines but no counters")
 	}

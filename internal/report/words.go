@@ -38,6 +38,11 @@ func Scaled(amount float64, units ...string) string {
 // Duration writes a time to three digits.
 func Duration(d time.Duration) string { return Scaled(float64(d), "ns", "µs", "ms", "s") }
 
+// Rate writes an amount in a second to three digits, in a unit such as "B/s".
+func Rate(perSecond float64, unit string) string {
+	return Scaled(perSecond, unit, "k"+unit, "M"+unit, "G"+unit, "T"+unit, "P"+unit)
+}
+
 // ByteCount writes a size to three digits.
 func ByteCount(n uint64) string { return Scaled(float64(n), "B", "kB", "MB", "GB", "TB") }
 

@@ -48,8 +48,16 @@ type entry struct {
 }
 
 // Of returns the roof of a device. Measuring takes about half a second, and the result is cached.
+// A device that states its peaks is not measured.
 func Of(d device.Device) (report.Roof, error) {
 	info, store := d.Info(), d.Compiler().Cache
+	if info.RatedFlops > 0 && info.RatedBandwidth > 0 {
+		return report.Roof{
+			Device:    info.Name,
+			Flops:     report.Peak{PerSecond: info.RatedFlops, Method: "Rated: a single-precision multiply-add on every lane, at the highest clock."},
+			Bandwidth: report.Peak{PerSecond: info.RatedBandwidth, Method: "Rated: the width of the memory's bus times its highest rate."},
+		}, nil
+	}
 	key := cache.NewKey("roof", info.Name, info.ISA, fmt.Sprint(info.ComputeUnits, info.GlobalMemory))
 	var cached entry
 	if saved, ok := store.Get(key); ok && json.Unmarshal(saved, &cached) == nil && time.Now().Before(cached.Expires) {

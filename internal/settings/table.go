@@ -39,6 +39,8 @@ var (
 		"The path of a GTPin tool to load instead, with no need for that switch.")
 	Clang = define("VITRO_CLANG", "found among those installed", text,
 		"The clang to run, by name or path.")
+	CUPTI = define("VITRO_CUPTI", "found on the library path, or in `CUDA_HOME` or `/usr/local/cuda`", text,
+		"The `libcupti.so` through which a GPU's hardware counters are read.")
 	CacheDir = define("VITRO_CACHE_DIR", "`vitro` in `XDG_CACHE_HOME` or `~/.cache`", text,
 		"The folder that keeps compiled code.")
 	CacheSize = define("VITRO_CACHE_SIZE", "1G", parseSize,
@@ -65,6 +67,8 @@ var (
 		"Where each process keeps its totals for `vitro profile`, which sets it.")
 	Counters = define("VITRO_COUNTERS", "0", oneOf("0", "1"),
 		"`1` has a profiled process count its launches (`--counters`).")
+	Hardware = define("VITRO_HARDWARE", "0", oneOf("0", "1"),
+		"`1` has a profiled process read the hardware counters of its launches (`--hardware`).")
 	CheckDir = define("VITRO_CHECK_DIR", "none", text,
 		"Where each process keeps its findings for `vitro check`, which sets it.")
 	Checks = define("VITRO_CHECKS", "all", text,

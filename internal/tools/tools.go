@@ -35,7 +35,8 @@ func Attach(rt *core.Runtime) {
 	}
 	Debugger(rt)
 	if dir := folder(settings.ProfileDir); dir != "" {
-		recorder, err := profile.NewRecorder(dir, report.CurrentProcess(settings.Getenv), launchFilter(), settings.Counters.Get() == "1")
+		depth := profile.Depth{Counters: settings.Counters.Get() == "1", Hardware: settings.Hardware.Get() == "1"}
+		recorder, err := profile.NewRecorder(dir, report.CurrentProcess(settings.Getenv), launchFilter(), depth)
 		if err != nil {
 			warn("this process is not profiled", err)
 			return

@@ -46,6 +46,7 @@ func contextCreateEx(d *driver, desc *ze.ContextDesc, chosen handleList, out *ui
 		inner = append(inner, member.Device)
 	}
 	c := &context{Context: d.core.NewContext(inner...), queues: map[*core.Queue]bool{}}
+	c.virtual.Pager = pagerOf(inner[0])
 	return publish(&contexts, c, &c.handle, out)
 }
 
@@ -102,7 +103,7 @@ func contextSystemBarrier(*context, *zeDevice) error { return nil }
 
 // Memory is always within its device's reach, so making it resident or evicting it changes nothing.
 func contextMakeMemoryResident(c *context, d *zeDevice, address uintptr, _ uint64) error {
-	if c.Allocation(address) == nil && !d.Info().HostMemory {
+	if c.memoryAt(address) == nil && !d.Info().HostMemory {
 		return ze.INVALID_ARGUMENT
 	}
 	return nil

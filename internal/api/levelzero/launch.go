@@ -1,7 +1,9 @@
 package levelzero
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"unsafe"
 
 	"vitro/internal/api/levelzero/ze"
@@ -55,30 +57,57 @@ func (k *kernel) indirectLaunch(groups func() ze.GroupCount) (core.Command, erro
 	return k.LaunchLater(func() device.Range { return rangeOf(groups(), size, offset) })
 }
 
-func appendLaunchKernelIndirect(l *list, k *kernel, groups *ze.GroupCount, o order) error {
-	c, err := k.indirectLaunch(func() ze.GroupCount { return *groups })
+// readable returns count values that a command can read on the host when it runs. If they are in
+// memory that only the device reaches, the commands that must precede it copy as many as are there.
+func readable[T ze.GroupCount | uint32](l *list, first *T, count int) (values []T, fetch []core.Command, err error) {
+	addr := addressOf(first)
+	m := l.context.memoryAt(addr)
+	if m == nil || m.Kind != device.DeviceMemory || m.Device.Info().HostMemory {
+		return unsafe.Slice(first, count), nil, nil
+	}
+	values = make([]T, count)
+	size := min(int64(count)*int64(unsafe.Sizeof(*first)), m.Size-int64(addr-m.Addr))
+	c, err := core.Copy(core.Place{Addr: addressOf(unsafe.SliceData(values))}, l.context.At(addr), size)
+	return values, []core.Command{c}, err
+}
+
+func appendLaunchKernelIndirect(l *list, k *kernel, where *ze.GroupCount, o order) error {
+	groups, fetch, err := readable(l, where, 1)
 	if err != nil {
 		return err
 	}
-	return l.add(c, o)
+	c, err := k.indirectLaunch(func() ze.GroupCount { return groups[0] })
+	if err != nil {
+		return err
+	}
+	if fetch == nil {
+		return l.add(c, o)
+	}
+	return l.addAll(append(fetch, c), o)
 }
 
-func appendLaunchMultipleKernelsIndirect(l *list, given handleList, count *uint32, groups *ze.GroupCount, o order) error {
+func appendLaunchMultipleKernelsIndirect(l *list, given handleList, countAt *uint32, groupsAt *ze.GroupCount, o order) error {
 	launched, err := lookUpRequired(&kernels, given)
 	if err != nil {
 		return err
 	}
-	commands := make([]core.Command, len(launched))
+	count, fetchCount, countErr := readable(l, countAt, 1)
+	groups, fetchGroups, groupsErr := readable(l, groupsAt, len(launched))
+	if err := cmp.Or(countErr, groupsErr); err != nil {
+		return err
+	}
+	commands := slices.Concat(fetchCount, fetchGroups)
 	for i, k := range launched {
-		commands[i], err = k.indirectLaunch(func() ze.GroupCount {
-			if uint32(i) >= *count {
+		c, err := k.indirectLaunch(func() ze.GroupCount {
+			if uint32(i) >= count[0] {
 				return ze.GroupCount{}
 			}
-			return unsafe.Slice(groups, i+1)[i]
+			return groups[i]
 		})
 		if err != nil {
 			return err
 		}
+		commands = append(commands, c)
 	}
 	return l.addAll(commands, o)
 }

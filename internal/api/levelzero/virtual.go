@@ -6,40 +6,42 @@ import (
 	"slices"
 	"sync"
 
-	"golang.org/x/sys/unix"
-
 	"vitro/internal/api/handle"
 	"vitro/internal/api/levelzero/ze"
 	"vitro/internal/core"
 	"vitro/internal/device"
 )
 
-// Virtual memory is the process's own address space, and physical memory an
-// anonymous file. That serves the devices that reach all of the host's memory.
-
-// virtualPage is the unit of reserving and mapping. It is larger than the
-// processor's page because the system limits the number of mappings.
-const virtualPage = 64 << 10
-
 var (
 	physicals handle.Table[physicalMemory]
 
-	protections = [...]int{
-		ze.MEMORY_ACCESS_ATTRIBUTE_NONE:      unix.PROT_NONE,
-		ze.MEMORY_ACCESS_ATTRIBUTE_READWRITE: unix.PROT_READ | unix.PROT_WRITE,
-		ze.MEMORY_ACCESS_ATTRIBUTE_READONLY:  unix.PROT_READ,
+	accesses = [...]device.Access{
+		ze.MEMORY_ACCESS_ATTRIBUTE_NONE:      device.NoAccess,
+		ze.MEMORY_ACCESS_ATTRIBUTE_READWRITE: device.ReadWrite,
+		ze.MEMORY_ACCESS_ATTRIBUTE_READONLY:  device.ReadOnly,
 	}
 )
 
 type physicalMemory struct {
+	device.Pages
 	handle uintptr
-	file   int
+	pager  device.Pager
 	size   uint64
 	device device.Device // nil if it is the host's
 }
 
+// pagerOf returns what maps a device's memory.
+func pagerOf(d device.Device) device.Pager {
+	if own, ok := d.(device.Pager); ok {
+		return own
+	}
+	return hostPager{}
+}
+
 // span is a run of addresses.
 type span struct{ start, end uintptr }
+
+func (s span) size() int64 { return int64(s.end - s.start) }
 
 func (s span) holds(t span) bool { return s.start <= t.start && t.end <= s.end }
 
@@ -51,13 +53,14 @@ type region struct {
 	mapping     *core.Memory // describes the call that mapped it; nil if none did
 }
 
-// addressSpace is a context's reservations.
+// addressSpace is a context's reservations. Those name no device, so they are its first one's.
 type addressSpace struct {
+	device.Pager
 	mu      sync.Mutex
 	regions []region // by address; together they cover the reservations
 }
 
-func physicalMemCreate(_ *context, h uintptr, desc *ze.PhysicalMemDesc, out *uintptr) error {
+func physicalMemCreate(c *context, h uintptr, desc *ze.PhysicalMemDesc, out *uintptr) error {
 	d, onHost := devices.Lookup(h), desc.Flags == ze.PHYSICAL_MEM_FLAG_ALLOCATE_ON_HOST
 	if h == 0 && onHost {
 		d = theDriver.devices[0]
@@ -65,94 +68,59 @@ func physicalMemCreate(_ *context, h uintptr, desc *ze.PhysicalMemDesc, out *uin
 	switch {
 	case d == nil:
 		return ze.INVALID_NULL_HANDLE
-	case !d.Info().HostMemory:
+	case pagerOf(d.Device) != c.virtual.Pager:
+		return fmt.Errorf("%w: a context has virtual memory only on its first device", ze.UNSUPPORTED_FEATURE)
+	case onHost && !d.Info().HostMemory:
 		return ze.UNSUPPORTED_FEATURE
 	case desc.Flags > 3:
 		return ze.INVALID_ENUMERATION
-	case desc.Size == 0 || desc.Size%virtualPage != 0:
+	case desc.Size == 0 || desc.Size%c.virtual.page() != 0:
 		return ze.UNSUPPORTED_SIZE
 	case desc.Size > uint64(d.Info().GlobalMemory):
 		return ze.OUT_OF_DEVICE_MEMORY
 	}
-	file, err := unix.MemfdCreate("vitro-physical", unix.MFD_CLOEXEC)
+	pages, err := c.virtual.NewPages(int64(desc.Size))
 	if err != nil {
-		return outOfMemory(err)
+		return err
 	}
-	p := &physicalMemory{file: file, size: desc.Size, device: d.Device}
+	p := &physicalMemory{Pages: pages, pager: c.virtual.Pager, size: desc.Size, device: d.Device}
 	if onHost {
 		p.device = nil
 	}
-	if err = outOfMemory(unix.Ftruncate(file, int64(desc.Size))); err == nil {
-		err = publish(&physicals, p, &p.handle, out)
-	}
-	if err != nil {
-		_ = unix.Close(file) // the first error is the one to report
+	if err = publish(&physicals, p, &p.handle, out); err != nil {
+		p.Free()
 	}
 	return err
 }
 
 func physicalMemDestroy(_ *context, p *physicalMemory) error {
-	if err := withdraw(&physicals, p.handle); err != nil {
-		return err
-	}
-	return unix.Close(p.file)
-}
-
-func outOfMemory(err error) error {
+	err := withdraw(&physicals, p.handle)
 	if err == nil {
-		return nil
+		p.Free()
 	}
-	return fmt.Errorf("%w: %w", ze.OUT_OF_HOST_MEMORY, err)
+	return err
 }
 
-// system makes a call whose first arguments are a span, and returns its result.
-func system(call uintptr, s span, protection, flags, file int, offset uint64) (uintptr, error) {
-	result, _, errno := unix.Syscall6(call, s.start, s.end-s.start, uintptr(protection), uintptr(flags), uintptr(file), uintptr(offset))
-	if errno != 0 {
-		return 0, outOfMemory(errno)
-	}
-	return result, nil
-}
+func (a *addressSpace) page() uint64 { return uint64(a.PageSize()) }
 
-const reserved = unix.MAP_PRIVATE | unix.MAP_ANON | unix.MAP_NORESERVE
-
-func unmap(s span) {
-	_, _ = system(unix.SYS_MUNMAP, s, 0, 0, 0, 0) // it fails only for an empty span
-}
-
-func virtualMemQueryPageSize(_ *context, _ *zeDevice, _ uint64, out *uint64) error {
-	return give(out, virtualPage)
+func virtualMemQueryPageSize(c *context, _ *zeDevice, _ uint64, out *uint64) error {
+	return give(out, c.virtual.page())
 }
 
 func virtualMemReserve(c *context, hint uintptr, size uint64, out *uintptr) error {
-	if size == 0 || size%virtualPage != 0 || size > 1<<56 {
+	a := &c.virtual
+	if size == 0 || size%a.page() != 0 || size > 1<<56 {
 		return ze.UNSUPPORTED_SIZE
 	}
-	hint &^= virtualPage - 1
-	start, err := system(unix.SYS_MMAP, span{hint, hint + uintptr(size)}, unix.PROT_NONE, reserved, -1, 0)
-	if err == nil && start%virtualPage != 0 {
-		unmap(span{start, start + uintptr(size)})
-		start, err = reserveAligned(uintptr(size))
-	}
+	start, err := a.Reserve(hint&^uintptr(a.page()-1), int64(size))
 	if err != nil {
 		return err
 	}
-	s, a := span{start, start + uintptr(size)}, &c.virtual
+	s := span{start, start + uintptr(size)}
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.regions = slices.Insert(a.regions, a.firstEndingAfter(start), region{span: s, reservation: s})
 	return give(out, start)
-}
-
-func reserveAligned(size uintptr) (uintptr, error) {
-	loose, err := system(unix.SYS_MMAP, span{0, size + virtualPage}, unix.PROT_NONE, reserved, -1, 0)
-	if err != nil {
-		return 0, err
-	}
-	start := (loose + virtualPage - 1) &^ (virtualPage - 1)
-	unmap(span{loose, start})
-	unmap(span{start + size, loose + size + virtualPage})
-	return start, nil
 }
 
 func (a *addressSpace) firstEndingAfter(address uintptr) int {
@@ -165,9 +133,9 @@ func (a *addressSpace) firstEndingAfter(address uintptr) int {
 func (a *addressSpace) change(address uintptr, size uint64, f func(s span, first, end int) error) error {
 	s := span{address, address + uintptr(size)}
 	switch {
-	case address%virtualPage != 0:
+	case uint64(address)%a.page() != 0:
 		return ze.UNSUPPORTED_ALIGNMENT
-	case size%virtualPage != 0 || s.end <= s.start:
+	case size%a.page() != 0 || s.end <= s.start:
 		return ze.UNSUPPORTED_SIZE
 	}
 	a.mu.Lock()
@@ -208,17 +176,26 @@ func virtualMemFree(c *context, address uintptr, size uint64) error {
 		if !s.holds(a.regions[first].reservation) || !s.holds(a.regions[end-1].reservation) {
 			return fmt.Errorf("%w: only whole reservations can be freed", ze.INVALID_ARGUMENT)
 		}
+		if err := a.unmap(a.regions[first:end]); err != nil {
+			return err
+		}
+		for _, r := range a.regions[first:end] {
+			if r.end == r.reservation.end {
+				a.Unreserve(r.reservation.start, r.reservation.size())
+			}
+		}
 		a.regions = slices.Delete(a.regions, first, end)
-		unmap(s)
 		return nil
 	})
 }
 
 func virtualMemMap(c *context, address uintptr, size uint64, p *physicalMemory, offset uint64, access uint32) error {
 	switch {
-	case int(access) >= len(protections):
+	case int(access) >= len(accesses):
 		return ze.INVALID_ENUMERATION
-	case offset%virtualPage != 0:
+	case p.pager != c.virtual.Pager:
+		return fmt.Errorf("%w: the physical memory is another device's", ze.INVALID_ARGUMENT)
+	case offset%c.virtual.page() != 0:
 		return ze.UNSUPPORTED_ALIGNMENT
 	case size > p.size || offset > p.size-size:
 		return ze.INVALID_SIZE
@@ -232,7 +209,7 @@ func virtualMemMap(c *context, address uintptr, size uint64, p *physicalMemory, 
 		if slices.ContainsFunc(a.regions[first:end], func(r region) bool { return r.mapping != nil }) {
 			return fmt.Errorf("%w: some of the pages are mapped already", ze.INVALID_ARGUMENT)
 		}
-		_, err := system(unix.SYS_MMAP, s, protections[access], unix.MAP_SHARED|unix.MAP_FIXED, p.file, offset)
+		err := p.Map(s.start, s.size(), int64(offset), accesses[access])
 		for i := first; err == nil && i < end; i++ {
 			a.regions[i].access, a.regions[i].mapping = access, mapping
 		}
@@ -242,17 +219,24 @@ func virtualMemMap(c *context, address uintptr, size uint64, p *physicalMemory, 
 
 func virtualMemUnmap(c *context, address uintptr, size uint64) error {
 	a := &c.virtual
-	return a.change(address, size, func(s span, first, end int) error {
-		_, err := system(unix.SYS_MMAP, s, unix.PROT_NONE, reserved|unix.MAP_FIXED, -1, 0)
-		for i := first; err == nil && i < end; i++ {
-			a.regions[i].access, a.regions[i].mapping = ze.MEMORY_ACCESS_ATTRIBUTE_NONE, nil
+	return a.change(address, size, func(_ span, first, end int) error { return a.unmap(a.regions[first:end]) })
+}
+
+func (a *addressSpace) unmap(regions []region) error {
+	for i := range regions {
+		r := &regions[i]
+		if r.mapping != nil {
+			if err := a.Unmap(r.start, r.size()); err != nil {
+				return err
+			}
 		}
-		return err
-	})
+		r.access, r.mapping = ze.MEMORY_ACCESS_ATTRIBUTE_NONE, nil
+	}
+	return nil
 }
 
 func virtualMemSetAccessAttribute(c *context, address uintptr, size uint64, access uint32) error {
-	if int(access) >= len(protections) {
+	if int(access) >= len(accesses) {
 		return ze.INVALID_ENUMERATION
 	}
 	a := &c.virtual
@@ -260,7 +244,7 @@ func virtualMemSetAccessAttribute(c *context, address uintptr, size uint64, acce
 		for i := first; i < end; i++ {
 			r := &a.regions[i]
 			if r.mapping != nil {
-				if _, err := system(unix.SYS_MPROTECT, r.span, protections[access], 0, 0, 0); err != nil {
+				if err := a.Protect(r.start, r.size(), accesses[access]); err != nil {
 					return err
 				}
 			}

@@ -20,6 +20,9 @@ func TestClient(t *testing.T) {
 		name, pattern, _ := strings.Cut(strings.TrimSpace(line), "\t")
 		t.Run(name, func(t *testing.T) {
 			e2e.SkipOnGPU(t, name, "front_and_core_count_the_same_devices", "device_queries", "partitions", "contexts")
+			if e2e.OnGPU() {
+				t.Parallel() // each spends most of its time starting the card
+			}
 			s := e2e.New(t)
 			s.Env = shared.Env // for one cache of kernels
 			if stderr := s.MustRun(client, name).Stderr; !regexp.MustCompile(pattern).MatchString(stderr) {

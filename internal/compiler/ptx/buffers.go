@@ -6,9 +6,9 @@ import (
 	"vitro/internal/compiler/ir"
 )
 
-// sortBuffers returns Traits.Inputs and Traits.Outputs. What is read through an
+// sortBuffers returns Traits.Inputs, Outputs and Contained. What is read through an
 // input cannot change during a launch, unless an output overlaps it.
-func sortBuffers(f *ir.Func) (inputs, outputs []int) {
+func sortBuffers(f *ir.Func) (inputs, outputs []int, contained bool) {
 	fromParam := map[*ir.Value]bool{}
 	for i, p := range f.Params {
 		if p.Type != ir.Ptr(ir.SpaceGlobal) && p.Type != ir.Ptr(ir.SpaceConstant) {
@@ -24,12 +24,18 @@ func sortBuffers(f *ir.Func) (inputs, outputs []int) {
 			fromParam[v] = true
 		}
 	}
-	for v := range f.Values() {
-		if acquires(v) || isStray(v, fromParam) {
-			return nil, nil
-		}
+	unknown := func(p *ir.Value) bool {
+		return p.Type.IsPtr() && (p.Type.Space == ir.SpaceGlobal || p.Type.Space == ir.SpaceGeneric) &&
+			!fromParam[p] && !p.IsZero() && p.Op != ir.OpUndef
 	}
-	return inputs, outputs
+	contained = true
+	for v := range f.Values() {
+		if acquires(v) || isStray(v, fromParam[v], unknown) {
+			return nil, nil, false
+		}
+		contained = contained && !(v.ReadsMemory() && slices.ContainsFunc(v.Args(), unknown))
+	}
+	return inputs, outputs, contained
 }
 
 // derived returns p and the pointers that are computed from it.
@@ -64,15 +70,11 @@ func acquires(v *ir.Value) bool {
 
 // isStray reports whether v may write global memory by a pointer that comes from
 // no parameter, or mixes such a pointer with one that does.
-func isStray(v *ir.Value, fromParam map[*ir.Value]bool) bool {
-	unknown := func(p *ir.Value) bool {
-		return p.Type.IsPtr() && (p.Type.Space == ir.SpaceGlobal || p.Type.Space == ir.SpaceGeneric) &&
-			!fromParam[p] && !p.IsZero() && p.Op != ir.OpUndef
-	}
+func isStray(v *ir.Value, isFromParam bool, unknown func(pointer *ir.Value) bool) bool {
 	switch {
 	case v.Op == ir.OpStore || v.Op == ir.OpCopy || v.Op == ir.OpFill || v.Op == ir.OpAtomic:
 		return unknown(v.Arg(0))
-	case fromParam[v] || v.Op == ir.OpBuiltin && v.WritesMemory():
+	case isFromParam || v.Op == ir.OpBuiltin && v.WritesMemory():
 		return slices.ContainsFunc(v.Args(), unknown)
 	}
 	return false

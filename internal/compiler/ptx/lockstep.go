@@ -13,6 +13,9 @@ import (
 // part. All 32 lanes walk the blocks in one order; each holds the number of the
 // block that it wants next, and is idle in any other. A block that no lane wants
 // is skipped, and a loop repeats while any lane wants its header.
+//
+// Without counters, only the blocks in which lanes meet, and the loops around those,
+// need that. Lanes pass through the others each by itself, so one can wait for another.
 
 // nowhere is what a lane wants once it has returned, or if it has no work-item.
 const nowhere = -1
@@ -26,14 +29,20 @@ type lockstep struct {
 	phis    map[*ir.Value]*ir.Value // the variable that stands for each
 	private map[*ir.Value]bool      // those variables and all others of this pass, which idle lanes may access
 	mask    *ir.Value               // the active lanes of the block at hand, of which there are some
+	meets   map[*ir.Block]bool      // the old blocks that lanes walk together
+	gathers map[*ir.Loop]bool       // the loops that have one
 	totals  []*ir.Value             // see startCounts
 }
 
 func (u *unit) runInLockstep() {
 	f := u.f
 	opt.Normalize(f)
+	if !u.spec.Counted {
+		splitAtMeetings(f)
+	}
 	dom := ir.Dominators(f)
 	l := &lockstep{unit: u, loops: ir.FindLoops(dom), order: slices.Clone(dom.Order), phis: map[*ir.Value]*ir.Value{}, private: map[*ir.Value]bool{}}
+	l.findMeetings()
 	start := f.NewBlock()
 	f.Blocks = append([]*ir.Block{start}, l.order...)
 	l.b = ir.AtEnd(start)
@@ -51,6 +60,29 @@ func (u *unit) runInLockstep() {
 	}
 	l.b.Return()
 	f.Prune()
+}
+
+func isMeeting(v *ir.Value) bool { return v.Op.IsLaneOp() || v.Op == ir.OpBarrier }
+
+// splitAtMeetings lets a lane finish its writes, such as a lock's release, before it waits for the others.
+func splitAtMeetings(f *ir.Func) {
+	for _, block := range slices.Clone(f.Blocks) {
+		values := slices.Collect(block.Values())
+		if i := slices.IndexFunc(values, isMeeting); i > 0 && slices.ContainsFunc(values[:i], (*ir.Value).WritesMemory) {
+			rest := ir.SplitBefore(values[i])
+			ir.AtEnd(block).Jump(rest)
+		}
+	}
+}
+
+func (l *lockstep) findMeetings() {
+	l.meets, l.gathers = map[*ir.Block]bool{}, map[*ir.Loop]bool{}
+	for _, block := range l.order {
+		l.meets[block] = l.spec.Counted || slices.ContainsFunc(slices.Collect(block.Values()), isMeeting)
+		for loop := l.loops.Of(block); l.meets[block] && loop != nil && !l.gathers[loop]; loop = loop.Parent {
+			l.gathers[loop] = true
+		}
+	}
 }
 
 func (l *lockstep) variable(t ir.Type) *ir.Value {
@@ -137,7 +169,12 @@ func (l *lockstep) walk(loop *ir.Loop, blocks []*ir.Block) {
 			l.block(block)
 		case inner.Header == block && inner.Parent == loop:
 			l.b.While(nil,
-				func([]*ir.Value) *ir.Value { return l.gather(l.wants(block)) },
+				func([]*ir.Value) *ir.Value {
+					if !l.gathers[inner] {
+						return l.wants(block)
+					}
+					return l.gather(l.wants(block))
+				},
 				func([]*ir.Value) []*ir.Value {
 					l.walk(inner, inner.Blocks)
 					return nil
@@ -154,6 +191,10 @@ func (l *lockstep) block(block *ir.Block) {
 	active := l.wants(block)
 	if block.FirstNonPhi().Op.IsTerminator() {
 		l.leave(block, active)
+		return
+	}
+	if !l.meets[block] {
+		l.b.If(active, 0, func() []*ir.Value { return l.alone(block) }, nil)
 		return
 	}
 	body := func() []*ir.Value {
@@ -173,6 +214,15 @@ func (l *lockstep) block(block *ir.Block) {
 	default:
 		l.b.If(l.gather(active), 0, body, nil)
 	}
+}
+
+// alone emits a block for one active lane.
+func (l *lockstep) alone(block *ir.Block) []*ir.Value {
+	for v := block.FirstNonPhi(); !v.Op.IsTerminator(); v = block.FirstNonPhi() {
+		v.MoveToEnd(l.b.Block())
+	}
+	l.leave(block, l.b.Int(ir.Bool, 1))
+	return nil
 }
 
 // gather notes the active lanes of the block to come, and returns whether there are any.

@@ -65,6 +65,7 @@ type Traits struct {
 	// Inputs are the pointer arguments that the kernel only reads through, and Outputs
 	// the other global ones. Both are empty if the kernel may write elsewhere.
 	Inputs, Outputs []int
+	Contained       bool // it reads and writes global memory only through those
 }
 
 // Code is a variant, ready to be loaded. Its parameters are the kernel's, as
@@ -93,7 +94,7 @@ func Inspect(c *compiler.Compiler, p *compiler.Program, kernel string) (*Traits,
 		usage, err := simt.UsageOf(u.f)
 		return &Traits{
 			GroupBlind: !usage.SeesGroups, Brief: isBrief(u.f, usage), LocalBytes: usage.LocalBytes, PrivateBytes: usage.PrivateBytes,
-			SubgroupSize: u.subgroupSize(), Inputs: u.inputs, Outputs: u.outputs,
+			SubgroupSize: u.subgroupSize(), Inputs: u.inputs, Outputs: u.outputs, Contained: u.contained,
 		}, err
 	})
 }

@@ -29,6 +29,7 @@ type unit struct {
 	code    Code
 
 	inputs, outputs []int      // as in Traits
+	contained       bool       // likewise
 	launch          *ir.Value  // the parameter that holds a Launch
 	round           *ir.Value  // counts to Spec.Rounds; nil if there is one
 	dynamic         *ir.Global // shared memory, once something is in it
@@ -51,7 +52,7 @@ func newUnit(p *compiler.Program, kernel string, spec Spec) (*unit, error) {
 	if !spec.Counted { // the counters have to see each access whole
 		images.Expand(u.f)
 	}
-	u.inputs, u.outputs = sortBuffers(u.f)
+	u.inputs, u.outputs, u.contained = sortBuffers(u.f)
 	if spec.Counted {
 		u.code.Counters = counters.Instrument(u.f)
 		images.Expand(u.f)

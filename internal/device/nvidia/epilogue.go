@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"errors"
+	"io"
 
 	"vitro/internal/compiler/printf"
 	"vitro/internal/compiler/ptx"
@@ -28,7 +29,7 @@ func (s *stream) makeRoom() error {
 }
 
 // preparePrintf gives the launch a buffer on the host, where what it prints outlasts a fault.
-func (s *stream) preparePrintf(kernel string, table *printf.Table) error {
+func (s *stream) preparePrintf(kernel string, table *printf.Table, out io.Writer) error {
 	if err := s.makeRoom(); err != nil {
 		return err
 	}
@@ -42,7 +43,7 @@ func (s *stream) preparePrintf(kernel string, table *printf.Table) error {
 	s.epilogue = append(s.epilogue, epilogue{s.handed, func() error {
 		defer a.Free()
 		// A closed stdout is not the kernel's failure.
-		if err := table.Write(s.out, buffer); errors.Is(err, printf.ErrCorrupt) {
+		if err := table.Write(out, buffer); errors.Is(err, printf.ErrCorrupt) {
 			return &device.Fault{Kernel: kernel, Cause: err.Error()}
 		}
 		return nil

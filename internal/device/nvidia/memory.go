@@ -7,7 +7,6 @@ import (
 	"math/bits"
 	"slices"
 	"sync"
-	"unsafe"
 
 	"vitro/internal/device"
 	"vitro/internal/device/nvidia/cuda"
@@ -37,9 +36,7 @@ type allocation struct {
 func (a *allocation) Addr() uintptr { return a.addr }
 
 // bytes returns the start of an allocation that the host reaches.
-func (a *allocation) bytes(size int) []byte {
-	return unsafe.Slice(*(**byte)(unsafe.Pointer(&a.addr)), size)
-}
+func (a *allocation) bytes(size int) []byte { return bytesAt(a.addr, size) }
 
 // Alloc implements device.Device.
 func (d *Device) Alloc(kind device.MemoryKind, size, align int64) (device.Allocation, error) {

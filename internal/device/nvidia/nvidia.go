@@ -23,12 +23,18 @@ import (
 type Device struct {
 	info     device.Info
 	compiler *compiler.Compiler
+	card     cuda.Device
 	arch     ptx.Arch
+	room     room
 	maxGrid  [3]uint64
 
 	// context is made when first needed, since that takes a quarter of a second and much memory.
 	context func() (cuda.Context, error)
 	memory  memory
+	meter   func() (*meter, error)
+
+	// turn is shared by the streams that hand over work, and held by one whose launch the meter reads.
+	turn sync.RWMutex
 
 	lost     atomic.Pointer[cuda.Error] // what ruined the context
 	reported atomic.Bool                // a command has failed with the fault that did
@@ -76,7 +82,7 @@ func newDevice(card cuda.Device, c *compiler.Compiler) (*Device, error) {
 	if err := cmp.Or(nameErr, memoryErr, archErr); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	d := &Device{compiler: c, arch: arch, context: sync.OnceValues(card.Context), info: device.Info{
+	d := &Device{compiler: c, card: card, arch: arch, room: roomOf(card), context: sync.OnceValues(card.Context), info: device.Info{
 		Type: device.GPU, Name: name, Vendor: "NVIDIA Corporation", VendorID: vendorID, ISA: arch.String(),
 		ComputeUnits: card.Attribute(cuda.Multiprocessors), ClockMHz: card.Attribute(cuda.ClockKHz) / 1000,
 		VectorBytes: 4 * ir.WarpSize, FMA: true,
@@ -88,10 +94,23 @@ func newDevice(card cuda.Device, c *compiler.Compiler) (*Device, error) {
 		MaxArgBytes: maxArgBytes, PrintfBytes: printf.Capacity,
 		CacheBytes: int64(card.Attribute(cuda.CacheBytes)), CacheLine: 128,
 	}}
+	d.meter = sync.OnceValues(d.openMeter)
+	d.info.RatedFlops, d.info.RatedBandwidth = ratings(card)
 	for i := range cuda.Attribute(3) {
 		d.info.MaxGroupSizes[i], d.maxGrid[i] = card.Attribute(cuda.MaxBlockX+i), uint64(card.Attribute(cuda.MaxGridX+i))
 	}
 	return d, nil
+}
+
+// ratings returns a card's peaks at its highest clocks.
+func ratings(card cuda.Device) (flops, bandwidth float64) {
+	lanes := 128 // of a multiprocessor, each with one multiply-add in a cycle
+	if major := card.Attribute(cuda.CapabilityMajor); major < 8 || major == 8 && card.Attribute(cuda.CapabilityMinor) == 0 {
+		lanes = 64
+	}
+	perSecond := func(kHz cuda.Attribute) float64 { return 1000 * float64(card.Attribute(kHz)) }
+	flops = float64(2*lanes*card.Attribute(cuda.Multiprocessors)) * perSecond(cuda.ClockKHz)
+	return flops, 2 * float64(card.Attribute(cuda.MemoryBusBits)/8) * perSecond(cuda.MemoryClockKHz) // on both edges
 }
 
 // Info implements device.Device.

@@ -12,6 +12,7 @@ import (
 // plan is the grids that make up a range, and the code that they run.
 type plan struct {
 	kernel  *kernel
+	shape   device.Range // with its local size
 	spec    ptx.Spec
 	variant *variant
 	launch  ptx.Launch // but for what differs from grid to grid
@@ -70,7 +71,7 @@ func (k *kernel) PlanCounted(r device.Range) (device.CountedPlan, error) {
 func (k *kernel) newPlan(r device.Range, counted bool) (p *plan, err error) {
 	d := k.module.device
 	p = &plan{
-		kernel: k,
+		kernel: k, shape: r,
 		spec:   ptx.Spec{Arch: d.arch, Small: true, Counted: counted, Apart: len(k.traits.Inputs) > 0},
 		launch: ptx.Launch{GlobalSize: r.Global, GlobalOffset: r.Offset, EnqueuedSize: r.Local, WorkDim: uint64(r.Dims)},
 	}

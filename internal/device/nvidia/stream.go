@@ -29,6 +29,9 @@ type stream struct {
 
 	events [2][]cuda.Event // spare: untimed and timed
 	clock  clock
+
+	stages [stageCount]stage
+	staged uint // counts their uses
 }
 
 // launched is one or more launches of a kernel in a row.
@@ -53,6 +56,7 @@ func (d *Device) NewStream(out io.Writer) (device.Stream, error) {
 func (s *stream) Close() {
 	_ = s.passed(s.handed, s.cuda.Wait()) // nobody is left to tell
 	s.clock.close()
+	s.freeStages()
 	for _, e := range slices.Concat(s.events[:]...) {
 		e.Destroy()
 	}
@@ -75,6 +79,16 @@ func (s *stream) begin() error {
 }
 
 func (s *stream) Launch(l *device.Launch) error {
+	if l.Reading != nil {
+		return s.read(l)
+	}
+	s.device.turn.RLock()
+	defer s.device.turn.RUnlock()
+	return s.hand(l, s.out, nil)
+}
+
+// hand gives the card a launch that prints to out. With a reading, it waits for it.
+func (s *stream) hand(l *device.Launch, out io.Writer, reading *device.Reading) error {
 	p := l.Plan.(*plan)
 	v, err := p.variantFor(l.Args)
 	if err != nil {
@@ -94,27 +108,30 @@ func (s *stream) Launch(l *device.Launch) error {
 	s.running = append(s.running, launched{p.kernel.name, s.handed})
 
 	if v.Printf != nil {
-		if err := s.preparePrintf(p.kernel.name, v.Printf); err != nil {
+		if err := s.preparePrintf(p.kernel.name, v.Printf, out); err != nil {
 			return err
 		}
 	}
-	run := func(first, end uint64) error { return s.runGroups(p, v, l.LocalBytes, first, end) }
+	if reading != nil {
+		return s.passed(s.handed, s.readGrids(p, v, l.LocalBytes, reading))
+	}
+	run := func(first, end uint64) error {
+		return p.eachGrid(first, end, s.device.maxGrid, func(g grid) error { return s.runGrid(p, v, l.LocalBytes, g) })
+	}
 	if l.Counts != nil {
 		return s.device.explain(s.runParts(l.Counts, p.groups(), run))
 	}
 	return s.device.explain(run(0, p.groups()))
 }
 
-func (s *stream) runGroups(p *plan, v *variant, localBytes int64, first, end uint64) error {
-	return p.eachGrid(first, end, s.device.maxGrid, func(g grid) error {
-		s.launch.FirstGroup, s.launch.LocalSize = g.first, g.local
-		block := g.local
-		g.groups[0] /= uint64(max(p.spec.Rounds, 1))
-		if v.Flat {
-			block = [3]uint64{uint64(ptx.Threads(int(block[0] * block[1] * block[2]))), 1, 1}
-		}
-		return s.cuda.Launch(v.loaded, g.groups, block, v.SharedBytes+localBytes, s.params)
-	})
+func (s *stream) runGrid(p *plan, v *variant, localBytes int64, g grid) error {
+	s.launch.FirstGroup, s.launch.LocalSize = g.first, g.local
+	block := g.local
+	g.groups[0] /= uint64(max(p.spec.Rounds, 1))
+	if v.Flat {
+		block = [3]uint64{uint64(ptx.Threads(int(block[0] * block[1] * block[2]))), 1, 1}
+	}
+	return s.cuda.Launch(v.loaded, g.groups, block, v.SharedBytes+localBytes, s.params)
 }
 
 // passed concludes the work up to a point, for which the driver has given err.

@@ -10,14 +10,28 @@ import (
 )
 
 func (s *stream) Copy(c *device.Copy) error {
-	err := s.begin()
-	if err == nil {
-		err = s.awaitIfForeign(c.Src.Addr)
+	s.device.turn.RLock()
+	defer s.device.turn.RUnlock()
+	if err := s.begin(); err != nil {
+		return err
 	}
+	return s.device.explain(s.copy(c))
+}
+
+func (s *stream) copy(c *device.Copy) error {
+	to, from, size := c.Dst.Addr, c.Src.Addr, c.Extent[0]
+	switch {
+	case size != c.Extent.Bytes():
+	case s.isStaged(to, from, size):
+		return s.upload(to, from, size)
+	case s.isStaged(from, to, size):
+		return s.download(to, from, size)
+	}
+	err := s.awaitIfForeign(from)
 	for z := int64(0); z < c.Extent[2] && err == nil; z++ {
 		err = s.copySlice(c, z)
 	}
-	return s.device.explain(err)
+	return err
 }
 
 // awaitIfForeign waits for the stream before the driver touches memory that is not
@@ -46,6 +60,8 @@ func (s *stream) copySlice(c *device.Copy, z int64) error {
 }
 
 func (s *stream) Fill(f *device.Fill) error {
+	s.device.turn.RLock()
+	defer s.device.turn.RUnlock()
 	if err := s.begin(); err != nil {
 		return err
 	}

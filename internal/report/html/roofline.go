@@ -1,6 +1,7 @@
 package html
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
@@ -32,7 +33,8 @@ type mark struct {
 	Number int
 	At     point
 	// End is set for a kernel without flops. Its bandwidth is then a slope, from At to End.
-	End *point
+	End        *point
+	KnowsFlops bool
 
 	Intensity, Flops, Bandwidth string
 	Reached                     float64 // the share of the roof above it
@@ -43,7 +45,7 @@ type mark struct {
 
 func newRoofline(roof report.Roof, kernels []kernel) roofline {
 	flops, bandwidth := roof.Flops.PerSecond, roof.Bandwidth.PerSecond
-	r := roofline{Roof: roof, PeakFlops: rate(flops, "FLOP/s"), PeakBandwidth: rate(bandwidth, "B/s")}
+	r := roofline{Roof: roof, PeakFlops: report.Rate(flops, "FLOP/s"), PeakBandwidth: report.Rate(bandwidth, "B/s")}
 	ridge := flops / bandwidth
 	x, y := axisOver(ridge/30, ridge*10), axisOver(flops, flops*2)
 	for _, k := range kernels {
@@ -82,27 +84,38 @@ func newRoofline(roof report.Roof, kernels []kernel) roofline {
 	return r
 }
 
-// markOf works out a kernel's rates. It has none unless all its launches were counted on the roof's device.
+// ratesOf prefers the hardware's rates. Without those, all of a kernel's launches must have been counted.
+func ratesOf(k kernel) (flops, bytes float64, knowsFlops bool) {
+	if k.Hardware != nil {
+		rates := k.Hardware.Rates()
+		return *cmp.Or(rates.FlopRate, new(0.0)), *cmp.Or(rates.Bandwidth, new(0.0)), rates.FlopRate != nil
+	}
+	if k.Counters == nil || k.Uncounted != "" || k.Time <= 0 {
+		return 0, 0, false
+	}
+	asked := float64(k.Counters[counters.GlobalLoadBytes]) + float64(k.Counters[counters.GlobalStoreBytes])
+	return float64(k.Counters[counters.Flops]) / k.Time.Seconds(), asked / k.Time.Seconds(), true
+}
+
+// markOf places a kernel that has rates on the roof's device.
 func markOf(k kernel, roof report.Roof) (m mark, ok bool) {
-	if k.Device != roof.Device || k.Counters == nil || k.Uncounted != "" || k.Time <= 0 {
+	if k.Device != roof.Device {
 		return m, false
 	}
 	m = mark{kernel: k, Intensity: "∞", Bound: "arithmetic"}
-	m.flops = float64(k.Counters[counters.Flops]) / k.Time.Seconds()
-	m.bytes = (float64(k.Counters[counters.GlobalLoadBytes]) + float64(k.Counters[counters.GlobalStoreBytes])) / k.Time.Seconds()
-	m.Flops, m.Bandwidth = rate(m.flops, "FLOP/s"), rate(m.bytes, "B/s")
+	m.flops, m.bytes, m.KnowsFlops = ratesOf(k)
+	m.Flops, m.Bandwidth = report.Rate(m.flops, "FLOP/s"), report.Rate(m.bytes, "B/s")
 	if m.bytes > 0 {
 		m.Intensity = fmt.Sprintf("%.3g", m.flops/m.bytes)
+	}
+	if !m.KnowsFlops {
+		m.Flops, m.Intensity = "-", "-"
 	}
 	m.Reached = m.flops / roof.Flops.PerSecond
 	if memory := m.bytes / roof.Bandwidth.PerSecond; memory > m.Reached {
 		m.Reached, m.Bound = memory, "memory"
 	}
 	return m, m.Reached > 0
-}
-
-func rate(perSecond float64, unit string) string {
-	return report.Scaled(perSecond, unit, "k"+unit, "M"+unit, "G"+unit, "T"+unit, "P"+unit)
 }
 
 // An axis is logarithmic, and runs between two powers of ten.

@@ -41,6 +41,20 @@ int *counting(int n)
     return data;
 }
 
+void *on_device(size_t size)
+{
+    void *data;
+    OK(zeMemAllocDevice(context, DESC(device_mem_alloc, DEVICE_MEM_ALLOC), size, 0, device, &data));
+    return data;
+}
+
+int int_at(const void *address)
+{
+    int value;
+    OK(zeCommandListAppendMemoryCopy(immediate, &value, address, sizeof value, UNORDERED));
+    return value;
+}
+
 ze_module_desc_t spirv(const char *path)
 {
     enum { ROOM = 1 << 16 };

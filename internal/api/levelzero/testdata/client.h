@@ -48,6 +48,8 @@ void set_up(void);
 void execute(void);                      /* closes the list, runs it and waits */
 ze_command_list_handle_t new_immediate(void);
 int *counting(int n);                    /* n shared ints: 0, 1, 2… */
+void *on_device(size_t size);
+int int_at(const void *address);         /* in any memory */
 ze_module_desc_t spirv(const char *path);
 ze_module_handle_t load(ze_module_desc_t desc);
 ze_kernel_handle_t kernel_of(ze_module_handle_t module, const char *name);

@@ -74,6 +74,12 @@ CASE(fault_is_reported)
     ze_kernel_handle_t add = adder(NULL, 1);
     FAILS(zeCommandListAppendLaunchKernel(immediate, add, GROUPS(1), UNORDERED), DEVICE_LOST);
     SET(add, 0, data);
+    ze_device_properties_t p = {ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
+    OK(zeDeviceGetProperties(device, &p));
+    if (!(p.flags & ZE_DEVICE_PROPERTY_FLAG_INTEGRATED)) { /* a card stays lost */
+        FAILS(zeCommandListAppendLaunchKernel(immediate, add, GROUPS(1), UNORDERED), DEVICE_LOST);
+        return;
+    }
     OK(zeCommandListAppendLaunchKernel(immediate, add, GROUPS(1), UNORDERED));
     EQ(*data, 1);
 }

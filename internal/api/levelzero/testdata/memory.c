@@ -37,6 +37,23 @@ CASE(copies_and_fills_stay_in_bounds)
     EQ(memcmp(corner, (int[]){10, 11, -1, -1}, sizeof corner), 0);
 }
 
+/* A GPU stages these in pieces. */
+CASE(long_copies_of_ordinary_memory_come_back)
+{
+    enum { COUNT = (11 << 20) + 3, SIZE = COUNT * sizeof(int) };
+    int *sent = malloc(SIZE), *back = calloc(COUNT + 1, sizeof *back), *there = on_device(SIZE);
+    for (int i = 0; i < COUNT; i++)
+        sent[i] = i;
+    OK(zeCommandListAppendMemoryCopy(list, there, sent, SIZE, UNORDERED));
+    OK(zeCommandListAppendMemoryCopy(list, back, there + 1, SIZE - sizeof(int), UNORDERED));
+    OK(zeCommandListAppendMemoryCopy(list, there, back, SIZE, UNORDERED));
+    OK(zeCommandListAppendMemoryCopy(list, sent, there, SIZE, UNORDERED));
+    execute();
+    for (int i = 0; i < COUNT; i++)
+        EQ(sent[i], (i + 1) % COUNT);
+    EQ(back[COUNT], 0);
+}
+
 CASE(physical_memory_outlives_its_mappings)
 {
     size_t page, alike;
@@ -46,10 +63,11 @@ CASE(physical_memory_outlives_its_mappings)
     ze_physical_mem_handle_t memory =
         MAKE(physical_mem, zePhysicalMemCreate, context, device, DESC(physical_mem, PHYSICAL_MEM, .size = page));
     OK(zeVirtualMemMap(context, range, page, memory, 0, ZE_MEMORY_ACCESS_ATTRIBUTE_READWRITE));
+    OK(zeCommandListAppendMemoryFill(immediate, range, &(int){0}, sizeof(int), page, UNORDERED));
     OK(zeCommandListAppendLaunchKernel(immediate, adder((int *)range, 9), GROUPS(1), UNORDERED));
     OK(zeVirtualMemUnmap(context, range, page));
     OK(zeVirtualMemMap(context, range + 2 * page, page, memory, 0, ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY));
-    EQ(range[2 * page], 9);
+    EQ(int_at(range + 2 * page), 9);
 
     ze_memory_access_attribute_t access;
     OK(zeVirtualMemGetAccessAttribute(context, range, 3 * page, &access, &alike));

@@ -1,44 +1,24 @@
-/* The metrics API. Debian's loader and headers end at version 1.4, so later
- * functions are taken from the driver's own tables, and declared here. */
+/* The metrics that need no hardware counters. */
 #include <dlfcn.h>
-#include <level_zero/zet_api.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "client.h"
-
-#define EVENT_BASED ZET_METRIC_GROUP_SAMPLING_TYPE_FLAG_EVENT_BASED
-#define TIME_BASED ZET_METRIC_GROUP_SAMPLING_TYPE_FLAG_TIME_BASED
-#define VALUES ZET_METRIC_GROUP_CALCULATION_TYPE_METRIC_VALUES
-/* Old validation layers want a list of events, even an empty one. */
-#define NO_EVENTS NULL, 0, (ze_event_handle_t[1]){0}
-#define METRICS_CASE(name) \
-    static void run_##name(void); \
-    BARE(name) { turn_on(), set_up(), run_##name(); } \
-    static void run_##name(void)
-
-typedef ze_result_t (*function)();
-struct raw { size_t size; uint8_t *bytes; };
+#include "metrics.h"
 
 extern char **environ;
 static char folder[] = "metricsXXXXXX";
 
-static void turn_on(void)
+void turn_on(void)
 {
     TRUE(mkdtemp(folder));
     setenv("VITRO_METRICS_DIR", folder, 1);
     setenv("ZET_ENABLE_METRICS", "1", 1);
 }
 
-static function symbol(const char *name) { return (function)dlsym(dlopen(getenv("ZE_ENABLE_ALT_DRIVERS"), RTLD_NOW), name); }
+function symbol(const char *name) { return (function)dlsym(dlopen(getenv("ZE_ENABLE_ALT_DRIVERS"), RTLD_NOW), name); }
 
-#define SLOT(table, index) ({ \
-    function slots[16] = {0}; \
-    OK(symbol("zetGet" #table "ProcAddrTable")(ZE_MAKE_VERSION(1, 9), slots)); \
-    slots[index]; })
-
-static zet_metric_group_handle_t activate(const char *name, uint32_t sampling)
+zet_metric_group_handle_t activate(const char *name, uint32_t sampling)
 {
     zet_metric_group_handle_t groups[32];
     uint32_t count = 32;
@@ -54,32 +34,46 @@ static zet_metric_group_handle_t activate(const char *name, uint32_t sampling)
     }
 }
 
-/* Sums a whole-number metric over some values. */
-static uint64_t sum_of(zet_metric_group_handle_t group, const char *name, const zet_typed_value_t *values, uint32_t count)
+/* Sums a whole-number metric over some values, or finds the highest of a ratio. */
+static zet_value_t fold(zet_metric_group_handle_t group, const char *name, const zet_typed_value_t *values, uint32_t count)
 {
     zet_metric_handle_t metrics[32];
     uint32_t width = 32;
-    uint64_t sum = 0;
+    zet_value_t result = {.ui64 = 0};
     OK(zetMetricGet(group, &width, metrics));
     for (uint32_t i = 0; i < count; i++) {
         zet_metric_properties_t p = {ZET_STRUCTURE_TYPE_METRIC_PROPERTIES};
         OK(zetMetricGetProperties(metrics[i % width], &p));
         EQ(values[i].type, p.resultType);
-        sum += strcmp(p.name, name) ? 0 : values[i].value.ui64;
+        if (strcmp(p.name, name))
+            continue;
+        if (p.resultType == ZET_VALUE_TYPE_UINT64)
+            result.ui64 += values[i].value.ui64;
+        else if (values[i].value.fp32 > result.fp32)
+            result.fp32 = values[i].value.fp32;
     }
-    return sum;
+    return result;
 }
 
-static uint64_t total_of(zet_metric_group_handle_t group, const char *name, struct raw raw)
+static uint64_t sum_of(zet_metric_group_handle_t group, const char *name, const zet_typed_value_t *values, uint32_t count)
+{
+    return fold(group, name, values, count).ui64;
+}
+
+static zet_value_t fold_raw(zet_metric_group_handle_t group, const char *name, struct raw raw)
 {
     uint32_t count = 0;
     OK(zetMetricGroupCalculateMetricValues(group, VALUES, raw.size, raw.bytes, &count, NULL));
     zet_typed_value_t *values = calloc(count, sizeof *values);
     OK(zetMetricGroupCalculateMetricValues(group, VALUES, raw.size, raw.bytes, &count, values));
-    return sum_of(group, name, values, count);
+    return fold(group, name, values, count);
 }
 
-static zet_metric_query_handle_t new_query(zet_metric_group_handle_t group, zet_metric_query_pool_type_t type)
+uint64_t total_of(zet_metric_group_handle_t group, const char *name, struct raw raw) { return fold_raw(group, name, raw).ui64; }
+
+float ratio_of(zet_metric_group_handle_t group, const char *name, struct raw raw) { return fold_raw(group, name, raw).fp32; }
+
+zet_metric_query_handle_t new_query(zet_metric_group_handle_t group, zet_metric_query_pool_type_t type)
 {
     zet_metric_query_pool_desc_t desc = {ZET_STRUCTURE_TYPE_METRIC_QUERY_POOL_DESC, NULL, type, 2};
     zet_metric_query_pool_handle_t pool;
@@ -163,7 +157,7 @@ METRICS_CASE(query_gives_a_set_for_each_sub_device)
 
 METRICS_CASE(query_is_on_the_clock_of_kernel_timestamps)
 {
-    zet_metric_group_handle_t group = activate("ComputeBasic", EVENT_BASED);
+    zet_metric_group_handle_t group = activate("Transfers", EVENT_BASED);
     ze_event_handle_t event = new_event(ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP, NULL);
     struct raw raw = measure(group, event);
     ze_kernel_timestamp_result_t times;
@@ -219,7 +213,7 @@ METRICS_CASE(custom_group_counts_what_its_parameters_say)
 
 METRICS_CASE(skipped_work_still_signals)
 {
-    zet_metric_query_handle_t query = new_query(activate("ComputeBasic", EVENT_BASED), ZET_METRIC_QUERY_POOL_TYPE_EXECUTION);
+    zet_metric_query_handle_t query = new_query(activate("Transfers", EVENT_BASED), ZET_METRIC_QUERY_POOL_TYPE_EXECUTION);
     ze_event_handle_t event = new_event(0, NULL);
     int *data = counting(64);
     OK(zetCommandListAppendMetricQueryBegin(immediate, query));

@@ -61,32 +61,33 @@ CASE(pointer_argument_follows_a_new_allocation)
 CASE(indirect_launch_reads_its_groups_late)
 {
     int *data = counting(4);
-    ze_group_count_t *groups = (void *)counting(6);
+    ze_group_count_t *groups = on_device(sizeof *groups);
     ze_kernel_handle_t add = adder(data, 10), both[] = {add, add};
     ze_group_count_t wanted = {3, 1, 1};
-    uint32_t launches = 1;
+    uint32_t *launches = (uint32_t *)counting(2) + 1;
     OK(zeCommandListAppendMemoryCopy(list, groups, &wanted, sizeof *groups, UNORDERED));
     OK(zeCommandListAppendLaunchKernelIndirect(list, add, groups, UNORDERED));
-    OK(zeCommandListAppendLaunchMultipleKernelsIndirect(list, 2, both, &launches, groups, UNORDERED));
+    OK(zeCommandListAppendLaunchMultipleKernelsIndirect(list, 2, both, launches, groups, UNORDERED));
     execute();
     EQ(memcmp(data, (int[]){20, 21, 22, 3}, 16), 0);
 }
 
-static int *variable(ze_module_handle_t module, const char *name)
+static int variable(ze_module_handle_t module, const char *name)
 {
     int *address;
     size_t size;
     OK(zeModuleGetGlobalPointer(module, name, &size, (void **)&address));
     EQ(size, sizeof *address);
-    return address;
+    return int_at(address);
 }
 
 static int run_on(int value, ze_kernel_handle_t kernel)
 {
-    int *address = &value;
+    int *address = counting(1);
+    *address = value;
     SET(kernel, 0, address);
     OK(zeCommandListAppendLaunchKernel(immediate, kernel, GROUPS(1), UNORDERED));
-    return value;
+    return *address;
 }
 
 CASE(native_binary_keeps_constants_and_has_its_own_variables)
@@ -103,8 +104,8 @@ CASE(native_binary_keeps_constants_and_has_its_own_variables)
     desc = *DESC(module, MODULE, NULL, ZE_MODULE_FORMAT_NATIVE, size, binary);
     ze_module_handle_t second = load(desc);
     EQ(run_on(0, kernel_of(second, "special")), 42);
-    EQ(*variable(first, "total"), 15);
-    EQ(*variable(second, "total"), 5);
+    EQ(variable(first, "total"), 15);
+    EQ(variable(second, "total"), 5);
 
     binary[size / 2]++;
     FAILS(zeModuleCreate(context, device, &desc, &second, NULL), INVALID_NATIVE_BINARY);
@@ -138,7 +139,7 @@ CASE(dynamic_link_shares_variables)
     TRUE(strstr(text_of(log), "twice"));
     OK(zeModuleDynamicLink(2, all, NULL));
     EQ(run_on(21, kernel_of(all[0], "use")), 42);
-    EQ(*variable(all[1], "calls"), 1);
+    EQ(variable(all[1], "calls"), 1);
 
     void *function;
     OK(zeModuleGetFunctionPointer(all[1], "twice", &function));

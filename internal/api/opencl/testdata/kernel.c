@@ -186,3 +186,21 @@ CASE(native_kernel)
     EQ(int_at(a, 1), 6);
     EQ(clEnqueueNativeKernel(queue, add_natively, &arguments, sizeof arguments, 1, &a, &outside, UNORDERED), CL_INVALID_VALUE);
 }
+
+CASE(lock_is_handed_over_within_a_sub_group)
+{
+    if (!on_gpu())
+        return; /* the CPU's lanes cannot wait for each other */
+    cl_kernel kernel = build("kernel void k(global int *a) {"
+                             "    while (atomic_cmpxchg(a, 0, 1)) {}"
+                             "    int turn = atomic_or(a + 1, 0);"
+                             "    atomic_xchg(a + 1, turn + 1);"
+                             "    mem_fence(CLK_GLOBAL_MEM_FENCE);"
+                             "    atomic_xchg(a, 0);"
+                             "    atomic_add(a + 2, sub_group_reduce_add(1)); }", "-cl-std=CL3.0");
+    cl_mem buffer = counting(3);
+    set_buffer(kernel, 0, buffer);
+    launch(kernel, 256);
+    EQ(int_at(buffer, 1), 1 + 256);
+    EQ(int_at(buffer, 2), 2 + 256 * 32);
+}

@@ -103,12 +103,18 @@ var opened = sync.OnceValue(func() error {
 	} else if err != nil {
 		return fmt.Errorf("NVIDIA's driver does not start (%w); see what nvidia-smi says", err)
 	}
-	var version int32
-	if err := driverVersion.call(0, uintptr(unsafe.Pointer(&version))); err != nil || version < oldestDriver {
+	if version := Version(); version < oldestDriver {
 		return fmt.Errorf("NVIDIA's driver offers only CUDA %d.%d; install version 520 or later", version/1000, version%1000/10)
 	}
 	return nil
 })
+
+// Version returns the latest CUDA that the driver runs, as 1000 times its major number plus 10 times its minor one.
+func Version() int {
+	var version int32
+	_ = driverVersion.call(0, uintptr(unsafe.Pointer(&version))) // it fails only for a null pointer
+	return int(version)
+}
 
 // call runs f with a context current, unless that is zero.
 //

@@ -1,6 +1,8 @@
 package cuda
 
 import (
+	"errors"
+	"runtime"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -13,12 +15,16 @@ var (
 	deviceGetAttribute = declare("cuDeviceGetAttribute")
 	deviceTotalMem     = declare("cuDeviceTotalMem_v2")
 	primaryCtxRetain   = declare("cuDevicePrimaryCtxRetain")
+	ctxPush            = declare("cuCtxPushCurrent_v2")
+	ctxPop             = declare("cuCtxPopCurrent_v2")
+	ctxSynchronize     = declare("cuCtxSynchronize")
 
-	memAlloc        = declare("cuMemAlloc_v2")
-	memAllocManaged = declare("cuMemAllocManaged")
-	memHostAlloc    = declare("cuMemHostAlloc")
-	memFree         = declare("cuMemFree_v2")
-	memFreeHost     = declare("cuMemFreeHost")
+	memAlloc         = declare("cuMemAlloc_v2")
+	memAllocManaged  = declare("cuMemAllocManaged")
+	memHostAlloc     = declare("cuMemHostAlloc")
+	memFree          = declare("cuMemFree_v2")
+	memFreeHost      = declare("cuMemFreeHost")
+	pointerAttribute = declare("cuPointerGetAttribute")
 )
 
 // Device is a card.
@@ -53,14 +59,21 @@ type Attribute uintptr
 
 // The attributes. Those of X are followed by those of Y and Z.
 const (
-	MaxBlockX       Attribute = 2
-	MaxGridX        Attribute = 5
-	ClockKHz        Attribute = 13
-	Multiprocessors Attribute = 16
-	CacheBytes      Attribute = 38
-	CapabilityMajor Attribute = 75
-	CapabilityMinor Attribute = 76
-	MaxSharedBytes  Attribute = 97 // of a block, once its function has opted in
+	MaxBlockX           Attribute = 2
+	MaxGridX            Attribute = 5
+	ClockKHz            Attribute = 13
+	Multiprocessors     Attribute = 16
+	MemoryClockKHz      Attribute = 36
+	MemoryBusBits       Attribute = 37
+	CacheBytes          Attribute = 38
+	UnitThreads         Attribute = 39 // this and the others of a unit are what one multiprocessor holds at once
+	CapabilityMajor     Attribute = 75
+	CapabilityMinor     Attribute = 76
+	UnitSharedBytes     Attribute = 81
+	UnitRegisters       Attribute = 82
+	MaxSharedBytes      Attribute = 97 // of a block, once its function has opted in
+	UnitBlocks          Attribute = 106
+	ReservedSharedBytes Attribute = 111 // that the driver adds to each block's
 )
 
 // Attribute returns a property, or zero if the driver does not know it.
@@ -77,6 +90,28 @@ type Context uintptr
 func (d Device) Context() (c Context, err error) {
 	err = primaryCtxRetain.call(0, uintptr(unsafe.Pointer(&c)), uintptr(d))
 	return c, err
+}
+
+// Run calls f with the context current to its thread, for another library to find.
+func (c Context) Run(f func() error) error {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	if err := ctxPush.call(0, uintptr(c)); err != nil {
+		return err
+	}
+	var popped Context
+	defer func() { _ = ctxPop.call(0, uintptr(unsafe.Pointer(&popped))) }() // it has just been pushed
+	return f()
+}
+
+// Wait returns when none of the context's streams has work left.
+func (c Context) Wait() error { return ctxSynchronize.call(c) }
+
+// IsPageable reports whether an address is in ordinary memory of the host, of which the driver knows nothing.
+func (c Context) IsPageable(addr uintptr) bool {
+	const memoryType = 2
+	var kind uint32
+	return errors.Is(pointerAttribute.call(c, uintptr(unsafe.Pointer(&kind)), memoryType, addr), ErrInvalidValue)
 }
 
 // Align is the least alignment of any allocation.

@@ -1,6 +1,7 @@
 package cuda
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
 	"unsafe"
@@ -20,14 +21,17 @@ var (
 type Kernel struct {
 	context          Context
 	module, function uintptr
+
+	Registers   int32 // of each thread
+	SharedBytes int32 // that it declares
 }
 
 // Load has the driver translate PTX, or find it in its cache. Blocks of the
 // kernel may then use all the shared memory that the card has for one.
 func (c Context) Load(ptx, symbol string, sharedBytes int) (Kernel, error) {
 	const (
-		errorLog, errorLogSize, lineInfo = 5, 6, 13
-		staticShared, maxDynamicShared   = 1, 8
+		errorLog, errorLogSize, lineInfo          = 5, 6, 13
+		staticShared, registers, maxDynamicShared = 1, 4, 8
 	)
 	k, text, name := Kernel{context: c}, []byte(ptx+"\x00"), []byte(symbol+"\x00")
 	log := new([4096]byte)
@@ -41,13 +45,13 @@ func (c Context) Load(ptx, symbol string, sharedBytes int) (Kernel, error) {
 	if err != nil {
 		return k, fmt.Errorf("%w\n%s", err, unix.ByteSliceToString(log[:]))
 	}
-	var declared int32
 	err = moduleGetFunction.call(c, uintptr(unsafe.Pointer(&k.function)), k.module, uintptr(unsafe.Pointer(&name[0])))
 	if err == nil {
-		err = funcGetAttribute.call(c, uintptr(unsafe.Pointer(&declared)), staticShared, k.function)
+		err = cmp.Or(funcGetAttribute.call(c, uintptr(unsafe.Pointer(&k.SharedBytes)), staticShared, k.function),
+			funcGetAttribute.call(c, uintptr(unsafe.Pointer(&k.Registers)), registers, k.function))
 	}
 	if err == nil {
-		err = funcSetAttribute.call(c, k.function, maxDynamicShared, uintptr(sharedBytes-int(declared)))
+		err = funcSetAttribute.call(c, k.function, maxDynamicShared, uintptr(sharedBytes-int(k.SharedBytes)))
 	}
 	if err != nil {
 		k.Unload()
