@@ -1487,7 +1487,6 @@ static cl_int core_clCommandFillImageKHR(void* a0, cl_command_queue a1, const cl
     X("cl_khr_extended_bit_ops", 0x400000) \
     X("cl_khr_integer_dot_product", 0x800000) \
     X("cl_ext_float_atomics", 0x400000) \
-    X("cl_khr_subgroups", 0x400000) \
     X("cl_khr_subgroup_extended_types", 0x400000) \
     X("cl_khr_subgroup_non_uniform_vote", 0x400000) \
     X("cl_khr_subgroup_non_uniform_arithmetic", 0x400000) \

@@ -9,7 +9,7 @@ func Extensions() []string {
 		"cl_khr_local_int32_base_atomics", "cl_khr_local_int32_extended_atomics",
 		"cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics",
 		"cl_khr_extended_bit_ops", "cl_khr_integer_dot_product", "cl_ext_float_atomics",
-		"cl_khr_subgroups", "cl_khr_subgroup_extended_types", "cl_khr_subgroup_non_uniform_vote",
+		"cl_khr_subgroup_extended_types", "cl_khr_subgroup_non_uniform_vote",
 		"cl_khr_subgroup_non_uniform_arithmetic", "cl_khr_subgroup_ballot", "cl_khr_subgroup_shuffle",
 		"cl_khr_subgroup_shuffle_relative", "cl_khr_subgroup_clustered_reduce", "cl_khr_subgroup_rotate",
 		"cl_khr_3d_image_writes", "cl_khr_depth_images", "cl_khr_image2d_from_buffer", "cl_khr_srgb_image_writes",
