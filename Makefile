@@ -74,7 +74,7 @@ test-long:
 	@scripts/packages install build test
 	$(GO) test -count=1 -timeout 0 ./internal/difftest -args -seeds 500 -every -reduce
 
-GPU_TESTS = BlockCountsEqual|GPUAgrees|BenchmarkCasesAreRight|CorrectKernelsGiveTheirChecksums|^TestClient$$
+GPU_TESTS = ProbesAgree|BlockCountsEqual|GPUAgrees|BenchmarkCasesAreRight|CorrectKernelsGiveTheirChecksums|^TestClient$$
 GPU_PACKAGES = difftest e2e api/gtpin api/levelzero api/opencl
 
 test-gpu-build: all

@@ -32,7 +32,7 @@ func Main(args []string) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(devicesCommand(), runCommand(), profileCommand(&exit), traceCommand(&exit), checkCommand(&exit), debugCommand(&exit), reportCommand(), compileCommand())
+	root.AddCommand(devicesCommand(), runCommand(&exit), profileCommand(&exit), traceCommand(&exit), checkCommand(&exit), debugCommand(&exit), reportCommand(), compileCommand())
 	root.AddCommand(captureCommand(&exit), replayCommand())
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
 	root.SetArgs(args)

@@ -96,5 +96,5 @@ func (k *Kernel) bind(bindings []images.Binding) (*Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Kernel{Module: k.Module, Name: k.Name, Info: k.Info, Params: k.Params, Limits: k.Limits, program: p, loaded: loaded}, nil
+	return &Kernel{Module: k.Module, Name: k.Name, Info: k.Info, Params: k.Params, Limits: k.Limits, Bindings: bindings, program: p, loaded: loaded}, nil
 }

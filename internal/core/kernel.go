@@ -42,6 +42,9 @@ type Kernel struct {
 	Params []Param
 	Limits device.Limits
 
+	// Bindings is what the code of a LaunchRecord's kernel is bound to, if it takes images or samplers.
+	Bindings []images.Binding
+
 	program      *compiler.Program // the module's, or one that is bound to a launch's images
 	loaded       device.Kernel
 	needsBinding bool

@@ -150,7 +150,9 @@ type Waits struct {
 }
 
 // WriteJSON writes the form that ReadProfile reads.
-func (p *Profile) WriteJSON(w io.Writer) error {
+func (p *Profile) WriteJSON(w io.Writer) error { return writeJSON(w, p) }
+
+func writeJSON[T Profile | Probed](w io.Writer, p *T) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)

@@ -20,7 +20,7 @@ const (
 // the reports of several ranks do not mix.
 func (p *Profile) WriteText(w io.Writer) error {
 	out := &page{styled: wantsStyle(w)}
-	p.heading(out)
+	heading(out, p.Devices, p.Command, p.Processes)
 	if len(p.Kernels) > 0 {
 		out.section("Kernels")
 		out.table(p.kernelRows())
@@ -46,16 +46,16 @@ func (p *Profile) WriteText(w io.Writer) error {
 	return err
 }
 
-func (p *Profile) heading(out *page) {
+func heading(out *page, devices, command []string, processes []Process) {
 	out.write(accent, "Device:  ")
-	out.line(strong, cmp.Or(strings.Join(p.Devices, "; "), "none was used"))
+	out.line(strong, cmp.Or(strings.Join(devices, "; "), "none was used"))
 	out.write(accent, "Program: ")
-	out.write(normal, shorten(strings.Join(p.Command, " "), 200))
+	out.write(normal, shorten(strings.Join(command, " "), 200))
 	switch {
-	case len(p.Processes) > 1:
-		out.write(faint, fmt.Sprintf("  (%d processes)", len(p.Processes)))
-	case len(p.Processes) == 1 && p.Processes[0].Rank != nil:
-		out.write(faint, fmt.Sprintf("  (rank %d)", *p.Processes[0].Rank))
+	case len(processes) > 1:
+		out.write(faint, fmt.Sprintf("  (%d processes)", len(processes)))
+	case len(processes) == 1 && processes[0].Rank != nil:
+		out.write(faint, fmt.Sprintf("  (rank %d)", *processes[0].Rank))
 	}
 	out.line(normal, "")
 }

@@ -63,6 +63,12 @@ var (
 		"Where each process leaves its events for `vitro trace`, which sets it.")
 	Trace = define("VITRO_TRACE", "nothing", text,
 		"What those processes record, which `vitro trace` sets too.")
+	ProbeDir = define("VITRO_PROBE_DIR", "none", text,
+		"Where each process leaves its results for `vitro run --probe`, which sets it.")
+	Probe = define("VITRO_PROBE", "none", text,
+		"The file of the probe that those processes inline (`--probe`).")
+	ProbeRecords = define("VITRO_PROBE_RECORDS", "10000", between(1, 1_000_000),
+		"The records that each of them keeps (`--probe-records`).")
 	ProfileDir = define("VITRO_PROFILE_DIR", "none", text,
 		"Where each process keeps its totals for `vitro profile`, which sets it.")
 	Counters = define("VITRO_COUNTERS", "0", oneOf("0", "1"),

@@ -34,6 +34,9 @@ func Attach(rt *core.Runtime) {
 		attachCheck(rt, dir)
 	}
 	Debugger(rt)
+	if dir := folder(settings.ProbeDir); dir != "" {
+		attachProbe(rt, dir)
+	}
 	if dir := folder(settings.ProfileDir); dir != "" {
 		depth := profile.Depth{Counters: settings.Counters.Get() == "1", Hardware: settings.Hardware.Get() == "1"}
 		recorder, err := profile.NewRecorder(dir, report.CurrentProcess(settings.Getenv), launchFilter(), depth)

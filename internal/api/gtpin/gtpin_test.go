@@ -105,7 +105,7 @@ func TestBlockCountsEqualTheProfilers(t *testing.T) {
 	if err != nil || len(p.Kernels) != 3 {
 		t.Fatalf("the profile is %+v: %v", p, err)
 	}
-	s.Setenv("VITRO_GTPIN_TOOL", e2e.CompileC(t, e2e.Source(t, "examples/blockcount.c"), include(t), "-shared", "-fPIC", "-ldl"))
+	s.Setenv("VITRO_GTPIN_TOOL", exampleTool(t))
 	got := s.MustRun(vitro, append([]string{"run"}, work...)...).Stderr
 	for _, k := range p.Kernels {
 		want := fmt.Sprintf("blockcount: %s: %d launches, %d work-items, %d instructions\n",
@@ -114,4 +114,17 @@ func TestBlockCountsEqualTheProfilers(t *testing.T) {
 			t.Errorf("%q is missing from:\n%s", want, got)
 		}
 	}
+}
+
+func TestRewrittenKernelsTakeImagesOfAnyFormat(t *testing.T) {
+	s := e2e.New(t)
+	s.Setenv("VITRO_GTPIN_TOOL", exampleTool(t))
+	r := s.MustRun(e2e.CompileC(t, e2e.Source(t, "internal/e2e/testdata/commands/image.c")))
+	if r.Stdout != "14\n2\n" || !strings.HasPrefix(r.Stderr, "blockcount: peek: 2 launches, 8 work-items") {
+		t.Errorf("got %+v", r)
+	}
+}
+
+func exampleTool(t *testing.T) string {
+	return e2e.CompileC(t, e2e.Source(t, "examples/blockcount.c"), include(t), "-shared", "-fPIC", "-ldl")
 }

@@ -4,12 +4,14 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
 	"vitro/internal/compiler"
 	"vitro/internal/compiler/cache"
+	"vitro/internal/compiler/images"
 	"vitro/internal/compiler/ir"
 	"vitro/internal/compiler/opt"
 	"vitro/internal/core"
@@ -42,7 +44,7 @@ type entry struct {
 	offset uint32
 }
 
-// rewriter is made, and the hooks are hung, when the tool first has a kernel.
+// The rewriter is set up, and the hooks are hung, when the tool first has a kernel.
 var (
 	rewriter   core.Rewriter[entry, struct{}]
 	attachOnce sync.Once
@@ -149,12 +151,41 @@ func replace(k *core.Kernel, e entry, d *compiler.Draft) (none struct{}, err err
 	if namesake := m.Func(k.Name); namesake != nil && namesake != f {
 		namesake.Name += ".original" // the entry takes its name, and may call it
 	}
-	if len(f.Params) > len(k.Params) {
+	if err := bindImages(f, k); err != nil {
+		return none, err
+	}
+	if len(f.Params) > len(d.Kernel.Params) {
 		d.Resource()
 	}
 	f.Kernel, f.Internal, f.Weak = d.Kernel.Kernel, false, false
 	d.Kernel = f
 	return none, nil
+}
+
+// bindImages does to an entry what a launch has done to k, since the tool saw no formats. The resource stays last.
+func bindImages(f *ir.Func, k *core.Kernel) error {
+	own := len(k.Params)
+	if k.Bindings == nil || f.IsDeclaration() || len(f.Params) < own {
+		return nil
+	}
+	hidden := slices.Clone(f.Params[own:])
+	f.Kernel, f.Params = k.Info, f.Params[:own]
+	restateSamplers(f)
+	err := images.Bind(f, k.Bindings)
+	f.Params = append(f.Params, hidden...)
+	return err
+}
+
+// restateSamplers puts back the conversions by which images.Bind knows a sampler, and which flattening has folded.
+func restateSamplers(f *ir.Func) {
+	b, sampler := ir.Before(f.Entry().First()), ir.Ptr(ir.SpaceConstant)
+	for v := range f.Values() {
+		for _, arg := range v.Args() {
+			if bits, ok := arg.ConstBits(); ok && arg.Type == sampler {
+				b.Convert(ir.OpIntToPtr, f.Const(ir.I64, bits), sampler)
+			}
+		}
+	}
 }
 
 // functionAt returns the name of the function whose definition starts at a byte of valid text.

@@ -19,7 +19,7 @@ type instrumenter struct {
 func Instrument(f *ir.Func) *Table {
 	opt.MakeReducible(f) // lanes meet by their iterations of loops, so every cycle has to be one
 	in := &instrumenter{lines: map[Line]int{}, terms: map[Term]int{}}
-	start := firstLine(f)
+	start := FirstLine(f)
 	for _, block := range f.ReversePostorder() {
 		first := block.FirstNonPhi()
 		b := ir.Before(first)

@@ -2,9 +2,9 @@ package counters
 
 import "vitro/internal/compiler/ir"
 
-// firstLine returns where a kernel is declared. SPIR-V translators put an entry point that has
+// FirstLine returns where a kernel is declared. SPIR-V translators put an entry point that has
 // no place in the source around the kernel, whose code then tells.
-func firstLine(f *ir.Func) Line {
+func FirstLine(f *ir.Func) Line {
 	s := f.Scope
 	for v := range f.Values() {
 		if s == nil && v.Pos != nil {

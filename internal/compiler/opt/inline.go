@@ -17,6 +17,7 @@ func Inline(f *ir.Func) error {
 	if _, err := inlinedSize(f, map[*ir.Func]int{}); err != nil {
 		return err
 	}
+	raiseAllocas(f)
 	// Taking the last call first means that splitting a block moves no
 	// instruction twice.
 	for calls := appendCalls(nil, f.Blocks); len(calls) > 0; {
@@ -25,6 +26,18 @@ func Inline(f *ir.Func) error {
 	}
 	f.Prune()
 	return nil
+}
+
+// raiseAllocas keeps variables in the entry block, which is about to end at its first call.
+func raiseAllocas(f *ir.Func) {
+	var call *ir.Value
+	for v := range f.Entry().Values() {
+		if call == nil && v.Op == ir.OpCall {
+			call = v
+		} else if call != nil && v.Op == ir.OpAlloca {
+			v.MoveBefore(call)
+		}
+	}
 }
 
 // inlinedSize returns how many instructions inlining f copies. A function that
