@@ -111,6 +111,21 @@ func tailFrom(start *ir.Block, mark *ir.Func) (tail []*ir.Block, ok bool) {
 	return tail, true
 }
 
+// inputsOf returns the values that some blocks use and others define.
+func inputsOf(blocks []*ir.Block) (inputs []*ir.Value) {
+	for _, b := range blocks {
+		for v := range b.Values() {
+			for i, arg := range v.Args() {
+				isUsed := v.Op != ir.OpPhi || slices.Contains(blocks, b.Preds[i])
+				if isUsed && !arg.IsConstant() && !slices.Contains(blocks, arg.Block) && !slices.Contains(inputs, arg) {
+					inputs = append(inputs, arg)
+				}
+			}
+		}
+	}
+	return inputs
+}
+
 // outlineTail has head call a copy of the blocks that follow it, and return. Queries stay with the caller.
 func outlineTail(head *ir.Block, tail []*ir.Block, mark *ir.Func) *ir.Func {
 	rare := &ir.Func{Result: ir.Void, Internal: true, Outlined: true}
@@ -125,14 +140,12 @@ func outlineTail(head *ir.Block, tail []*ir.Block, mark *ir.Func) *ir.Func {
 		args = append(args, x)
 		return callee.Convert(ir.OpTrunc, rare.NewParam("", x.Type), t)
 	}
-	for _, b := range tail {
-		for v := range b.Values() {
-			for i, arg := range v.Args() {
-				isUsed := v.Op != ir.OpPhi || slices.Contains(tail, b.Preds[i])
-				if isUsed && !arg.IsConstant() && !slices.Contains(tail, arg.Block) && cloner.Values[arg] == nil {
-					cloner.Values[arg] = pass(arg)
-				}
-			}
+	for _, x := range inputsOf(tail) {
+		isOwn := !slices.ContainsFunc(x.Uses(), func(use ir.Use) bool { return !slices.Contains(tail, use.User.Block) })
+		if x.Op == ir.OpAlloca && isOwn {
+			cloner.Values[x] = callee.Alloca(x.Imm, int(x.Align))
+		} else {
+			cloner.Values[x] = pass(x)
 		}
 	}
 	cloner.Copy(tail)

@@ -66,7 +66,7 @@ func load(c *compiler.Compiler, path string) (*Probe, error) {
 		return nil, errors.Unwrap(err)
 	}
 	source := compiler.Source{Name: path, Text: string(text), Headers: []compiler.Header{{Name: headerName, Text: header}}}
-	beside := "'" + strings.ReplaceAll(filepath.Dir(path), "'", `'"'"'`) + "'"
+	beside := `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(filepath.Dir(path)) + `"`
 	library, err := c.ToolLibrary(source, "-cl-std=CL3.0 -include "+headerName+" -I "+beside)
 	if failed, ok := errors.AsType[*compiler.BuildError](err); ok {
 		return nil, errors.New("it does not compile:\n" + strings.TrimSpace(failed.Log))
