@@ -10,6 +10,7 @@ import (
 
 	"vitro/internal/debug/expr"
 	"vitro/internal/debug/wire"
+	"vitro/internal/sources"
 )
 
 // Location is where the user wants a breakpoint. With only a line, that is of each program's main source.
@@ -208,6 +209,9 @@ func (s *Session) Find(l Location) (*File, int, error) {
 	if file := cmp.Or(l.File, fileCalled(s.files, l.Name)); file != nil {
 		return file, l.Line, nil
 	}
+	if text := sources.Read(l.Name); text != "" {
+		return &File{Text: text, name: l.Name}, l.Line, nil
+	}
 	start := &Breakpoint{Location: Location{Name: l.Name}}
 	if l.Name == "" {
 		start.Location.Line = 1
@@ -219,7 +223,7 @@ func (s *Session) Find(l Location) (*File, int, error) {
 	case start.Place != nil && start.Place.File != nil:
 		return start.Place.File, cmp.Or(l.Line, start.Place.Line), nil
 	case len(s.modules()) == 0:
-		return nil, 0, errors.New("the program has built no kernels yet")
+		return nil, 0, errors.New(`the program has built no kernels yet; "start" runs it to the first`)
 	}
 	return nil, 0, fmt.Errorf("no source is known for %v", l)
 }

@@ -21,6 +21,7 @@ const (
 	debugTypeEnum           = 9
 	debugTypeComposite      = 10
 	debugTypeMember         = 11
+	debugTypeInheritance    = 12
 	debugTypeTemplate       = 14
 	debugGlobalVariable     = 18
 	debugFunction           = 20
@@ -31,9 +32,11 @@ const (
 	debugInlinedAt          = 25
 	debugLocalVariable      = 26
 	debugDeclare            = 28
+	debugOperation          = 30
 	debugLine               = 103
 	debugNoLine             = 104
 	debugTypeSubrange       = 110
+	debugTypeSubrangeLater  = 201 // as DPC++ 2025 numbers it
 )
 
 // node is a debug instruction, from after its number.
@@ -133,15 +136,29 @@ func (r *reader) debugInstruction(n node) {
 	case debugNoLine:
 		r.setLine("", 0, 0)
 	case debugDeclare:
-		home, variable := r.values[n.operand(1)], r.localVariable(n.operand(0))
-		if home.Value != nil && home.typ.IsPtr() && variable != nil && home.isStorage() {
-			r.Emit(ir.OpDeclare, ir.Void, ir.Attrs{Var: variable}, home.Value)
-		}
+		r.declare(r.localVariable(n.operand(0)), r.values[n.operand(1)].Value, r.node(n.operand(2)))
 	}
 }
 
-// isStorage reports whether x is an address that is known throughout its function.
-func (x value) isStorage() bool { return x.Op == ir.OpAlloca || x.Op == ir.OpParam }
+// declare heeds only an address that is known throughout its function. A variable that lies
+// behind a pointer, as a C++ class passed by value does, is taken to be that pointer.
+func (r *reader) declare(variable *ir.Variable, home *ir.Value, expression node) {
+	const dereference = 0
+	if home != nil && home.Op == ir.OpSpaceCast {
+		home = home.Arg(0)
+	}
+	if variable == nil || home == nil || !home.Type.IsPtr() || home.Op != ir.OpAlloca && home.Op != ir.OpParam {
+		return
+	}
+	if last := r.node(expression.operand(max(len(expression.operands)-1, 0))); last.number == debugOperation && r.field(last, 0) == dereference {
+		pointer := *variable
+		pointer.Type = &ir.SourceType{Kind: ir.SourcePointer, Size: 8, Space: ir.SpaceGeneric, Elem: variable.Type}
+		variable = &pointer
+	}
+	if v := r.Emit(ir.OpDeclare, ir.Void, ir.Attrs{Var: variable}, home); v.Pos == nil && r.scope != nil { // as for "this"
+		v.Pos = &ir.Pos{Line: r.scope.Line, Scope: r.scope, InlinedAt: r.inlinedAt}
+	}
+}
 
 func (r *reader) setLine(file string, line, column uint32) {
 	r.file, r.line, r.column = file, lineNumber(line), lineNumber(column)
@@ -240,7 +257,7 @@ func (r *reader) localVariable(target id) *ir.Variable {
 		}
 		v := r.sourceVariable(n)
 		if v != nil {
-			v.Arg = lineNumber(r.field(n, 7))
+			v.Arg = lineNumber(cmp.Or(r.field(n, 7), n.operand(7))) // DPC++ writes a literal in any set
 		}
 		return v
 	})

@@ -61,7 +61,7 @@ func (r *reader) arraySourceType(t *ir.SourceType, n node) {
 	*t = ir.SourceType{Kind: ir.SourceArray, Elem: inner}
 	for i := len(n.operands) - 1; i > 0; i-- {
 		count := r.quantity(n.operands[i])
-		if subrange := r.node(n.operands[i]); subrange.number == debugTypeSubrange {
+		if subrange := r.node(n.operands[i]); subrange.number == debugTypeSubrange || subrange.number == debugTypeSubrangeLater {
 			count = r.quantity(subrange.operand(2))
 		}
 		if count > 0 && count <= ir.MaxObjectSize/max(sizeOf(inner), 1) {
@@ -86,14 +86,30 @@ func (r *reader) structSourceType(t *ir.SourceType, n node) {
 	if r.field(n, 1) == union {
 		t.Kind = ir.SourceUnion
 	}
-	offsetAt := 5
-	if n.set == setDebug { // where a member names its parent first
-		offsetAt = 6
-	}
 	for i := firstMember; i < len(n.operands); i++ {
-		if m := r.node(n.operands[i]); m.number == debugTypeMember {
-			field := ir.Field{Name: r.texts[m.operand(0)], Offset: r.bytes(m.operand(offsetAt)), Type: r.sourceType(m.operand(1))}
+		if field, ok := r.sourceField(r.node(n.operands[i])); ok {
 			t.Fields = append(t.Fields, field)
 		}
 	}
+}
+
+// sourceField reads what takes room in a struct. A base class is a member with no name. A bit-field
+// gets an opaque type, since it cannot be read as the declared one.
+func (r *reader) sourceField(m node) (field ir.Field, ok bool) {
+	const static = 0x200
+	own := 0
+	if m.set == setDebug { // where the struct itself is among the operands
+		own = 1
+	}
+	switch {
+	case m.number == debugTypeInheritance:
+		return ir.Field{Offset: r.bytes(m.operand(own + 1)), Type: r.sourceType(m.operand(own))}, true
+	case m.number != debugTypeMember || r.field(m, own+7)&static != 0:
+		return field, false
+	}
+	field = ir.Field{Name: r.texts[m.operand(0)], Offset: r.bytes(m.operand(own + 5)), Type: r.sourceType(m.operand(1))}
+	if bits := r.quantity(m.operand(own + 6)); bits > 0 && bits < 8*sizeOf(field.Type) {
+		field.Type = &ir.SourceType{Name: "bit-field"}
+	}
+	return field, true
 }

@@ -130,6 +130,11 @@ func (c *emitter) name(name string) operand {
 	if o := c.object(name); o.Address != nil {
 		return operand{typ: o.Type, address: o.Address}
 	}
+	if this := c.object("this"); isPointer(this.Type) { // a member, or what a lambda has captured
+		if _, ok := findField(under(this.Type).Elem, name, map[*ir.SourceType]bool{}); ok {
+			return c.member(operand{typ: this.Type, address: this.Address}, name)
+		}
+	}
 	l, ok := c.scope.Types.constant(name)
 	if !ok {
 		fail("there is no variable %q here", name)

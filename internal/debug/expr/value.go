@@ -3,6 +3,7 @@ package expr
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -154,21 +155,32 @@ func (f *formatter) value(v Value, depth int) {
 
 func (f *formatter) members(v Value, depth int) {
 	f.WriteByte('{')
+	separator := ""
 	for i := range v.NumMembers() {
-		if i > 0 {
-			f.WriteString(", ")
+		selector, member := v.member(f.memory, i)
+		if selector == "" && isEmptyClass(member.Type, map[*ir.SourceType]bool{}) {
+			continue
 		}
-		if f.Limit <= 0 {
+		f.WriteString(separator)
+		if separator = ", "; f.Limit <= 0 {
 			f.WriteString("...")
 			break
 		}
-		selector, member := v.member(f.memory, i)
 		if len(under(v.Type).Fields) > 0 && selector != "" {
 			f.WriteString(selector[1:] + " = ")
 		}
 		f.value(member, depth+1)
 	}
 	f.WriteByte('}')
+}
+
+// isEmptyClass reports whether t has no members, even through its base classes.
+func isEmptyClass(t *ir.SourceType, seen map[*ir.SourceType]bool) bool {
+	if t = under(t); seen[t] {
+		return true
+	}
+	seen[t] = true
+	return t.Kind == ir.SourceStruct && !slices.ContainsFunc(t.Fields, func(f ir.Field) bool { return f.Name != "" || !isEmptyClass(f.Type, seen) })
 }
 
 func (f *formatter) number(t *ir.SourceType, bits uint64) string {

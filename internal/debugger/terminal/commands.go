@@ -137,7 +137,7 @@ func (c *console) help(name string) error {
 		c.answer("%-25s %s", cmd.usage(), cmd.help)
 	}
 	if name == "" {
-		c.answer("\nA command may be cut short, as in gdb. Expressions are OpenCL C, such as \"get_global_id(0) == 7 && isnan(v.x)\".")
+		c.answer("\nA command may be cut short, as in gdb.\nExpressions are OpenCL C, such as \"get_global_id(0) == 7 && isnan(v.x)\".")
 	}
 	return nil
 }

@@ -230,7 +230,9 @@ func (c *console) up(count string) error {
 
 func (c *console) down(count string) error {
 	n, err := number(count, 1)
-	if err == nil && n > c.frame {
+	if _, gone := c.session.Stop(); gone != nil {
+		return gone
+	} else if err == nil && n > c.frame {
 		err = errors.New("the innermost frame is number 0")
 	}
 	if err != nil {
