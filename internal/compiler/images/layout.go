@@ -35,7 +35,7 @@ var kinds = [...]struct {
 
 // The limits of every device.
 const (
-	Max2D     = 1 << 15 // pixels along an axis, of 1D images too
+	Max2D     = 1 << 14 // pixels along an axis, of 1D images too
 	Max3D     = 1 << 11
 	MaxLayers = 1 << 11
 	MaxBuffer = 1 << 27

@@ -18,7 +18,7 @@ func (a *Access) InRange(b *ir.Builder) (inside *ir.Value, at []*ir.Value) {
 	for axis, size := range a.size[:a.kind.Dims()] {
 		x := e.element(a.coord, axis)
 		if x.Type.IsFloat() {
-			x = e.Convert(ir.OpFPToSI, e.Op(ir.OpFloor, e.near(e.inPixels(x, size), size)), ir.I32)
+			x = e.floor(x, size)
 		}
 		inside, at = e.both(inside, e.Cmp(ir.ULT, x, size)), append(at, x)
 	}

@@ -1,6 +1,7 @@
 package images
 
 import (
+	"cmp"
 	"math"
 
 	"vitro/internal/compiler/ir"
@@ -33,11 +34,11 @@ func (e *emitter) write() {
 		}
 	}
 	e.If(inside, ir.FlagLikely, func() []*ir.Value {
-		var offset *ir.Value
-		for axis := len(at) - 1; axis >= 0; axis-- {
-			offset = e.advance(offset, axis, at[axis])
+		var row *ir.Value
+		for axis := len(at) - 1; axis > 0; axis-- {
+			row = e.advance(row, axis, at[axis])
 		}
-		e.store(e.Index(e.base, offset, 1), e.encode())
+		e.store(e.address(row, at[0]), e.encode())
 		return nil
 	}, nil)
 }
@@ -53,7 +54,7 @@ func (e *emitter) read(t ir.Type) *ir.Value {
 		case e.Sampler&Linear != 0 && t.IsFloat():
 			spans[axis] = e.linear(e.inPixels(x, size), size)
 		default:
-			spans[axis].first = e.nearest(e.inPixels(x, size), size)
+			spans[axis].first = e.nearest(axis, x, size)
 		}
 	}
 	return e.colourOf(e.gather(spans, nil, nil, t.IsFloat()), t)
@@ -61,11 +62,11 @@ func (e *emitter) read(t ir.Type) *ir.Value {
 
 // gather reads and blends the pixels of some spans, from an offset along the later axes.
 func (e *emitter) gather(spans []span, offset, inside *ir.Value, asFloats bool) []*ir.Value {
-	if len(spans) == 0 {
-		return e.decode(e.load(e.Index(e.base, offset, 1), inside), asFloats)
-	}
 	axis := len(spans) - 1
 	at := func(t tap) []*ir.Value {
+		if axis == 0 {
+			return e.decode(e.load(e.address(offset, t.index), e.both(inside, t.inside)), asFloats)
+		}
 		return e.gather(spans[:axis], e.advance(offset, axis, t.index), e.both(inside, t.inside), asFloats)
 	}
 	s := spans[axis]
@@ -85,6 +86,16 @@ func (e *emitter) blend(x, y, weight *ir.Value) *ir.Value {
 	}
 	rest := e.Op(ir.OpFSub, e.Float(ir.F32, 1), weight)
 	return e.Op(ir.OpMulAdd, weight, y, e.Op(ir.OpFMul, rest, x))
+}
+
+// address returns the place of a pixel in a row. With integer coordinates, neighbouring
+// work-items usually share the row, which then has an address of its own. Otherwise
+// there is one offset, because that makes the cheapest gather.
+func (e *emitter) address(row, x *ir.Value) *ir.Value {
+	if row != nil && e.coord.Type.IsInt() {
+		return e.Index(e.Index(e.base, row, 1), x, e.Format.PixelBytes())
+	}
+	return e.Index(e.base, e.advance(row, 0, x), 1)
 }
 
 // advance moves an offset in bytes, or nil for none, along an axis.
@@ -148,12 +159,16 @@ func (e *emitter) inPixels(s, size *ir.Value) *ir.Value {
 	return e.Op(ir.OpFMul, s, length)
 }
 
-func (e *emitter) nearest(u, size *ir.Value) tap {
-	if i := e.wholePart(u); i != nil {
+func (e *emitter) nearest(axis int, x, size *ir.Value) tap {
+	if i := e.wholePart(axis); i != nil {
 		return e.tapAt(i, size)
 	}
-	i := e.Convert(ir.OpFPToSI, e.Op(ir.OpFloor, e.near(u, size)), ir.I32)
-	return e.wrapped(i, size)
+	return e.wrapped(e.floor(x, size), size)
+}
+
+// floor returns the pixel in which a coordinate lies, or the first one outside the image.
+func (e *emitter) floor(x, size *ir.Value) *ir.Value {
+	return e.Convert(ir.OpFPToSI, e.Op(ir.OpFloor, e.near(e.inPixels(x, size), size)), ir.I32)
 }
 
 // wrapped is tapAt for a place that is at most one step outside an image that may repeat.
@@ -176,25 +191,27 @@ func (e *emitter) linear(u, size *ir.Value) span {
 // wholePart finds the floor of a coordinate such as (float)x + 0.5f without leaving
 // the integers, where the vectorizer sees that neighbours read neighbours. It
 // returns nil for any other. An x too large for a float is outside the image either way.
-func (e *emitter) wholePart(u *ir.Value) *ir.Value {
+func (e *emitter) wholePart(axis int) *ir.Value {
 	const far, finest = 1 << 20, 1.0 / 8 // sums of these are exact
-	shift := 0.0
-	if u.Op == ir.OpFAdd || u.Op == ir.OpFSub {
-		bits, ok := u.Arg(1).ConstBits()
-		if shift = ir.F32.FloatValue(bits); !ok || math.Abs(shift) > far/2 || math.Mod(shift, finest) != 0 {
-			return nil
-		}
-		if u.Op == ir.OpFSub {
-			shift = -shift
-		}
-		u = u.Arg(0)
-	}
-	if u.Op != ir.OpSIToFP || u.Arg(0).Type != ir.I32 {
+	source := func(v *ir.Value) *ir.Value { return cmp.Or(knownElement(v, axis), v) }
+	u, shift := source(e.coord), 0.0
+	if e.Sampler&Normalized != 0 || e.Sampler.Addressing() > AddressBorder || axis >= e.coord.Type.Len() {
 		return nil
 	}
-	x, steps := u.Arg(0), int64(math.Floor(shift))
-	if steps == 0 {
-		return x
+	if (u.Op == ir.OpFAdd || u.Op == ir.OpFSub) && u.Arg(1).Op == ir.OpConst {
+		if shift = ir.F32.FloatValue(u.Arg(1).Bits(axis % u.Type.Len())); u.Op == ir.OpFSub {
+			shift = -shift
+		}
+		u = source(u.Arg(0))
 	}
-	return e.exact(ir.OpAdd, e.opInt(ir.OpSMax, e.opInt(ir.OpSMin, x, far), -far), e.Int(ir.I32, steps))
+	if u.Op != ir.OpSIToFP && u.Op != ir.OpUIToFP || u.Arg(0).Type.Bits < wordBits || math.Abs(shift) > far/2 || math.Mod(shift, finest) != 0 {
+		return nil
+	}
+	x := e.element(u.Arg(0), axis%u.Type.Len())
+	if u.Op == ir.OpUIToFP {
+		x = e.opInt(ir.OpUMin, x, far)
+	} else if x.Type != ir.I32 || math.Floor(shift) != 0 {
+		x = e.opInt(ir.OpSMax, e.opInt(ir.OpSMin, x, far), -far)
+	}
+	return e.exact(ir.OpAdd, e.Convert(ir.OpTrunc, x, ir.I32), e.Int(ir.I32, int64(math.Floor(shift))))
 }

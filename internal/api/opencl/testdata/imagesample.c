@@ -115,21 +115,23 @@ CASE(whole_coordinates_meet_the_border)
         "    const sampler_t edge = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;\n"
         "    int2 at = (int2)(get_global_id(0), 0);\n"
         "    write_imagei(out, at, (int4)(read_imagei(in, border, at + (int2)(2, 0)).x, read_imagei(in, edge, at - (int2)(2, 9)).x,\n"
-        "        read_imagei(in, border, (float2)(at.x - 1.5f, 0.5f)).x, read_imagei(in, edge, convert_float2(at) + 3.25f).x));\n"
+        "        read_imagei(in, border, (float2)(at.x - 1.5f, 0.5f)).x, read_imagei(in, edge, convert_float2(at) + (float2)(3.25f, 0)).x));\n"
+        "    write_imagei(out, at + (int2)(0, 2), read_imagei(in, border, (float2)(get_global_id(0) - 3, 1) - (float2)(0.25f, 1)));\n"
         "}", "");
-    cl_int row[WIDTH], got[2][WIDTH][4] = {0};
+    cl_int row[WIDTH], got[3][WIDTH][4] = {0};
     for (int x = 0; x < WIDTH; x++)
         row[x] = x + 1;
-    cl_mem out = new_image(FORMAT(RGBA, SIGNED_INT32), SHAPE(2D, WIDTH, 2), got);
+    cl_mem out = new_image(FORMAT(RGBA, SIGNED_INT32), SHAPE(2D, WIDTH, 3), got);
     set_buffer(kernel, 0, new_image(FORMAT(R, SIGNED_INT32), SHAPE(2D, WIDTH, 1), row));
     set_buffer(kernel, 1, out);
     launch(kernel, 64);
-    OK(clEnqueueReadImage(queue, out, CL_TRUE, SIZES(0, 0, 0), SIZES(WIDTH, 2, 1), 0, 0, got, UNORDERED));
+    OK(clEnqueueReadImage(queue, out, CL_TRUE, SIZES(0, 0, 0), SIZES(WIDTH, 3, 1), 0, 0, got, UNORDERED));
     for (int x = 0; x < WIDTH; x++) {
         EQ(got[0][x][0], x + 2 < WIDTH ? x + 3 : 0);
         EQ(got[0][x][1], x < 2 ? 1 : x - 1);
         EQ(got[0][x][2], x < 2 ? 0 : x - 1);
         EQ(got[0][x][3], x + 3 < WIDTH ? x + 4 : WIDTH);
         EQ(got[1][x][0], 0);
+        EQ(got[2][x][0], x < 4 ? 0 : x - 3);
     }
 }

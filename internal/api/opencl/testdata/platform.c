@@ -43,7 +43,7 @@ CASE(device_queries)
     EQ(INFO(cl_platform_id, clGetDeviceInfo, device, CL_DEVICE_PLATFORM), platform);
     EQ(INFO(cl_device_type, clGetDeviceInfo, device, CL_DEVICE_TYPE), CL_DEVICE_TYPE_CPU);
     EQ(INFO(cl_bool, clGetDeviceInfo, device, CL_DEVICE_IMAGE_SUPPORT), CL_TRUE);
-    EQ(INFO(size_t, clGetDeviceInfo, device, CL_DEVICE_IMAGE2D_MAX_WIDTH), 32768);
+    EQ(INFO(size_t, clGetDeviceInfo, device, CL_DEVICE_IMAGE2D_MAX_WIDTH), 16384);
     SAME(TEXT(clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS), TEXT(clGetPlatformInfo, platform, CL_PLATFORM_EXTENSIONS));
     cl_name_version mine[64], platforms[64];
     size_t size;
