@@ -40,10 +40,10 @@ func WantDetails() bool {
 // reasons holds an error for each thread whose present call is failing.
 var reasons sync.Map
 
-// Explain gives the reason why the calling thread's present call fails.
+// Explain gives the reason why the calling thread's present call fails. The first is the nearest to the cause, and stays.
 func Explain(reason error) {
 	if WantDetails() {
-		reasons.Store(Thread(), reason)
+		reasons.LoadOrStore(Thread(), reason)
 	}
 }
 

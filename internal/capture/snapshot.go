@@ -24,6 +24,11 @@ func (s *snapshot) takeBefore() error {
 	s.Device, s.SubgroupSize, s.Kernel = l.Queue.Device.Info().Name, l.Kernel.Limits.SubgroupSize, l.Kernel.Name
 	s.Dimensions, s.Offset, s.Global = l.Range.Dims, l.Range.Offset, l.Range.Global
 	s.Local, s.LocalIsChosen = l.LocalSize, !l.Range.HasLocal()
+	for d, size := range s.Local {
+		if s.Global[d]%max(size, 1) != 0 && !l.Kernel.Info.UnevenGroups { // a device does so for a kernel that cannot tell
+			s.Local = l.GroupSize()
+		}
+	}
 
 	w := walk{snapshot: s}
 	w.survey()

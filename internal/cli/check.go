@@ -77,7 +77,6 @@ func (f *checkFlags) run(args []string, exit *spawn.Exit) error {
 	if exit.Status == 0 && len(findings.Merge(reports...).Findings) > 0 {
 		exit.Status = syscall.WaitStatus(f.errorCode << 8)
 	}
-	// The text goes last, so that the files are saved even if standard error is a closed pipe.
 	return errors.Join(err, run.logs.finish(reports))
 }
 

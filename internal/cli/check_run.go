@@ -2,8 +2,10 @@ package cli
 
 import (
 	"os"
+	"os/signal"
 	"path/filepath"
 	"slices"
+	"syscall"
 
 	checked "vitro/internal/check/record"
 	"vitro/internal/check/symbols"
@@ -31,6 +33,8 @@ type checkRun struct {
 
 // check runs the program, sets exit if it started, and returns a report for each of its processes.
 func (r *checkRun) check(program *spawn.Program, exit *spawn.Exit) (reports []*findings.Report, err error) {
+	// A reader of the text that goes away must end neither the program nor the saving of files.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	r.dir, _ = os.Getwd()
 	r.names, r.collector.NameSource = map[sources.Fingerprint]string{}, r.nameSource
 	if reports, err = recordWatched(program, exit, settings.CheckDir.Row, r.showNew, r.collector.All); len(reports) == 0 {

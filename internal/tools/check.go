@@ -1,7 +1,6 @@
 package tools
 
 import (
-	"vitro/internal/calls"
 	"vitro/internal/check"
 	"vitro/internal/check/host"
 	"vitro/internal/check/record"
@@ -21,6 +20,6 @@ func attachCheck(rt *core.Runtime, dir string) {
 		warn("this process is not checked", err)
 		return
 	}
-	calls.Observe(host.Observer(recorder))
+	host.Attach(rt, recorder)
 	check.Attach(rt, recorder, settings.Debugger.Get() != "")
 }

@@ -9,6 +9,7 @@ import (
 
 	"vitro/internal/calls"
 	"vitro/internal/check/record"
+	"vitro/internal/core"
 	"vitro/internal/report/findings"
 )
 
@@ -28,10 +29,16 @@ type watcher struct {
 	objects map[uintptr]object
 }
 
-// Observer returns the observer of calls that gives the recorder its notes and backtraces.
-func Observer(r *record.Recorder) calls.Observer {
+// Attach gives the recorder its notes and backtraces, for as long as the process lives.
+func Attach(rt *core.Runtime, r *record.Recorder) {
 	w := &watcher{recorder: r, objects: map[uintptr]object{}}
-	return calls.Observer{Called: w.called, Details: true}
+	calls.Observe(calls.Observer{Called: w.called, Details: true})
+	// An API tells only that a build has failed, and keeps the reason in a log.
+	rt.Observe(&core.Hooks{Built: func(b *core.Build) {
+		if b.Err != nil {
+			calls.Explain(b.Err)
+		}
+	}})
 }
 
 func (w *watcher) called(c *calls.Call) {

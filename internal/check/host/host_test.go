@@ -78,8 +78,16 @@ func TestNotesAreSeenBeforeTheEndAndSurviveACrash(t *testing.T) {
 	if err := cmd.Wait(); err == nil || !strings.Contains(err.Error(), "aborted") || strings.Contains(string(rest), "note:") {
 		t.Errorf("got %v, after\n%s", err, rest)
 	}
-	if notes := notesIn(t, s, "f.json"); len(notes) != 3 {
-		t.Errorf("want the three failures and no leak, got %+v", notes)
+	if notes := notesIn(t, s, "f.json"); len(notes) != 4 {
+		t.Errorf("want the four failures and no leak, got %+v", notes)
+	}
+}
+
+func TestFilesAreSavedWhenNobodyReadsTheText(t *testing.T) {
+	s, vitro, client := prepare(t)
+	s.MustRun("sh", "-c", "$0 check --json f.json $1 few 2>&1 | true", vitro, client)
+	if len(notesIn(t, s, "f.json")) == 0 {
+		t.Error("the notes are lost")
 	}
 }
 
@@ -92,7 +100,7 @@ func TestProcessesChecksAndSuppressions(t *testing.T) {
 		t.Errorf("standard error is %q, and the log\n%s", r.Stderr, log)
 	}
 	s.MustRun(vitro, "report", "0.json", "1.json", "--json", "sum.json")
-	if notes := notesIn(t, s, "sum.json"); len(notes) != 2 || notes[0].Count != 6 || notes[1].Count != 2 {
+	if notes := notesIn(t, s, "sum.json"); len(notes) != 3 || notes[0].Count != 6 || notes[1].Count != 2 {
 		t.Errorf("the sum has %+v", notes)
 	}
 }

@@ -41,7 +41,7 @@ func (f *Finding) location() Place {
 }
 
 // diagnostic writes one finding. Its first line has a compiler's form, which editors can follow.
-func (p *Printer) diagnostic(f *Finding, nameProcess bool) {
+func (p *Printer) diagnostic(f *Finding) {
 	severity, ink := "error", errorInk
 	if f.Note {
 		severity, ink = "note", noteInk
@@ -64,7 +64,7 @@ func (p *Printer) diagnostic(f *Finding, nameProcess bool) {
 	if f.Launch != nil && f.Kind != Unchecked {
 		p.launch(f)
 	}
-	p.host(f, nameProcess)
+	p.host(f)
 }
 
 func (f *Finding) otherSide() string {
@@ -187,8 +187,8 @@ func (p *Printer) launch(f *Finding) {
 	}
 }
 
-func (p *Printer) host(f *Finding, nameProcess bool) {
-	toldAlready := f.Call != "" && len(f.Host) == 1 && f.Host[0].Line > 0 && !nameProcess
+func (p *Printer) host(f *Finding) {
+	toldAlready := f.Call != "" && len(f.Host) == 1 && f.Host[0].Line > 0 && f.Process.Rank == nil
 	if len(f.Host) == 0 || f.Kind == Unchecked || toldAlready {
 		return
 	}
@@ -196,7 +196,7 @@ func (p *Printer) host(f *Finding, nameProcess bool) {
 	if f.Call != "" {
 		title, most = "called", maxNoteFrames
 	}
-	if nameProcess {
+	if f.Process.Rank != nil {
 		title += " in " + f.Process.Name()
 	}
 	p.line(plain, indent+title+" from")

@@ -104,7 +104,7 @@ func (p *Printer) showNew(r *Report, list []Finding) {
 				p.line(plain, "")
 			}
 			p.afterNote = f.Note
-			p.diagnostic(&f, len(r.Processes) > 1 || f.Process.Rank != nil)
+			p.diagnostic(&f)
 		}
 	}
 }

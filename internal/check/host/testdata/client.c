@@ -30,6 +30,9 @@ static void opencl(int rounds) {
     clRetainEvent(event);
     clReleaseEvent(event);
     clFinish((cl_command_queue)event); // 1x api-error: CL_INVALID_COMMAND_QUEUE: the handle is not a queue
+    cl_program broken = clCreateProgramWithSource(context, 1, &(const char *){"kernel void k() { x; }"}, NULL, NULL);
+    clBuildProgram(broken, 0, NULL, "-w", NULL, NULL); // 1x api-error: 1:19: error: use of undeclared identifier 'x'
+    clReleaseProgram(broken);
     void *shared[] = {clSVMAlloc(context, 0, 8, 0), clSVMAlloc(context, 0, 8, 0), clSVMAlloc(context, 0, 8, 0)};
     clEnqueueSVMFree(queue, 2, shared, NULL, NULL, 0, NULL, NULL);
     clSVMFree(context, shared[2]);
