@@ -75,7 +75,7 @@ test-long:
 	$(GO) test -count=1 -timeout 0 ./internal/difftest -args -seeds 500 -every -reduce
 
 GPU_TESTS = ProbesAgree|BlockCountsEqual|GPUAgrees|BenchmarkCasesAreRight|CorrectKernelsGiveTheirChecksums|^TestClient$$
-GPU_PACKAGES = difftest e2e api/gtpin api/levelzero api/opencl
+GPU_PACKAGES = probe difftest e2e api/gtpin api/levelzero api/opencl
 
 test-gpu-build: all
 	@rm -rf build/test-gpu && mkdir -p build/test-gpu/modules

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"syscall"
@@ -39,10 +40,7 @@ func newDesk(t *testing.T) desk {
 // vitro runs a command line, split at blanks, on the tests' device.
 func (d desk) vitro(line string, more ...string) e2e.Result {
 	d.t.Helper()
-	words := strings.Fields(line)
-	if e2e.OnGPU() {
-		words = slices.Insert(words, 1, "--device=gpu")
-	}
+	words := slices.Insert(strings.Fields(line), 1, "--device", e2e.Device())
 	return d.Run(e2e.Built(d.t, "vitro"), append(words, more...)...)
 }
 
@@ -138,6 +136,9 @@ func TestProbesAgreeOnTheFirstNaN(t *testing.T) {
 }
 
 func TestProbesAgreeOnSPIRVInAReplayedList(t *testing.T) {
+	if _, err := exec.LookPath("llvm-spirv-15"); err != nil && e2e.OnGPU() {
+		t.Skip("this GPU's host cannot make SPIR-V")
+	}
 	d := newDesk(t)
 	d.WriteFile("m.cl", "kernel void diverge(global int *a) {\n\ta[get_global_id(0)] = 16;\n}\n")
 	d.MustRun("clang-15", "-c", "-target", "spir64", "-O0", "-gline-tables-only", "-emit-llvm", "m.cl")

@@ -94,11 +94,7 @@ odd:  if (--i > 0) goto even;
 func TestBlockCountsEqualTheProfilers(t *testing.T) {
 	s, vitro := e2e.New(t), e2e.Built(t, "vitro")
 	s.WriteFile("k.cl", countedSource)
-	device := "--device=cpu"
-	if e2e.OnGPU() {
-		device = "--device=gpu"
-	}
-	work := append([]string{device, e2e.CompileC(t, e2e.Source(t, "internal/e2e/testdata/commands/client.c"))},
+	work := append([]string{"--device", e2e.Device(), e2e.CompileC(t, e2e.Source(t, "internal/e2e/testdata/commands/client.c"))},
 		strings.Fields("build k.cl -w launch diverge 1000 0 3 launch reduce 512 64 2 launch tangle 77 7 1")...)
 	s.MustRun(vitro, append([]string{"profile", "--counters", "--json", "p.json"}, work...)...)
 	p, err := report.ReadProfile(filepath.Join(s.Dir, "p.json"))

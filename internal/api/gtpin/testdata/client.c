@@ -200,7 +200,8 @@ static void entries(void)
 {
     start();
     answer = APPEND;
-    extra = "func @\"and mark\"(%a: ptr.global, %r: ptr.global) {\n  call @add(%a, %r)\n  store %r, i32 42\n  return\n}\n"
+    extra = "func @\"and mark\"(%a: ptr.global, %r: ptr.global) {\n  call @add(%a, %r)\n"
+            "  %v = alloca size=4 align=4\n  store %v, i32 42 volatile\n  %n: i32 = load %v volatile\n  store %r, %n\n  return\n}\n"
             "kernel @nothing(%a: ptr.global) {\n  return\n}\n";
     cl_kernel add = kernel_named("add");
     uint8_t *memory;
