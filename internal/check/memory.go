@@ -163,7 +163,7 @@ func (a *allocation) readyLogs(need *instrument.Shadows, era uint64) (tracked in
 	}
 	budget := max(instrument.MaxRatio*a.size, leastStampBytes)
 	tracked = min(a.size, budget/ratio)
-	size := (tracked + need.Cell - 1) / need.Cell * instrument.StampBytes
+	size := tracked * need.Scale()
 	var total int64
 	for log, b := range a.logs {
 		if total += b.size(); need.Logs[log] {

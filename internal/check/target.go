@@ -129,7 +129,7 @@ func (l *launch) describe(t target, need *instrument.Shadows) instrument.Record 
 		r.Tracked = uint64(min(tracked, t.size))
 		for log, wanted := range need.Logs {
 			if wanted {
-				r.Stamps[log] = l.hold(a.logs[log]) + uint64(offset/need.Cell*instrument.StampBytes)
+				r.Stamps[log] = l.hold(a.logs[log]) + uint64(offset*need.Scale())
 			}
 		}
 	}

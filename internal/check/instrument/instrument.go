@@ -84,11 +84,15 @@ type Shadows struct {
 func (s *Shadows) Ratio() (ratio int64) {
 	for _, wanted := range s.Logs {
 		if wanted {
-			ratio += StampBytes / s.Cell
+			ratio += s.Scale()
 		}
 	}
 	return ratio
 }
+
+// Scale returns the factor from an offset in memory to that of its stamp. It is whole, so
+// that addresses with a stride keep one, and the stamps of large cells therefore lie apart.
+func (s *Shadows) Scale() int64 { return max(StampBytes/s.Cell, 1) }
 
 // rewriter is one kernel on its way.
 type rewriter struct {

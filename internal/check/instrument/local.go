@@ -16,13 +16,15 @@ type arena struct {
 type fill struct {
 	memory *ir.Global
 	value  byte
+
+	skipped bool // it is large, and never read before it is written
 }
 
 const arenaAlign = 64
 
 func (r *rewriter) newLocal(value byte) *ir.Global {
 	g := &ir.Global{Name: fmt.Sprint("vitro.check.", len(r.fills)), Space: ir.SpaceLocal, Align: arenaAlign, Internal: true}
-	r.fills = append(r.fills, fill{g, value})
+	r.fills = append(r.fills, fill{memory: g, value: value})
 	return g
 }
 
@@ -49,6 +51,7 @@ func (r *rewriter) capacity(t *root) int64 {
 func (r *rewriter) localWritten(t *root) *ir.Value {
 	g := r.newLocal(^r.originOf(t.Object))
 	g.Size = roundUp(max(r.capacity(t), 1))
+	r.fills[len(r.fills)-1].skipped = isCollective(t)
 	return r.prologue.Convert(ir.OpSpaceCast, r.f.Address(g), generic)
 }
 
@@ -56,6 +59,9 @@ func (r *rewriter) localWritten(t *root) *ir.Value {
 func (r *rewriter) clearArena() {
 	b := r.setup
 	for _, f := range r.fills {
+		if f.skipped {
+			continue
+		}
 		words := r.i32(int(f.memory.Size / 8))
 		b.While([]*ir.Value{r.i32(0)},
 			func(first []*ir.Value) *ir.Value { return b.Cmp(ir.SLT, first[0], words) },

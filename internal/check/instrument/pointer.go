@@ -136,7 +136,7 @@ func (r *rewriter) makeRootField(t *root, f field) *ir.Value {
 	case f == fieldTracked && t.Space == ir.SpaceLocal && t.Ratio() > 0:
 		return r.i64(math.MaxInt64)
 	case f >= fieldStamps && t.Space == ir.SpaceLocal && t.Logs[f-fieldStamps]:
-		return b.Convert(ir.OpSpaceCast, r.zeroed(r.capacity(t)*StampBytes/t.Cell+StampBytes), generic)
+		return b.Convert(ir.OpSpaceCast, r.zeroed(r.capacity(t)*t.Scale()), generic)
 	}
 	return r.f.Const(f.typ(), 0)
 }

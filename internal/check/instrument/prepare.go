@@ -26,6 +26,9 @@ func (r *rewriter) flatten() error {
 				funcs, seen[v.Callee] = append(funcs, v.Callee), true
 			}
 		}
+		if r.Alignment && r.fromC {
+			restoreAlignments(funcs[i])
+		}
 		narrowVectorAccesses(funcs[i])
 		if r.Unset {
 			r.markVariables(funcs[i])
@@ -35,7 +38,9 @@ func (r *rewriter) flatten() error {
 		return err
 	}
 	r.expandImages()
-	if !r.KeepVariables {
+	if r.KeepVariables {
+		forwardPointers(r.f)
+	} else {
 		opt.Expose(r.f)
 	}
 	return nil
@@ -94,125 +99,50 @@ func isSetAtOnce(alloca, start *ir.Value) bool {
 	return false
 }
 
-// narrowVectorAccesses makes accesses to parts of vectors touch only those parts. Clang reads and
-// writes the whole vector, which would invent races and carry unset components to global memory.
-func narrowVectorAccesses(f *ir.Func) {
-	var vectors []*ir.Value
+// restoreAlignments gives an access through a cast of an array of scalars the alignment of the type
+// that it was cast to. Clang gives it the array's, which would excuse it.
+func restoreAlignments(f *ir.Func) {
 	for v := range f.Values() {
-		if (v.Op == ir.OpLoad || v.Op == ir.OpStore) && accessType(v).IsVector() && v.Arg(0).Type.Space != ir.SpacePrivate {
-			vectors = append(vectors, v)
+		if v.Op != ir.OpLoad && v.Op != ir.OpStore {
+			continue
 		}
-	}
-	for _, v := range vectors {
-		if v.Op == ir.OpStore {
-			narrowStore(v)
+		ptr, size := v.Arg(0), int64(accessType(v).Size())
+		isVload := ptr.Op == ir.OpIndex && ptr.Imm == size
+		if int64(v.Align) >= size || size&(size-1) != 0 || isVload {
+			continue
 		}
-	}
-	for _, v := range vectors {
-		if v.Op == ir.OpLoad {
-			narrowLoad(v)
+		base, offset, constant := splitAddress(ptr)
+		if variable := variableAt(base); variable == nil || !isArrayOfScalars(variable.Type) {
+			continue
 		}
-	}
-	for v := range f.Values() {
-		// The fourth element of a vector of three is padding. Left undefined, it could be given any value's shadow.
-		if v.Op == ir.OpShuffle && v.Arg(1).Op == ir.OpUndef && !v.Type.IsPtr() {
-			v.SetArg(1, f.Const(v.Arg(1).Type, 0))
+		if v.Align = uint32(size); base.Op == ir.OpGlobal {
+			base.Global.Align = max(base.Global.Align, v.Align)
+			continue
 		}
-	}
-}
-
-// narrowStore leaves out the elements that v would only write back.
-func narrowStore(v *ir.Value) {
-	ptr, x := v.Arg(0), v.Arg(1)
-	type element struct {
-		of          *ir.Value
-		index, lane int
-	}
-	var changed []element
-	var old *ir.Value
-	for lane := range x.Type.Len() {
-		switch of, index := elementOf(x, lane); {
-		case of.Op == ir.OpLoad && of.Arg(0) == ptr && of.Type == x.Type && index == lane && isUndisturbed(of, v):
-			old = of
-		case of.Op != ir.OpUndef:
-			changed = append(changed, element{of, index, lane})
-		}
-	}
-	if old == nil || len(changed) == 0 {
-		return
-	}
-	b, size := ir.Before(v), int64(x.Type.Elem().Size())
-	for _, e := range changed {
-		offset := int64(e.lane) * size
-		b.Store(b.Offset(ptr, offset), b.Extract(e.of, e.index), int(lowestBit(offset, int64(v.Align)))).Flags = v.Flags
-	}
-	v.Remove()
-	removeUnused(x)
-	if len(old.Uses()) == 0 {
-		old.Remove()
-	}
-}
-
-// narrowLoad loads only the element that is used, if that is one.
-func narrowLoad(v *ir.Value) {
-	last := v
-	for len(last.Uses()) == 1 && last.Uses()[0].User.Op == ir.OpShuffle {
-		last = last.Uses()[0].User
-	}
-	if len(last.Uses()) != 1 || last.Uses()[0].User.Op != ir.OpExtract {
-		return
-	}
-	extract := last.Uses()[0].User
-	lane, ok := extract.Arg(1).ConstBits()
-	if !ok || lane >= uint64(last.Type.Len()) {
-		return
-	}
-	if of, index := elementOf(last, int(lane)); of == v {
-		b, offset := ir.Before(v), int64(index*extract.Type.Size())
-		part := b.Load(extract.Type, b.Offset(v.Arg(0), offset), int(lowestBit(offset, int64(v.Align))))
-		part.Flags = v.Flags
-		extract.Replace(part)
-		removeUnused(last)
-		v.Remove()
-	}
-}
-
-// elementOf follows one element of a vector back through inserts and shuffles.
-func elementOf(x *ir.Value, lane int) (of *ir.Value, index int) {
-	for {
-		switch x.Op {
-		case ir.OpInsert:
-			at, ok := x.Arg(2).ConstInt()
-			if !ok {
-				return x, lane
-			}
-			if int(at) == lane {
-				return x.Arg(1), 0
-			}
-			x = x.Arg(0)
-		case ir.OpShuffle:
-			n, pick := x.Arg(0).Type.Len(), int(x.Elems[lane])
-			x, lane = x.Arg(pick/n), pick%n
-		default:
-			return x, lane
+		if base.Align = max(base.Align, v.Align); constant && offset%size != 0 {
+			v.Flags |= ir.FlagVolatile // or it would be promoted
 		}
 	}
 }
 
-// isUndisturbed reports whether a load is followed by a store with no write between them.
-func isUndisturbed(load, store *ir.Value) bool {
-	v := load.Next()
-	for v != nil && !v.WritesMemory() {
-		v = v.Next()
-	}
-	return v == store
-}
-
-func removeUnused(v *ir.Value) {
-	if args := v.Args(); v.Block != nil && v.IsPure() && len(v.Uses()) == 0 {
-		v.Remove()
-		for _, arg := range args {
-			removeUnused(arg)
+// splitAddress returns the pointer that another was made from by indexing, and the distance between them if that is constant.
+func splitAddress(ptr *ir.Value) (base *ir.Value, offset int64, constant bool) {
+	for constant = true; ptr.Op == ir.OpIndex || ptr.Op == ir.OpSpaceCast; ptr = ptr.Arg(0) {
+		if ptr.Op == ir.OpIndex {
+			n, ok := ptr.Arg(1).ConstInt()
+			offset, constant = offset+n*ptr.Imm, constant && ok
 		}
 	}
+	return ptr, offset, constant
+}
+
+// variableAt returns the private or local variable whose address v is, or nil.
+func variableAt(v *ir.Value) *ir.Variable {
+	if v.Op == ir.OpGlobal && v.Global.Space == ir.SpaceLocal {
+		return v.Global.Var
+	}
+	if declare := declarationOf(v); declare != nil && v.Op == ir.OpAlloca {
+		return declare.Var
+	}
+	return nil
 }

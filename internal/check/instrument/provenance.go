@@ -242,15 +242,8 @@ func (r *rewriter) fieldOfArgument(v *ir.Value) rootKey {
 	if v.Op != ir.OpLoad || v.Type.Size() != 8 {
 		return rootKey{}
 	}
-	ptr, offset := v.Arg(0), int64(0)
-	for ptr.Op == ir.OpSpaceCast || ptr.Op == ir.OpIndex && ptr.Arg(1).Op == ir.OpConst {
-		if ptr.Op == ir.OpIndex {
-			n, _ := ptr.Arg(1).ConstInt()
-			offset += n * ptr.Imm
-		}
-		ptr = ptr.Arg(0)
-	}
-	if ptr.Op != ir.OpParam || !ptr.Flags.Has(ir.FlagByValue) || offset < 0 || offset+8 > ptr.Imm {
+	ptr, offset, constant := splitAddress(v.Arg(0))
+	if !constant || ptr.Op != ir.OpParam || !ptr.Flags.Has(ir.FlagByValue) || offset < 0 || offset+8 > ptr.Imm {
 		return rootKey{}
 	}
 	if _, seen := r.intact[ptr]; !seen {
@@ -294,7 +287,7 @@ func (r *rewriter) describe(key rootKey) *root {
 	case ir.OpGlobal:
 		g := v.Global
 		t.Name, t.Size, t.readOnly, variable = g.Name, g.Size, g.ReadOnly, g.Var
-		if t.canUnset = g.Space == ir.SpaceLocal && !isCollective(t); g.Space != ir.SpaceLocal && !g.ReadOnly {
+		if t.canUnset = g.Space == ir.SpaceLocal; g.Space != ir.SpaceLocal && !g.ReadOnly {
 			t.Symbol = g.Name
 			r.needRecord(t)
 		}

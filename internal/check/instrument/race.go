@@ -82,7 +82,7 @@ func (r *rewriter) formPools(accesses []*access) {
 	places := map[int]*root{}
 	for _, t := range r.roots {
 		if t.Space != ir.SpacePrivate && !t.readOnly && !isCollective(t) {
-			t.pool = &pool{Shadows: Shadows{Cell: StampBytes}, shared: isShared(t.Space), kinds: map[int]*[numAccessKinds]bool{}}
+			t.pool = &pool{Shadows: Shadows{Cell: largestAlign}, shared: isShared(t.Space), kinds: map[int]*[numAccessKinds]bool{}}
 			places[t.Place] = t
 		}
 	}
@@ -191,6 +191,9 @@ func (r *rewriter) eachCell(b *ir.Builder, a *access, visit func(cell)) {
 		mine := b.Op(ir.OpOr, choose(b, local, r.now(b, localTime), r.now(b, globalTime)), r.i64(site))
 		eachStep(b, a.bytes(), a.pool.Cell, nil, func(at *ir.Value, _ []*ir.Value) []*ir.Value {
 			visit(cell{r, b, a, add(b, offset, at), local, mine})
+			if !at.IsZero() {
+				b.Block().Unroll = ir.UnrollNever
+			}
 			return nil
 		})
 	})
@@ -200,7 +203,7 @@ func (r *rewriter) eachCell(b *ir.Builder, a *access, visit func(cell)) {
 const MaxRatio = 4
 
 func (c cell) address(log Log) *ir.Value {
-	return c.b.Index(c.field(c.a.pointer(), fieldStamps+field(log)), c.offset, StampBytes/c.a.pool.Cell)
+	return c.b.Index(c.field(c.a.pointer(), fieldStamps+field(log)), c.offset, c.a.pool.Scale())
 }
 
 func (c cell) load(log Log) *ir.Value { return c.b.Load(ir.I64, c.address(log), StampBytes) }
@@ -279,9 +282,15 @@ func (c cell) compare() {
 // stampWrite logs a write that has run, so that whoever sees the stamp sees the value. Of lanes
 // that write one cell, all but the last find a stamp that is not theirs.
 func (r *rewriter) stampWrite(b *ir.Builder, a *access) {
-	r.eachCell(b, a, func(c cell) {
-		c.store(Writes, c.mine)
+	stamp := func(c cell) { c.store(Writes, c.mine) }
+	verify := func(c cell) {
 		last := c.load(Writes)
 		when(b, b.Cmp(ir.NE, last, c.mine), ir.FlagUnlikely, func() { c.conflict(last, truth(b, true)) })
-	})
+	}
+	if size, _ := a.bytes().ConstInt(); a.pool != nil && size == a.pool.Cell {
+		r.eachCell(b, a, func(c cell) { stamp(c); verify(c) })
+		return
+	}
+	r.eachCell(b, a, stamp) // one lane's last cell may be another's first
+	r.eachCell(b, a, verify)
 }

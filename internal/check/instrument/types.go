@@ -24,6 +24,14 @@ func pointee(t *ir.SourceType) *ir.SourceType {
 	return t
 }
 
+func isArrayOfScalars(t *ir.SourceType) bool {
+	if t = unalias(t); t == nil || t.Kind != ir.SourceArray {
+		return false
+	}
+	elem := unalias(t.Elem)
+	return isArrayOfScalars(elem) || elem != nil && elem.Kind >= ir.SourceSigned && elem.Kind <= ir.SourceFloat
+}
+
 // typesOfSize returns t, or else the outermost parts of it, that have some size.
 func typesOfSize(t *ir.SourceType, size int64) (found []*ir.SourceType) {
 	switch t = unalias(t); {

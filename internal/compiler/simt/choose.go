@@ -127,6 +127,8 @@ func (k *kernel) bulk() (n int) {
 			n += 8 // masks are split, tested and joined
 		case ir.OpLoad, ir.OpStore, ir.OpPhi:
 			n += 3
+		case ir.OpCall:
+			n += 1000 // a tool's rare path, whose masks and spills LLVM is very slow over
 		default:
 			n++
 		}
