@@ -174,5 +174,12 @@ func NewSampler(addressing Sampler, normalized, linear bool) Sampler {
 	return addressing | Nearest
 }
 
+// String spells s as its literal in OpenCL C.
+func (s Sampler) String() string {
+	modes := [...]string{"NONE", "CLAMP_TO_EDGE", "CLAMP", "REPEAT", "MIRRORED_REPEAT", "?", "?", "?"}
+	return fmt.Sprintf("CLK_NORMALIZED_COORDS_%s | CLK_ADDRESS_%s | CLK_FILTER_%s",
+		[...]string{"FALSE", "TRUE"}[s&Normalized], modes[s.Addressing()/2], [...]string{"NEAREST", "LINEAR"}[s&Linear/Linear])
+}
+
 // Addressing returns the sampler's addressing mode alone.
 func (s Sampler) Addressing() Sampler { return s & 0xe }

@@ -46,7 +46,6 @@ func newUnit(p *compiler.Program, kernel string, spec Spec) (*unit, error) {
 	if spec.Counted {
 		u.counters = counters.Instrument(u.kernel)
 	}
-	images.Expand(u.kernel)
 	opt.Hoist(u.kernel) // a built-in is one instruction now, and may have branches once expanded
 	var err error
 	if u.printf, err = printf.Lower(u.kernel); err != nil {
@@ -57,6 +56,7 @@ func newUnit(p *compiler.Program, kernel string, spec Spec) (*unit, error) {
 
 // Expand replaces a function's built-ins with arithmetic that suits an instruction set.
 func Expand(f *ir.Func, isa ISA) error {
+	images.Expand(f)
 	return builtins.Expand(f, builtins.Target{FMA: isa.HasFMA(), RsqrtEstimate: rsqrtEstimate})
 }
 
