@@ -3,7 +3,7 @@ package calls
 /*
 #include <execinfo.h>
 
-enum { depth = 32 };
+enum { depth = 48 };
 struct stack { int size; void *returns[depth]; };
 static __thread struct stack latest;
 

@@ -10,7 +10,7 @@ import (
 // isFailure is false for the statuses that answer a fair question.
 func isFailure(c *calls.Call) bool {
 	return c.StatusName != "ZE_RESULT_NOT_READY" && c.StatusName != "CL_DEVICE_NOT_FOUND" &&
-		!strings.HasPrefix(c.StatusName, "ZE_RESULT_WARNING_")
+		!strings.HasPrefix(c.StatusName, "ZE_RESULT_WARNING_") && c.Name != "zeDriverGetExtensionFunctionAddress"
 }
 
 // maxReasonBytes keeps the start of a build log.

@@ -7,11 +7,7 @@ import (
 	"vitro/internal/report/findings"
 )
 
-const (
-	maxCallSites = 1 << 12
-	// callFrames is how much of the host's stack tells one note from another.
-	callFrames = 8
-)
+const maxCallSites = 1 << 12
 
 type callSite struct {
 	kind         findings.Kind
@@ -36,8 +32,7 @@ func (r *Recorder) NoteCall(kind findings.Kind, c *calls.Call, message func() st
 	if known || full {
 		return count
 	}
-	host := locate(&site.stack)
-	f := findings.Finding{Kind: kind, Note: true, Call: site.call, Status: site.status, Count: 1, Host: host[:min(len(host), callFrames)]}
+	f := findings.Finding{Kind: kind, Note: true, Call: site.call, Status: site.status, Count: 1, Host: locate(&site.stack)}
 	count = r.add(&f, func(*label) { f.Message = message() })
 	r.mu.Lock()
 	defer r.mu.Unlock()

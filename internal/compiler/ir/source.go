@@ -35,19 +35,20 @@ func (p *Pos) UsersLine() (file string, line int) {
 		if call.Line == 0 || call.File() == "" {
 			continue
 		}
-		if file, line = call.File(), int(call.Line); !isSystemHeader(file) {
+		if file, line = call.File(), int(call.Line); !IsSystemHeader(file) {
 			return file, line
 		}
 	}
 	if line != 0 {
-		if s := p.Outermost(); s.File != "" && !isSystemHeader(s.File) {
+		if s := p.Outermost(); s.File != "" && !IsSystemHeader(s.File) {
 			return s.File, int(s.Line)
 		}
 	}
 	return file, line
 }
 
-func isSystemHeader(file string) bool {
+// IsSystemHeader reports whether a file belongs to a compiler or a library rather than to the user.
+func IsSystemHeader(file string) bool {
 	for _, part := range []string{"/usr/include/", "/include/sycl/", "/include/CL/", "/include/c++/", "/include/oneapi/", "/lib/clang/"} {
 		if strings.Contains(file, part) {
 			return true

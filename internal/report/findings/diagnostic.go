@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"vitro/internal/compiler/ir"
 	"vitro/internal/report"
 )
 
@@ -32,9 +33,9 @@ func (p Place) String() string {
 	return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column)
 }
 
-// location returns the line to go to: the kernel's or, for a call of an API, the first known of the host's.
+// location returns the line to go to: the kernel's or, for a call of an API, the nearest of the user's on the host.
 func (f *Finding) location() Place {
-	if i := slices.IndexFunc(f.Host, func(h HostFrame) bool { return h.Line > 0 }); f.Call != "" && i >= 0 {
+	if i := slices.IndexFunc(f.Host, HostFrame.isUsers); f.Call != "" && i >= 0 {
 		return Place{File: f.Host[i].File, Line: f.Host[i].Line}
 	}
 	return f.Place
@@ -205,12 +206,16 @@ func (p *Printer) host(f *Finding) {
 	}
 }
 
-// brief returns at most that many lines for a backtrace. A run of frames in one module without line
-// information, such as a runtime's or an interpreter's, is one line: that of its entry point.
+func (f HostFrame) isUsers() bool { return f.Line > 0 && !ir.IsSystemHeader(f.File) }
+
+// brief returns at most that many lines for a backtrace. A run of frames that are not the user's, such
+// as a runtime's or an interpreter's, is one line: that of its entry point. Where nothing is known to
+// be the user's, a run ends with its module.
 func brief(frames []HostFrame, most int) (lines []string) {
+	known := slices.ContainsFunc(frames, HostFrame.isUsers)
 	for i, skipped := 0, 0; i < len(frames) && len(lines) < most; i++ {
 		f := frames[i]
-		if next := i + 1; i > 0 && f.Line == 0 && next < len(frames) && frames[next].Module == f.Module && frames[next].Line == 0 {
+		if next := i + 1; next < len(frames) && !f.isUsers() && !frames[next].isUsers() && (known || i > 0 && frames[next].Module == f.Module) {
 			skipped++
 			continue
 		}

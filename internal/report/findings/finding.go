@@ -110,6 +110,9 @@ type HostFrame struct {
 	Line     int    `json:"line,omitempty"`
 }
 
+// keyFrames is how much of the host's stack tells one note about a call from another.
+const keyFrames = 8
+
 // A Key is equal for the occurrences of one bug.
 type Key struct {
 	kind            Kind
@@ -140,7 +143,7 @@ func (f *Finding) Key() Key {
 		k.text = f.Call + " " + f.Status + " " + f.objectName()
 	}
 	if f.Call != "" {
-		for _, frame := range f.Host {
+		for _, frame := range f.Host[:min(len(f.Host), keyFrames)] {
 			k.text += fmt.Sprint(" ", frame.Module, " ", frame.Offset)
 		}
 	}
