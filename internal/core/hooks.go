@@ -18,6 +18,9 @@ type Hooks struct {
 	// Built follows each compilation, link or build, failed or not.
 	Built func(b *Build)
 
+	// Opened tells of a new context.
+	Opened func(c *Context)
+
 	// Loaded tells of a module before any of its kernels exists.
 	Loaded func(m *Module)
 

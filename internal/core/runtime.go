@@ -60,7 +60,13 @@ type Context struct {
 
 // NewContext returns a context of at least one device or sub-device.
 func (r *Runtime) NewContext(devices ...device.Device) *Context {
-	return &Context{Runtime: r, Devices: slices.Clone(devices)}
+	c := &Context{Runtime: r, Devices: slices.Clone(devices)}
+	for _, h := range r.observers.Load().list() {
+		if h.Opened != nil {
+			h.Opened(c)
+		}
+	}
+	return c
 }
 
 // Partition returns a sub-device of d for each count of compute units.

@@ -171,6 +171,7 @@ func moduleDestroy(m *module) error {
 func (m *module) leaveImage() {
 	if i := m.image; i != nil {
 		if i.users--; i.users == 0 && i.loaded != nil {
+			theDriver.debugger.Retire(i.loaded)
 			i.loaded.Release()
 		}
 	}

@@ -20,6 +20,11 @@ func (p *Pos) Outermost() *Scope {
 	for p.InlinedAt != nil {
 		p = p.InlinedAt
 	}
+	return p.Function()
+}
+
+// Function returns the function whose text holds p.
+func (p *Pos) Function() *Scope {
 	s := p.Scope
 	for s.Parent != nil {
 		s = s.Parent

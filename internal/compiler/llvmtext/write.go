@@ -20,6 +20,7 @@ type Target struct {
 	OneThread  ir.MemScope              // the widest scope that one thread runs; its fences cost no instruction
 	Optimized  bool                     // LLVM's optimiser will run, and must not meet poison
 	LineTables bool                     // as directives alone: any more, and NVIDIA's driver would not optimise
+	Inlining   bool                     // the line tables come with a unit of DWARF that describes the inlined calls
 }
 
 // writer holds the text so far, and what has to follow the functions.

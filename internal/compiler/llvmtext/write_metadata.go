@@ -13,6 +13,8 @@ type metadata struct {
 	shared map[string]string // the name of each node that is not distinct
 	unit   string            // of debug information
 	owner  string            // the subprogram that is being written
+
+	callees map[*ir.Scope]string // the subprograms of functions that were inlined
 }
 
 func (m *metadata) nextNode() string { return "!" + strconv.Itoa(len(m.nodes)) }
@@ -83,25 +85,49 @@ func (w *writer) subprogram(f *ir.Func) string {
 		file, line = w.file(f.Scope.File), f.Scope.Line
 	}
 	if w.unit == "" {
-		w.unit = w.distinctNode("!DICompileUnit(language: DW_LANG_OpenCL, file: " + file + ", isOptimized: true, emissionKind: DebugDirectivesOnly)")
+		kind := "DebugDirectivesOnly"
+		if w.Inlining {
+			kind = "FullDebug"
+		}
+		w.unit = w.distinctNode("!DICompileUnit(language: DW_LANG_OpenCL, file: " + file + ", isOptimized: true, emissionKind: " + kind + ")")
 	}
-	w.owner = w.distinctNode(fmt.Sprintf(
-		"!DISubprogram(name: %s, scope: %s, file: %[2]s, line: %d, type: %s, spFlags: DISPFlagDefinition | DISPFlagOptimized, unit: %s)",
-		quote(f.Name), file, line, w.node("!DISubroutineType(types: !{})"), w.unit))
+	w.owner = w.defineSubprogram(f.Name, file, line)
 	return " !dbg " + w.owner
 }
 
-// location gives inlined code its own file and line, but not the calls that brought it.
+func (w *writer) defineSubprogram(name, file string, line int32) string {
+	return w.distinctNode(fmt.Sprintf(
+		"!DISubprogram(name: %s, scope: %s, file: %[2]s, line: %d, type: %s, spFlags: DISPFlagDefinition | DISPFlagOptimized, unit: %s)",
+		quote(name), file, line, w.node("!DISubroutineType(types: !{})"), w.unit))
+}
+
+// location gives inlined code its own file and line and, with Inlining, the calls that brought it.
 func (w *writer) location(pos *ir.Pos) string {
 	if !w.LineTables {
 		return ""
 	}
-	scope := w.owner
+	return ", !dbg " + w.locationNode(pos)
+}
+
+func (w *writer) locationNode(pos *ir.Pos) string {
 	if pos == nil {
-		pos = &ir.Pos{}
-	} else {
-		scope = w.node("!DILexicalBlockFile(scope: " + scope + ", file: " + w.file(pos.File()) + ", discriminator: 0)")
+		return w.node("!DILocation(line: 0, column: 0, scope: " + w.owner + ")")
 	}
+	function, call := w.owner, ""
+	if w.Inlining && pos.InlinedAt != nil {
+		function, call = w.callee(pos.Function()), ", inlinedAt: "+w.locationNode(pos.InlinedAt)
+	}
+	scope := w.node("!DILexicalBlockFile(scope: " + function + ", file: " + w.file(pos.File()) + ", discriminator: 0)")
 	const maxColumn = 1<<16 - 1
-	return ", !dbg " + w.node(fmt.Sprintf("!DILocation(line: %d, column: %d, scope: %s)", pos.Line, min(pos.Column, maxColumn), scope))
+	return w.node(fmt.Sprintf("!DILocation(line: %d, column: %d, scope: %s%s)", pos.Line, min(pos.Column, maxColumn), scope, call))
+}
+
+func (w *writer) callee(function *ir.Scope) string {
+	if w.callees == nil {
+		w.callees = map[*ir.Scope]string{}
+	}
+	if w.callees[function] == "" {
+		w.callees[function] = w.defineSubprogram(function.Name, w.file(function.File), function.Line)
+	}
+	return w.callees[function]
 }

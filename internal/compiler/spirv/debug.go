@@ -3,6 +3,7 @@ package spirv
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"vitro/internal/compiler/ir"
 )
@@ -32,7 +33,9 @@ const (
 	debugInlinedAt          = 25
 	debugLocalVariable      = 26
 	debugDeclare            = 28
+	debugValue              = 29
 	debugOperation          = 30
+	debugExpression         = 31
 	debugLine               = 103
 	debugNoLine             = 104
 	debugTypeSubrange       = 110
@@ -137,6 +140,34 @@ func (r *reader) debugInstruction(n node) {
 		r.setLine("", 0, 0)
 	case debugDeclare:
 		r.declare(r.localVariable(n.operand(0)), r.values[n.operand(1)].Value, r.node(n.operand(2)))
+	case debugValue:
+		if variable := r.localVariable(n.operand(0)); variable != nil && variable.Type != nil {
+			r.mirror(variable, n)
+		}
+	}
+}
+
+// mirror gives a variable that an optimiser has taken out of memory a copy there, for a debugger
+// to show; any other build drops that again. While only a part of the value is known, or a way to
+// compute it, the variable is declared at the null pointer.
+func (r *reader) mirror(variable *ir.Variable, n node) {
+	x, how := r.debugOperand(n.operand(1)), r.node(n.operand(2))
+	home, size := r.Int(ir.Ptr(ir.SpacePrivate), 0), variable.Type.Size
+	if x != nil && len(n.operands) == 3 && how.number == debugExpression && len(how.operands) == 0 {
+		r.Pos = nil // the copy is no code of any line
+		if x.Type == ir.Bool {
+			x = r.Convert(ir.OpZExt, x, ir.I8)
+		}
+		if have := int64(x.Type.Size()); have == size || x.Type.Len() == 3 && have/3*4 == size {
+			home = r.Alloca(size, 1)
+			r.Store(home, x, 1)
+		}
+		r.Pos = r.pos
+	}
+	// A variable's own line is not where its value changes, but the scope tells which inlined copy it is.
+	declare := r.Emit(ir.OpDeclare, ir.Void, ir.Attrs{Var: variable}, home)
+	if variable.Scope != nil {
+		declare.Pos = &ir.Pos{Line: variable.Line, Scope: variable.Scope, InlinedAt: r.inlinedAt}
 	}
 }
 
@@ -158,6 +189,21 @@ func (r *reader) declare(variable *ir.Variable, home *ir.Value, expression node)
 	if v := r.Emit(ir.OpDeclare, ir.Void, ir.Attrs{Var: variable}, home); v.Pos == nil && r.scope != nil { // as for "this"
 		v.Pos = &ir.Pos{Line: r.scope.Line, Scope: r.scope, InlinedAt: r.inlinedAt}
 	}
+}
+
+// debugOperand returns a scalar or vector that is computed already or is a constant of up to 64 bits, or else nil.
+func (r *reader) debugOperand(target id) *ir.Value {
+	x, ok := r.values[target]
+	if at, defined := r.definitions[target]; !ok && defined {
+		in := r.words.instruction(at)
+		if len(in.operands) <= 4 && slices.Contains([]string{"Constant", "ConstantTrue", "ConstantFalse", "ConstantNull"}, in.name) {
+			x = r.lookup(target)
+		}
+	}
+	if x.Value == nil || x.Op == ir.OpUndef || x.typ.aggregate {
+		return nil
+	}
+	return x.Value
 }
 
 func (r *reader) setLine(file string, line, column uint32) {

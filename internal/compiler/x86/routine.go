@@ -24,7 +24,7 @@ func BuildRoutines(c *compiler.Compiler, funcs []*ir.Func, isa ISA) (object []by
 		}
 	}
 	target := isa.target()
-	target.LineTables = true
+	target.LineTables, target.Inlining = true, true
 	text, err := llvmtext.Write(all, target)
 	if err != nil {
 		return nil, nil, err

@@ -64,20 +64,22 @@ var (
 	ErrNotEnabled = errors.New("it does not use Vitro, or was not started with ZET_ENABLE_PROGRAM_DEBUGGING=1")
 )
 
-// Attach connects to a running process. It may be just starting, so Attach
-// keeps trying for as long as the process lives and the context allows.
+// Attach connects to a running process. It may be just starting, or its last
+// debugger just leaving, so Attach keeps trying for as long as the process lives and the context allows.
 func Attach(ctx context.Context, pid int, hello wire.Hello) (*Process, error) {
 	const pause = 5 * time.Millisecond
 	for {
 		conn, err := dial(pid)
 		if err == nil {
-			return Open(conn, hello)
+			var p *Process
+			if p, err = Open(conn, hello); err == nil {
+				return p, nil
+			}
 		}
-		if errors.Is(err, ErrNotEnabled) && ctx.Err() == nil {
-			time.Sleep(pause)
-			continue
+		if !errors.Is(err, ErrNotEnabled) && !errors.Is(err, wire.ErrBusy) || ctx.Err() != nil {
+			return nil, fmt.Errorf("process %d: %w", pid, err)
 		}
-		return nil, fmt.Errorf("process %d: %w", pid, err)
+		time.Sleep(pause)
 	}
 }
 

@@ -23,7 +23,7 @@ func placeOf(pos *ir.Pos, kernel string) wire.Place {
 	if pos == nil {
 		return wire.Place{Function: filter.KernelName(kernel)}
 	}
-	return wire.Place{Function: stepper.FunctionOf(pos).Name, File: pos.File(), Line: int(pos.Line), Column: int(pos.Column)}
+	return wire.Place{Function: pos.Function().Name, File: pos.File(), Line: int(pos.Line), Column: int(pos.Column)}
 }
 
 func (d *session) setBreakpoints(r *wire.Break) ([]wire.Placement, error) {
@@ -96,7 +96,7 @@ func (m *module) place(asked wire.Breakpoint, others []*breakpoint) (*breakpoint
 func (m *module) sitesOf(asked wire.Breakpoint, kernel *ir.Func) (found []stepper.Site) {
 	sites, file := m.symbols().sites, asked.File
 	start := slices.IndexFunc(sites, func(s stepper.Site) bool {
-		return s.Func == kernel || kernel == nil && stepper.FunctionOf(s.Pos).Name == asked.Function
+		return s.Func == kernel || kernel == nil && s.Pos.Function().Name == asked.Function
 	})
 	switch {
 	case start < 0 && (asked.Function != "" || asked.Line == 0):

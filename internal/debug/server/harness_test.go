@@ -47,7 +47,7 @@ type debugged struct {
 	*client.Process
 	tb      testing.TB
 	server  *server.Server
-	context *core.Context
+	context *core.Context // of the buffers, and not of the module
 	module  *core.Module
 	queue   *core.Queue
 
@@ -84,7 +84,8 @@ func must[T any](value T, err error) T {
 }
 
 func debugProgram(tb testing.TB, c *core.Context, p *compiler.Program) *debugged {
-	d := &debugged{tb: tb, context: c, server: server.New(c.Runtime, filter.New(nil, 0, 0))}
+	d := &debugged{tb: tb, server: server.New(c.Runtime, filter.New(nil, 0, 0))}
+	d.context = c.Runtime.NewContext(c.Devices...)
 	d.Process = must(d.connect(wire.Hello{}))
 	d.module, d.queue = must(c.Load(c.Devices[0], p)), must(c.NewQueue(c.Devices[0], core.QueueOptions{}))
 	tb.Cleanup(func() {

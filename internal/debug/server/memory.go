@@ -5,9 +5,12 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"weak"
 
 	"golang.org/x/sys/unix"
 
+	"vitro/internal/compiler/ir"
+	"vitro/internal/core"
 	"vitro/internal/debug/stepper"
 	"vitro/internal/debug/wire"
 )
@@ -39,7 +42,7 @@ func read(s wire.Span) ([]byte, error) {
 func (s *Server) write(w *wire.Write) error {
 	span := wire.Span{Address: w.Address, Size: uint64(len(w.Data))}
 	switch {
-	case s.owner(span) != nil || slices.ContainsFunc(s.modules, func(m *module) bool { return m.hasData(span) }):
+	case s.owner(span) != nil || s.inBuffer(span) || slices.ContainsFunc(s.modules, func(m *module) bool { return m.hasVariable(span) }):
 		return move(unix.ProcessVMWritev, w.Address, w.Data)
 	case slices.ContainsFunc(s.modules, func(m *module) bool { return m.hasCode(span) }):
 		return patch(w)
@@ -57,21 +60,38 @@ func (s *Server) owner(span wire.Span) *launch {
 	return nil
 }
 
-func (m *module) hasData(span wire.Span) bool {
-	holds := func(addr uintptr, size int64) bool {
-		return wire.Span{Address: uint64(addr), Size: uint64(size)}.Holds(span)
-	}
-	for buffer := m.Context.Find(uintptr(span.Address)); buffer != nil; buffer = buffer.Parent {
-		if holds(buffer.Addr, buffer.Size) {
-			return true
+func (s *Server) opened(c *core.Context) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.contexts = slices.DeleteFunc(s.contexts, func(old weak.Pointer[core.Context]) bool { return old.Value() == nil })
+	s.contexts = append(s.contexts, weak.Make(c))
+}
+
+func spanAt(addr uintptr, size int64) wire.Span {
+	return wire.Span{Address: uint64(addr), Size: uint64(size)}
+}
+
+// inBuffer looks in every context, since a kernel on the CPU reaches the memory of all.
+func (s *Server) inBuffer(span wire.Span) bool {
+	for _, each := range s.contexts {
+		c := each.Value()
+		if c == nil {
+			continue
 		}
-	}
-	for _, g := range m.Program.Module.Globals {
-		if addr, size, ok := m.Variable(g.Name); ok && holds(addr, size) {
-			return true
+		for buffer := c.Find(uintptr(span.Address)); buffer != nil; buffer = buffer.Parent {
+			if spanAt(buffer.Addr, buffer.Size).Holds(span) {
+				return true
+			}
 		}
 	}
 	return false
+}
+
+func (m *module) hasVariable(span wire.Span) bool {
+	return slices.ContainsFunc(m.Program.Module.Globals, func(g *ir.Global) bool {
+		addr, size, ok := m.Variable(g.Name)
+		return ok && spanAt(addr, size).Holds(span)
+	})
 }
 
 func (m *module) hasCode(span wire.Span) bool {

@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"weak"
 
 	"golang.org/x/sys/unix"
 
@@ -36,6 +37,7 @@ type Server struct {
 
 	listening bool
 	sessions  []*session
+	contexts  []weak.Pointer[core.Context] // which have no end but to be forgotten
 	modules   []*module
 	launches  []*launch
 	parts     map[device.Device]int // as in wire.Hello; 0 for a whole device
@@ -45,11 +47,11 @@ type Server struct {
 	lastLaunch wire.LaunchID
 }
 
-// New hangs a server on a runtime that has no module yet. Launches that the filter leaves out run as usual.
+// New hangs a server on a runtime that has no context yet. Launches that the filter leaves out run as usual.
 func New(rt *core.Runtime, launches *filter.Filter) *Server {
 	s := &Server{filter: launches, parts: map[device.Device]int{}, queues: map[int]int{}}
 	s.changed.L = &s.mu
-	rt.Observe(&core.Hooks{Loaded: s.loaded, Select: s.choose})
+	rt.Observe(&core.Hooks{Opened: s.opened, Loaded: s.loaded, Select: s.choose})
 	return s
 }
 
@@ -151,7 +153,7 @@ func (s *Server) loaded(loaded *core.Module) {
 		return
 	}
 	m := newModule(loaded)
-	loaded.OnUnload(func() { s.unloaded(m) })
+	loaded.OnUnload(func() { s.Retire(loaded) })
 	s.mu.Lock()
 	s.lastModule++
 	m.id, m.part = s.lastModule, s.parts[loaded.Device]
@@ -163,15 +165,22 @@ func (s *Server) loaded(loaded *core.Module) {
 	}
 }
 
-func (s *Server) unloaded(m *module) {
+// Retire tells debuggers that a module is gone. An API calls it if its programs
+// can destroy one while commands that will never run again still keep it loaded.
+func (s *Server) Retire(loaded *core.Module) {
+	if s == nil {
+		return
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	defer s.changed.Broadcast()
+	m := s.moduleOf(loaded)
 	s.modules = without(s.modules, m)
 	for _, d := range s.sessions {
-		if d.modules[m] != nil {
-			delete(d.modules, m)
+		if state := d.modules[m]; state != nil && state.announced {
 			d.tell(wire.Event{Unloaded: &m.id})
 		}
+		delete(d.modules, m)
 	}
 }
 
@@ -195,13 +204,14 @@ func (s *Server) choose(record *core.LaunchRecord) core.Interest {
 	if !s.listening && len(s.sessions) == 0 || !s.filter.Matches(record.Kernel.Name) || !s.filter.Next() {
 		return core.Interest{Ignore: true}
 	}
-	m := s.moduleOf(record.Kernel.Module)
-	if m == nil {
+	if m := s.moduleOf(record.Kernel.Module); m != nil {
+		return core.Interest{Run: func(e *core.Execution) error { return s.run(m, e) }}
+	}
+	if record.Kernel.Module.Assembler() == nil {
 		s.notice(0, fmt.Sprintf("%s runs on the GPU, where it cannot be stopped: use --device cpu, or vitro capture and then debug vitro replay",
 			filter.KernelName(record.Kernel.Name)))
-		return core.Interest{Ignore: true}
 	}
-	return core.Interest{Run: func(e *core.Execution) error { return s.run(m, e) }}
+	return core.Interest{Ignore: true}
 }
 
 // notice tells the debugger of a part something, once.

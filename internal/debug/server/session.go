@@ -191,9 +191,11 @@ func (d *session) announce(m *module) {
 	s := d.server
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	d.modules[m].announced = true
-	d.tell(wire.Event{Loaded: description})
-	s.changed.Broadcast()
+	if state := d.modules[m]; state != nil {
+		state.announced = true
+		d.tell(wire.Event{Loaded: description})
+		s.changed.Broadcast()
+	}
 }
 
 // module returns nil for one that has been unloaded, which a debugger may not have heard of yet.

@@ -12,16 +12,37 @@ func (g *generator) testConditions(point int, branch *ir.Value) {
 		return
 	}
 	b := ir.Before(branch)
-	g.set(b, atHits, b.Int(ir.I64, -1))
-	scope := scopeOf(visible(g.variables, g.Points[point].Pos), g.Types, func(v variable) *ir.Value { return g.addressOf(branch.Block, v) })
-	hits := b.Int(ir.I64, 0)
+	testing := g.set(b, atHits, b.Int(ir.I64, -1))
+	scope := scopeOf(visible(g.variables, g.Points[point].Pos), g.Types, func(v variable) *ir.Value { return g.addressOf(b, v) })
+	hits, some := b.Int(ir.I64, 0), branch.Arg(0)
 	for i, condition := range conditions {
 		if holds, err := condition.Condition(b, scope); err == nil {
 			hits = b.Op(ir.OpOr, hits, b.Select(holds, b.Int(ir.I64, 1<<i), b.Int(ir.I64, 0)))
+			some = b.Op(ir.OpOr, some, holds)
 		}
 	}
+	branch.SetArg(0, some)
+	if g.cannotFault(testing, branch) {
+		testing.Remove()
+		b = ir.Before(branch.Block.Succs[0].Last())
+	}
 	g.set(b, atHits, hits)
-	branch.SetArg(0, b.Op(ir.OpOr, branch.Arg(0), b.Cmp(ir.NE, hits, b.Int(ir.I64, 0))))
+}
+
+// cannotFault reports whether the code between two instructions is straight, and reads nothing but the frame's variables.
+func (g *generator) cannotFault(from, to *ir.Value) bool {
+	for v := from.Next(); v != to; v = v.Next() {
+		if v == nil {
+			return false
+		}
+		if !v.ReadsMemory() {
+			continue
+		}
+		if v.Op != ir.OpLoad || v.Arg(0).Op != ir.OpIndex || v.Arg(0).Arg(0) != g.own || !v.Arg(0).Arg(1).IsConstant() {
+			return false
+		}
+	}
+	return true
 }
 
 // scopeOf asks for every address at once, since a condition may split blocks.
@@ -38,8 +59,7 @@ func scopeOf(variables []variable, types *expr.Types, address func(variable) *ir
 	}}
 }
 
-func (g *generator) addressOf(block *ir.Block, v variable) *ir.Value {
-	b := ir.Before(block.First())
+func (g *generator) addressOf(b *ir.Builder, v variable) *ir.Value {
 	switch v.home {
 	case inFrame:
 		return b.Offset(g.own, v.offset)

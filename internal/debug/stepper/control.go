@@ -14,7 +14,7 @@ import (
 // The code runs the work-items from item up to end that can run, in order, each until it waits or is
 // done. If none waited, and moreGroups allows, it goes on with the next work-group in x. It returns
 // early when a work-item comes to an armed point, to a condition that holds or, once attention
-// is set, to any point.
+// is set, to the kernel's first point or the head of a loop. A variant with watches heeds that at any point.
 type control struct {
 	attention  atomic.Uint64
 	item, end  int64
@@ -28,19 +28,19 @@ type control struct {
 	simt.Launch
 	group, origin, groupSize [3]uint64 // origin is the global id of the group's first work-item
 
-	args, items, frames, local, globals uintptr
-	framesBytes, localBytes             uint64
-	watched                             [wire.MaxWatches]struct{ start, end uint64 }
+	args, items, resumes, frames, local, globals uintptr
+	framesBytes, localBytes                      uint64
+	watched                                      [wire.MaxWatches]struct{ start, end uint64 }
 }
 
 // item is the state of a work-item. It is apart from the frame, which a faulty kernel may overwrite.
+// Where each goes on is in an array of its own, which one fill resets for the next group.
 type item struct {
-	resume int32 // where it goes on
-	point  int32 // the last that it came to
-	id     [3]uint64
+	id    [3]uint64
+	point int32 // the last that it came to
 }
 
-// The values of item.resume, beside those of resumeBefore and resumeAfter.
+// Where a work-item goes on, beside resumeBefore and resumeAfter.
 const (
 	resumeAtStart = 0
 	resumeNever   = -1
@@ -70,6 +70,7 @@ const (
 	atGroupSize   = unsafe.Offsetof(control{}.groupSize)
 	atArgs        = unsafe.Offsetof(control{}.args)
 	atItems       = unsafe.Offsetof(control{}.items)
+	atResumes     = unsafe.Offsetof(control{}.resumes)
 	atFrames      = unsafe.Offsetof(control{}.frames)
 	atLocal       = unsafe.Offsetof(control{}.local)
 	atGlobals     = unsafe.Offsetof(control{}.globals)
@@ -77,7 +78,6 @@ const (
 	atLocalBytes  = unsafe.Offsetof(control{}.localBytes)
 	atWatched     = unsafe.Offsetof(control{}.watched)
 
-	atResume = unsafe.Offsetof(item{}.resume)
-	atPoint  = unsafe.Offsetof(item{}.point)
-	atID     = unsafe.Offsetof(item{}.id)
+	atPoint = unsafe.Offsetof(item{}.point)
+	atID    = unsafe.Offsetof(item{}.id)
 )

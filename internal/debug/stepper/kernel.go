@@ -131,7 +131,7 @@ func (k *Kernel) findPoints() {
 		if kind.Begins() {
 			var c call
 			if v.Pos != nil {
-				c = call{FunctionOf(v.Pos), v.Pos.InlinedAt}
+				c = call{v.Pos.Function(), v.Pos.InlinedAt}
 			}
 			p.First, begun[c] = !begun[c], true
 		}
@@ -158,15 +158,6 @@ func kindOf(v *ir.Value) (kind Kind, ok bool) {
 		return Barrier, true
 	}
 	return Meeting, v.Op == ir.OpBarrier || v.Op.IsLaneOp()
-}
-
-// FunctionOf returns the function whose text holds a position.
-func FunctionOf(pos *ir.Pos) *ir.Scope {
-	s := pos.Scope
-	for s.Parent != nil {
-		s = s.Parent
-	}
-	return s
 }
 
 // PosOf returns where a point is or, failing that, the kernel's declaration.

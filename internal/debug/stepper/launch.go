@@ -23,7 +23,8 @@ type Launch struct {
 
 	control *control
 	armed   []byte
-	items   []item // of the current group; there is room for a full one
+	items   []item  // of the current group; there is room for a full one
+	resumes []int32 // for each of a full one
 	frames  []byte
 	local   []byte
 	globals []byte // their addresses, which the code leaves there
@@ -53,7 +54,7 @@ func (k *Kernel) Start(r device.Range, given *device.Launch, frameBytes int64) (
 func (l *Launch) allocate(count int64, given *device.Launch) error {
 	k, own, local := l.kernel, layout{}, l.kernel.local
 	own.reserve(controlBytes+int64(len(k.Points)), 8)
-	itemsAt, globalsAt := own.reserve(count*itemBytes, 64), own.reserve(8*int64(len(k.globals)), 8)
+	itemsAt, resumesAt, globalsAt := own.reserve(count*itemBytes, 64), own.reserve(count*4, 64), own.reserve(8*int64(len(k.globals)), 8)
 	argsAt, localArgsAt := own.reserve(int64(len(given.Args)), simt.ScratchAlign), local.reserve(given.LocalBytes, simt.ScratchAlign)
 	printedAt := own.reserve(0, 8)
 	if k.printf != nil {
@@ -71,8 +72,9 @@ func (l *Launch) allocate(count int64, given *device.Launch) error {
 	}
 	l.control, l.armed = (*control)(unsafe.Pointer(&memory[0])), memory[controlBytes:][:len(k.Points)]
 	l.items, l.globals = unsafe.Slice((*item)(unsafe.Pointer(&memory[itemsAt])), count), memory[globalsAt:]
-	c := l.control
-	c.args, c.items, c.globals = pages.Addr(memory)+uintptr(argsAt), pages.Addr(memory[itemsAt:]), pages.Addr(l.globals)
+	l.resumes = unsafe.Slice((*int32)(unsafe.Pointer(&memory[resumesAt])), count)
+	c, base := l.control, pages.Addr(memory)
+	c.args, c.items, c.resumes, c.globals = base+uintptr(argsAt), base+uintptr(itemsAt), base+uintptr(resumesAt), base+uintptr(globalsAt)
 	c.frames, c.framesBytes, c.local, c.localBytes = pages.Addr(l.frames), uint64(len(l.frames)), pages.Addr(l.local), uint64(len(l.local))
 	l.passArguments(memory[argsAt:], given.Args, uint64(c.local)+uint64(localArgsAt))
 	if k.printf != nil {
@@ -133,9 +135,7 @@ func (l *Launch) enterGroup() {
 			l.items[i].id = shape.LocalID(i)
 		}
 	}
-	for i := range l.items {
-		l.items[i].resume = resumeAtStart
-	}
+	clear(l.resumes)
 }
 
 // NextGroup leaves a group whose work-items are done, and reports whether there is another.
@@ -173,29 +173,27 @@ func (l *Launch) Run(code device.Routine, first, end int, onward bool) (*Halt, e
 	if err == nil && c.paused == 0 {
 		return nil, nil
 	}
-	halted := &l.items[c.item]
-	halt := &Halt{Item: int(c.item), Point: int(halted.point), Hits: uint64(max(c.hits, 0)), InCondition: c.hits < 0}
+	halt := &Halt{Item: int(c.item), Point: int(l.items[c.item].point), Hits: uint64(max(c.hits, 0)), InCondition: c.hits < 0}
 	if err != nil && !errors.As(err, &halt.Fault) {
 		return nil, err
 	}
 	if halt.Fault != nil {
-		halted.pass()
+		l.pass(halt.Item)
 	}
 	return halt, nil
 }
 
-func (it *item) pass() { it.resume = resumeAfter(it.point) }
+func (l *Launch) pass(item int) { l.resumes[item] = resumeAfter(l.items[item].point) }
 
 // Rewind has a work-item that has paused at the beginning of a line come to that point again.
 func (l *Launch) Rewind(item int) {
-	if it := &l.items[item]; it.resume > 0 && l.kernel.Points[it.point].Kind.Begins() {
-		it.resume = resumeBefore(it.point)
+	if point := l.items[item].point; l.resumes[item] > 0 && l.kernel.Points[point].Kind.Begins() {
+		l.resumes[item] = resumeBefore(point)
 	}
 }
 
 func (l *Launch) waitsAt(item int, kind Kind) bool {
-	it := &l.items[item]
-	return it.resume == resumeLater && l.kernel.Points[it.point].Kind == kind
+	return l.resumes[item] == resumeLater && l.kernel.Points[l.items[item].point].Kind == kind
 }
 
 // Release is for a group in which no work-item can run. It has sub-groups meet or, if none
@@ -212,15 +210,15 @@ func (l *Launch) Release() (released bool) {
 		return true
 	}
 	for i := range l.items {
-		if it := &l.items[i]; it.resume == resumeLater {
-			it.pass()
+		if l.resumes[i] == resumeLater {
+			l.pass(i)
 			released = true
 		}
 	}
 	return released
 }
 
-// Attend sets or clears the wish that the code pause at whichever point comes next.
+// Attend sets or clears the wish that the code pause soon, wherever it is.
 func (l *Launch) Attend(on bool) {
 	var word uint64
 	if on {
@@ -260,7 +258,7 @@ func (l *Launch) Flush(out io.Writer) error {
 
 // State returns how far a work-item has come and, if it has started, its last point.
 func (l *Launch) State(item int) (state wire.State, point int) {
-	switch it := &l.items[item]; it.resume {
+	switch it := &l.items[item]; l.resumes[item] {
 	case resumeAtStart:
 		return wire.NotStarted, 0
 	case resumeNever:
@@ -298,7 +296,7 @@ type Located struct {
 // calls, innermost first. One that has not started has no private variables.
 func (l *Launch) Variables(item int, pos *ir.Pos) (found []Located) {
 	for _, v := range visible(l.kernel.variables, pos) {
-		if v.home < inLocal && l.items[item].resume == resumeAtStart {
+		if v.home < inLocal && l.resumes[item] == resumeAtStart {
 			continue
 		}
 		at := Located{v.Variable, v.space, uint64(v.offset)}

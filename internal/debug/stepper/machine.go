@@ -37,7 +37,7 @@ type generator struct {
 
 	control              *ir.Value // the parameter
 	index, item, own     *ir.Value // the running work-item's number, state and frame
-	local                *ir.Value
+	local, resumesAt     *ir.Value
 	dispatch, done, wait *ir.Block
 	pause, next          *ir.Block
 	resumes              []ir.Case
@@ -79,12 +79,14 @@ func (g *generator) get(b *ir.Builder, t ir.Type, at uintptr) *ir.Value {
 }
 
 // set is volatile, because the memory is read after a fault too.
-func (g *generator) set(b *ir.Builder, at uintptr, x *ir.Value) {
-	b.Store(b.Offset(g.control, int64(at)), x, 8).Flags = ir.FlagVolatile
+func (g *generator) set(b *ir.Builder, at uintptr, x *ir.Value) *ir.Value {
+	store := b.Store(b.Offset(g.control, int64(at)), x, 8)
+	store.Flags = ir.FlagVolatile
+	return store
 }
 
-func (g *generator) setItem(b *ir.Builder, at uintptr, x *ir.Value) {
-	b.Store(b.Offset(g.item, int64(at)), x, 4).Flags = ir.FlagVolatile
+func (g *generator) setResume(b *ir.Builder, resume int32) {
+	b.Store(b.Index(g.resumesAt, g.index, 4), b.Int(ir.I32, int64(resume)), 4)
 }
 
 // emitScheduler emits the loops over groups and work-items, and returns the empty block at which a work-item starts.
@@ -98,7 +100,7 @@ func (g *generator) emitScheduler() (start *ir.Block) {
 		b.Store(b.Offset(g.get(b, ir.Ptr(ir.SpaceGeneric), atGlobals), 8*int64(i)), f.Address(global), 8)
 	}
 	items, frames := g.get(b, ir.Ptr(ir.SpaceGeneric), atItems), g.get(b, ir.Ptr(ir.SpacePrivate), atFrames)
-	g.local = g.get(b, ir.Ptr(ir.SpaceLocal), atLocal)
+	g.local, g.resumesAt = g.get(b, ir.Ptr(ir.SpaceLocal), atLocal), g.get(b, ir.Ptr(ir.SpaceGeneric), atResumes)
 	first := g.get(b, ir.I64, atItem)
 	b.Jump(head)
 
@@ -107,23 +109,23 @@ func (g *generator) emitScheduler() (start *ir.Block) {
 	b.SetBlock(head)
 	g.set(b, atItem, g.index)
 	g.item, g.own = b.Index(items, g.index, itemBytes), b.Emit(ir.OpIndex, frames.Type, ir.Attrs{}, frames, g.index)
-	resume := func() *ir.Value { return b.Load(ir.I32, b.Offset(g.item, int64(atResume)), 4) }
+	resume := func() *ir.Value { return b.Load(ir.I32, b.Index(g.resumesAt, g.index, 4), 4) }
 	b.Branch(b.Cmp(ir.EQ, resume(), b.Int(ir.I32, resumeAtStart)), start, g.dispatch)
 	b.SetBlock(g.dispatch)
 	resume()
 
 	b.SetBlock(g.done)
-	g.setItem(b, atResume, b.Int(ir.I32, resumeNever))
+	g.setResume(b, resumeNever)
 	g.leaveItem(b)
 	b.SetBlock(g.wait)
-	g.setItem(b, atResume, b.Int(ir.I32, resumeLater))
+	g.setResume(b, resumeLater)
 	g.set(b, atWaited, b.Int(ir.I64, 1))
 	g.leaveItem(b)
 	b.SetBlock(g.pause)
 	g.set(b, atPaused, b.Int(ir.I64, 1))
 	b.Return()
 
-	g.emitNext(head, items)
+	g.emitNext(head)
 	return start
 }
 
@@ -133,17 +135,17 @@ func (g *generator) leaveItem(b *ir.Builder) {
 		b.Jump(g.next)
 		return
 	}
-	b.Branch(b.Cmp(ir.NE, g.attention(b), b.Int(ir.I64, 0)), g.pause, g.next).Flags = ir.FlagUnlikely
+	b.Branch(b.Cmp(ir.NE, g.attention(b), b.Int(ir.I8, 0)), g.pause, g.next).Flags = ir.FlagUnlikely
 }
 
 func (g *generator) attention(b *ir.Builder) *ir.Value {
-	v := g.get(b, ir.I64, atAttention)
+	v := g.get(b, ir.I8, atAttention)
 	v.Flags = ir.FlagVolatile
 	return v
 }
 
 // emitNext goes on with the next work-item, or the next group.
-func (g *generator) emitNext(head *ir.Block, items *ir.Value) {
+func (g *generator) emitNext(head *ir.Block) {
 	b, passed, nextGroup, leave := ir.AtEnd(g.next), g.f.NewBlock(), g.f.NewBlock(), g.f.NewBlock()
 	zero, one := b.Int(ir.I64, 0), b.Int(ir.I64, 1)
 	following, end := b.Op(ir.OpAdd, g.index, one), g.get(b, ir.I64, atEnd)
@@ -160,10 +162,7 @@ func (g *generator) emitNext(head *ir.Block, items *ir.Value) {
 	add(atMoreGroups, b.Int(ir.I64, -1))
 	add(atGroup, one)
 	add(atOrigin, g.get(b, ir.I64, atGroupSize))
-	b.While([]*ir.Value{zero}, func(i []*ir.Value) *ir.Value { return b.Cmp(ir.SLT, i[0], end) }, func(i []*ir.Value) []*ir.Value {
-		b.Store(b.Offset(b.Index(items, i[0], itemBytes), int64(atResume)), b.Int(ir.I32, resumeAtStart), 4)
-		return []*ir.Value{b.Op(ir.OpAdd, i[0], one)}
-	})
+	b.Emit(ir.OpFill, ir.Void, ir.Attrs{Align: 4}, g.resumesAt, b.Int(ir.I8, resumeAtStart), b.Op(ir.OpMul, end, b.Int(ir.I64, 4)))
 	g.index.SetIncoming(b.Jump(head).Block, zero)
 }
 
@@ -210,7 +209,7 @@ func (g *generator) lowerPoint(point int32, v *ir.Value) (test *ir.Value) {
 		b.Jump(before)
 		b.SetBlock(before)
 	}
-	g.setItem(b, atPoint, b.Int(ir.I32, int64(point)))
+	b.Store(b.Offset(g.item, int64(atPoint)), b.Int(ir.I32, int64(point)), 4).Flags = ir.FlagVolatile
 	switch kind {
 	case Barrier, Meeting:
 		g.exchangeValues(b, v)
@@ -221,10 +220,11 @@ func (g *generator) lowerPoint(point int32, v *ir.Value) (test *ir.Value) {
 		if len(v.Args()) > 0 {
 			keep(b, b.Offset(g.own, g.result), v.Arg(0))
 		}
-		armed := b.Load(ir.I8, b.Offset(g.control, controlBytes+int64(point)), 1)
-		armed.Flags = ir.FlagVolatile
-		wanted := b.Op(ir.OpOr, g.attention(b), b.Convert(ir.OpZExt, armed, ir.I64))
-		test = b.Branch(b.Cmp(ir.NE, wanted, b.Int(ir.I64, 0)), g.pauseAt(point), after)
+		wanted := b.Load(ir.I8, b.Offset(g.control, controlBytes+int64(point)), 1)
+		if point == 0 || v.Dim != 0 || g.Watches > 0 {
+			wanted = b.Op(ir.OpOr, wanted, g.attention(b))
+		}
+		test = b.Branch(b.Cmp(ir.NE, wanted, b.Int(ir.I8, 0)), g.pauseAt(point), after)
 		test.Flags = ir.FlagUnlikely
 	}
 	v.Remove()
@@ -238,7 +238,7 @@ func (g *generator) resumeAt(resume int32, block *ir.Block) {
 func (g *generator) pauseAt(point int32) *ir.Block {
 	b := ir.AtEnd(g.f.NewBlock())
 	b.Pos = g.Points[point].Pos
-	g.setItem(b, atResume, b.Int(ir.I32, int64(resumeAfter(point))))
+	g.setResume(b, resumeAfter(point))
 	if g.Addresses {
 		g.set(b, atAddress, b.Emit(ir.OpIntrinsic, ir.I64, ir.Attrs{Sym: llvmtext.Assembly("=r", "leaq -7(%rip), $0")}))
 	}

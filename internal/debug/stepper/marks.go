@@ -9,7 +9,8 @@ import (
 	"vitro/internal/compiler/ir"
 )
 
-// markSymbol names the instruction that stands for a point until the state machine is made. Its Imm is the Kind.
+// markSymbol names the instruction that stands for a point until the state machine is made. Its Imm
+// is the Kind, and its Dim is 1 at the head of a cycle.
 const markSymbol = "vitro.point"
 
 // mark is a point that is to go before an instruction.
@@ -18,6 +19,7 @@ type mark struct {
 	pos    *ir.Pos
 	before *ir.Value
 	result *ir.Value // of the call, for Returned
+	cyclic bool
 }
 
 // line is a line of the source, in one call of its function.
@@ -110,15 +112,25 @@ func (m *marker) block(b *ir.Block) {
 		}
 	}
 	m.last[b] = current
-	switch {
-	case cyclic && len(m.marks) == known:
+	if !cyclic {
+		return
+	}
+	if len(m.marks) == known {
 		m.marks = append(m.marks, &mark{kind: Passing, pos: b.Last().Pos, before: b.FirstNonPhi()})
-	case cyclic && m.marks[known].kind == Statement:
-		for _, pred := range b.Preds {
-			entry := m.last[pred]
-			if pred != b && entry != nil && entry.kind == Statement && entry.before.Block == pred && lineOf(entry.pos) == lineOf(m.marks[known].pos) {
-				entry.kind = LoopEntry
-			}
+	}
+	m.headCycle(b, m.marks[known])
+}
+
+// headCycle keeps a breakpoint on a loop's line from being hit twice on the way in.
+func (m *marker) headCycle(b *ir.Block, head *mark) {
+	head.cyclic = true
+	for _, pred := range b.Preds {
+		entry := m.last[pred]
+		if pred == b || entry == nil || entry.before.Block != pred {
+			continue
+		}
+		if entry.kind == Statement && head.kind == Statement && lineOf(entry.pos) == lineOf(head.pos) {
+			entry.kind = LoopEntry
 		}
 	}
 }
@@ -156,6 +168,9 @@ func insertMarks(marks []*mark) {
 		b := ir.Before(m.before)
 		b.Pos = m.pos
 		v := b.Emit(ir.OpIntrinsic, ir.Void, ir.Attrs{Sym: markSymbol, Imm: int64(m.kind)})
+		if m.cyclic {
+			v.Dim = 1
+		}
 		if m.result != nil {
 			v.AddArg(m.result)
 		}

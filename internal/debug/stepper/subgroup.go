@@ -99,7 +99,7 @@ func (l *Launch) Meet(item int) bool {
 		if v := l.kernel.Points[l.items[item].point].at; v.Op.IsLaneOp() {
 			l.exchangeOf(first + lane)[0] = eval.Lane(v, inputs, lane)
 		}
-		l.items[first+lane].pass()
+		l.pass(first + lane)
 	}
 	return least != nil
 }

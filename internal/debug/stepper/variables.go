@@ -112,34 +112,42 @@ func (k *Kernel) noteDeclarations(offsets map[*ir.Value]int64) {
 		variable *ir.Variable
 		call     *ir.Pos
 	}
-	noted := map[copyOf]variable{}
+	var copies []copyOf
+	declarations := map[copyOf][]*ir.Value{}
 	for v := range k.body.Values() {
-		if v.Op != ir.OpDeclare {
-			continue
-		}
-		if v.Pos != nil {
+		if v.Op == ir.OpDeclare && v.Pos != nil {
 			id := copyOf{v.Var, v.Pos.InlinedAt}
-			if _, ok := noted[id]; !ok {
-				noted[id] = k.variableAt(v, offsets)
-				k.variables = append(k.variables, noted[id])
-			}
-			if own := noted[id]; own.home == behindFrame {
-				b := ir.Before(v)
-				b.Store(b.Offset(k.frameParam(), own.offset), v.Arg(0), 8)
+			if declarations[id] = append(declarations[id], v); len(declarations[id]) == 1 {
+				copies = append(copies, id)
 			}
 		}
-		v.Remove()
+	}
+	for _, id := range copies {
+		k.variables = append(k.variables, k.variableOf(declarations[id], offsets))
+	}
+	for v := range k.body.Values() {
+		if v.Op == ir.OpDeclare {
+			v.Remove()
+		}
 	}
 }
 
-func (k *Kernel) variableAt(declare *ir.Value, offsets map[*ir.Value]int64) variable {
-	own, root := variable{Variable: declare.Var, call: declare.Pos.InlinedAt}, declare.Arg(0)
+// variableOf has each declaration leave the address in the frame, unless there is just one, of private memory.
+func (k *Kernel) variableOf(declarations []*ir.Value, offsets map[*ir.Value]int64) variable {
+	first := declarations[0]
+	own, root := variable{Variable: first.Var, call: first.Pos.InlinedAt}, first.Arg(0)
 	for root.Op == ir.OpSpaceCast {
 		root = root.Arg(0)
 	}
-	var direct bool
-	if own.offset, direct = offsets[root]; !direct {
-		own.home, own.space, own.offset = behindFrame, root.Type.Space, k.frame.reserve(8, 8)
+	if offset, ok := offsets[root]; ok && len(declarations) == 1 {
+		own.offset = offset
+		return own
+	}
+	own.home, own.space, own.offset = behindFrame, root.Type.Space, k.frame.reserve(8, 8)
+	note := func(b *ir.Builder, address *ir.Value) { b.Store(b.Offset(k.frameParam(), own.offset), address, 8) }
+	note(ir.Before(k.body.Entry().First()), k.body.Const(ir.I64, 0))
+	for _, v := range declarations {
+		note(ir.Before(v), v.Arg(0))
 	}
 	return own
 }

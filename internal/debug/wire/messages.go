@@ -324,7 +324,7 @@ type Frame struct {
 type Slot struct {
 	Variable int // in Module.Variables
 	Space    ir.Space
-	Address  uint64
+	Address  uint64 // zero while an optimised module holds no value for it
 }
 
 // MaxAccess is the most bytes of one Read, Write or Watch.
