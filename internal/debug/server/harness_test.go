@@ -51,6 +51,7 @@ type debugged struct {
 	module  *core.Module
 	queue   *core.Queue
 
+	hungUp    chan struct{} // gets a value for each session that the server has ended
 	loaded    *wire.Module
 	variables []*ir.Variable
 	stop      *wire.Stop
@@ -84,7 +85,7 @@ func must[T any](value T, err error) T {
 }
 
 func debugProgram(tb testing.TB, c *core.Context, p *compiler.Program) *debugged {
-	d := &debugged{tb: tb, server: server.New(c.Runtime, filter.New(nil, 0, 0))}
+	d := &debugged{tb: tb, hungUp: make(chan struct{}, 8), server: server.New(c.Runtime, filter.New(nil, 0, 0))}
 	d.context = c.Runtime.NewContext(c.Devices...)
 	d.Process = must(d.connect(wire.Hello{}))
 	d.module, d.queue = must(c.Load(c.Devices[0], p)), must(c.NewQueue(c.Devices[0], core.QueueOptions{}))
@@ -100,9 +101,20 @@ func debugProgram(tb testing.TB, c *core.Context, p *compiler.Program) *debugged
 	return d
 }
 
+// watched is a connection that tells when it is closed.
+type watched struct {
+	net.Conn
+	closed chan<- struct{}
+}
+
+func (w watched) Close() error {
+	w.closed <- struct{}{}
+	return w.Conn.Close()
+}
+
 func (d *debugged) connect(hello wire.Hello) (*client.Process, error) {
 	near, far := net.Pipe()
-	go d.server.Serve(far)
+	go d.server.Serve(watched{far, d.hungUp})
 	return client.Open(near, hello)
 }
 
@@ -240,3 +252,9 @@ func (d *debugged) states() (states []wire.State) {
 func addressOf(word *int32) uint64 { return uint64(uintptr(unsafe.Pointer(word))) }
 
 func bytesOf(n int32) []byte { return binary.LittleEndian.AppendUint32(nil, uint32(n)) }
+
+// detach returns once the server has noticed, so that the next launch runs as usual.
+func (d *debugged) detach() {
+	d.check(d.Close())
+	<-d.hungUp
+}

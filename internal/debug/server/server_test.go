@@ -272,7 +272,7 @@ func BenchmarkLastItem(b *testing.B) {
 			}
 			d.check(k.SetValue(2, bytesOf(0)))
 			if way == "plain" {
-				d.check(d.Close())
+				d.detach()
 			}
 			once := func() {
 				if d.enqueue(k, cputest.Range1D(items, 0)); way == "debugged" {
