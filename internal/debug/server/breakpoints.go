@@ -2,6 +2,7 @@ package server
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"vitro/internal/compiler/ir"
@@ -14,8 +15,8 @@ import (
 // breakpoint is one that has found its place in a module. It never changes.
 type breakpoint struct {
 	wire.Breakpoint
-	kernel    string     // to whose launches it is confined, if any
-	place     wire.Place // for one without a line, only to tell the debugger
+	kernel    string // to whose launches it is confined, if any
+	place     wire.Place
 	condition *expr.Expr
 }
 
@@ -94,32 +95,42 @@ func (m *module) place(asked wire.Breakpoint, others []*breakpoint) (*breakpoint
 
 // sitesOf returns the start of a function, or the beginnings of the first line from the given one on that has code.
 func (m *module) sitesOf(asked wire.Breakpoint, kernel *ir.Func) (found []stepper.Site) {
-	sites, file := m.symbols().sites, asked.File
-	start := slices.IndexFunc(sites, func(s stepper.Site) bool {
-		return s.Func == kernel || kernel == nil && s.Pos.Function().Name == asked.Function
-	})
+	all := m.symbols().sites
+	reached, file := all, asked.File
+	start := slices.IndexFunc(all, func(s stepper.Site) bool { return s.Pos.Function().Name == asked.Function })
+	if kernel != nil {
+		// Its own code may lack lines, as a SPIR-V translator's wrapper does, or be in SYCL's headers.
+		reached = reachedFrom(kernel, all)
+		start = slices.IndexFunc(reached, func(s stepper.Site) bool { return !ir.IsSystemHeader(s.Pos.File()) })
+		start = min(max(start, 0), len(reached)-1)
+	}
 	switch {
 	case start < 0 && (asked.Function != "" || asked.Line == 0):
 		return nil
 	case asked.Line == 0:
-		return sites[start : start+1]
+		return reached[start : start+1]
 	case file == "" && start >= 0:
-		file, _ = sites[start].Pos.UsersLine()
+		file = reached[start].Pos.File()
 	}
-	for _, s := range sites {
-		switch {
-		case s.Pos.File() != file || int(s.Pos.Line) < asked.Line:
-		case len(found) == 0 || s.Pos.Line < found[0].Pos.Line:
-			found = []stepper.Site{s}
-		case s.Pos.Line == found[0].Pos.Line:
-			found = append(found, s)
+	line := int32(math.MaxInt32)
+	for _, s := range all {
+		if s.Pos.File() == file && int(s.Pos.Line) >= asked.Line {
+			line = min(line, s.Pos.Line)
 		}
 	}
-	if kernel == nil {
-		return found
+	return slices.DeleteFunc(slices.Clone(reached), func(s stepper.Site) bool { return s.Pos.File() != file || s.Pos.Line != line })
+}
+
+// reachedFrom returns the sites of a kernel and then of the functions that it calls, the nearest first.
+func reachedFrom(kernel *ir.Func, all []stepper.Site) (reached []stepper.Site) {
+	byFunction := map[string][]stepper.Site{}
+	for _, s := range all {
+		byFunction[s.Func.Name] = append(byFunction[s.Func.Name], s)
 	}
-	reached := ir.Slice(kernel)
-	return slices.DeleteFunc(found, func(s stepper.Site) bool { return reached.Func(s.Func.Name) == nil })
+	for _, f := range ir.Slice(kernel).Funcs {
+		reached = append(reached, byFunction[f.Name]...)
+	}
+	return reached
 }
 
 // points returns where in a kernel the breakpoint is.
@@ -128,12 +139,10 @@ func (b *breakpoint) points(k *stepper.Kernel) (points []int) {
 		return nil
 	}
 	for i, p := range k.Points {
-		switch at := placeOf(p.Pos, ""); {
-		case b.Line == 0 && b.kernel != "":
-			if p.First {
-				return []int{i}
-			}
-		case b.Line == 0 && p.First && at.Function == b.Function,
+		switch at := placeOf(p.Pos, k.Name); {
+		case b.Line == 0 && b.kernel != "" && p.Kind.Begins() && at.File == b.place.File && at.Line == b.place.Line:
+			return []int{i}
+		case b.Line == 0 && b.kernel == "" && p.First && at.Function == b.Function,
 			b.Line != 0 && p.Kind == stepper.Statement && at.File == b.place.File && at.Line == b.place.Line:
 			points = append(points, i)
 		}

@@ -213,7 +213,7 @@ func (l *launch) stepGoal(order wire.Resume) *goal {
 		case !p.Kind.Begins() || p.Pos.Line == from.Line && p.Pos.File() == from.File() && p.Pos.InlinedAt == from.InlinedAt:
 			return false
 		}
-		return isWithinCallers(p.Pos, from) || order.Mode == wire.Step && !isSystems(p.Pos)
+		return isWithinCallers(p.Pos, from) || order.Mode == wire.Step && (!ir.IsSystemHeader(p.Pos.File()) || ir.IsSystemHeader(from.File()))
 	}}
 }
 
@@ -225,12 +225,6 @@ func isWithinCallers(pos, other *ir.Pos) bool {
 		}
 	}
 	return false
-}
-
-// isSystems reports whether a position is in a system header that the user's own code has called.
-func isSystems(pos *ir.Pos) bool {
-	file, _ := pos.UsersLine()
-	return file != pos.File()
 }
 
 // gather brings other work-items to where one is.

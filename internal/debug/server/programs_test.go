@@ -91,6 +91,7 @@ func TestVariablesOfSPIRV(t *testing.T) {
 	for _, level := range []string{"-O0", "-O1"} {
 		t.Run(level, func(t *testing.T) {
 			d := debugSPIRV(t, level, "-g")
+			d.equal(must(d.Break(d.loaded.ID, []wire.Breakpoint{{Function: "k"}}))[0].Place.Line, 7)
 			d.breakAt(wire.Breakpoint{Function: "k", Line: 3, Condition: "by == 2 && v > 5"})
 			d.launch("k", 4, 4)
 			d.stop = d.event().Stopped

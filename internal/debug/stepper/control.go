@@ -14,7 +14,7 @@ import (
 // The code runs the work-items from item up to end that can run, in order, each until it waits or is
 // done. If none waited, and moreGroups allows, it goes on with the next work-group in x. It returns
 // early when a work-item comes to an armed point, to a condition that holds or, once attention
-// is set, to the kernel's first point or the head of a loop. A variant with watches heeds that at any point.
+// is set, to the kernel's first line or the head of a loop. A variant with watches heeds that at any point.
 type control struct {
 	attention  atomic.Uint64
 	item, end  int64

@@ -43,6 +43,7 @@ type Point struct {
 	Result ir.Type // of a Returned
 
 	at       *ir.Value
+	polls    bool    // it heeds a call for attention
 	progress []stage // of a Meeting
 }
 
@@ -84,12 +85,18 @@ func Analyze(p *compiler.Program, name string, expand Expander) (k *Kernel, err 
 	defer compiler.Explain(name, &err)
 	m := ir.Slice(p.Module.Func(name))
 	f, source := m.Funcs[0], newSource(p)
+	var marks []*mark
 	for _, each := range m.Funcs {
-		insertMarks(source.marks(each))
+		marks = append(marks, source.marks(each)...)
 	}
+	if !slices.ContainsFunc(marks, func(m *mark) bool { return m.kind.Begins() }) { // there is no line information
+		marks = append(marks, &mark{kind: Statement, before: f.Entry().First()})
+	}
+	insertMarks(marks)
 	k = &Kernel{Name: name, SubgroupSize: simt.SubgroupSize(f), body: f, params: len(f.Params)}
 	k.args, _ = simt.ArgLayout(f)
-	if f.Scope != nil {
+	if i := slices.IndexFunc(m.Funcs, func(each *ir.Func) bool { return each.Scope != nil }); i >= 0 { // f may only wrap it
+		f.Scope = m.Funcs[i].Scope
 		k.Pos = &ir.Pos{Line: f.Scope.Line, Scope: f.Scope}
 	}
 	if err := opt.Inline(f); err != nil {
@@ -127,7 +134,7 @@ func (k *Kernel) findPoints() {
 		if !ok {
 			continue
 		}
-		p := Point{Kind: kind, Pos: v.Pos, at: v}
+		p := Point{Kind: kind, Pos: v.Pos, at: v, polls: v.Dim != 0 || kind.Begins() && len(begun) == 0}
 		if kind.Begins() {
 			var c call
 			if v.Pos != nil {

@@ -221,7 +221,7 @@ func (g *generator) lowerPoint(point int32, v *ir.Value) (test *ir.Value) {
 			keep(b, b.Offset(g.own, g.result), v.Arg(0))
 		}
 		wanted := b.Load(ir.I8, b.Offset(g.control, controlBytes+int64(point)), 1)
-		if point == 0 || v.Dim != 0 || g.Watches > 0 {
+		if g.Points[point].polls || g.Watches > 0 {
 			wanted = b.Op(ir.OpOr, wanted, g.attention(b))
 		}
 		test = b.Branch(b.Cmp(ir.NE, wanted, b.Int(ir.I8, 0)), g.pauseAt(point), after)

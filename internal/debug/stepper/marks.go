@@ -90,9 +90,6 @@ func (s source) marks(f *ir.Func) []*mark {
 	for _, b := range dom.Order {
 		m.block(b)
 	}
-	if f.Kernel != nil && len(m.statements) == 0 {
-		m.marks = slices.Insert(m.marks, 0, &mark{kind: Statement, before: f.Entry().First()})
-	}
 	return m.marks
 }
 
