@@ -184,7 +184,7 @@ func (v *Value) IsConvergent() bool { return v.has(convergent) }
 
 // HasEffect reports whether v must stay even if nothing uses it.
 func (v *Value) HasEffect() bool {
-	return v.has(writes|terminates) || v.Flags.Has(FlagVolatile) || v.Op == OpDeclare || v.Op == OpCount
+	return v.has(writes|terminates) || v.Flags.Has(FlagVolatile) || v.Op == OpCount || v.Op == OpDeclare && v.args[0].Op != OpConst
 }
 
 // IsPure reports whether v is an instruction that depends only on its

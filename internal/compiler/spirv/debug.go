@@ -151,9 +151,9 @@ func (r *reader) debugInstruction(n node) {
 // to show; any other build drops that again. While only a part of the value is known, or a way to
 // compute it, the variable is declared at the null pointer.
 func (r *reader) mirror(variable *ir.Variable, n node) {
-	x, how := r.debugOperand(n.operand(1)), r.node(n.operand(2))
+	x := r.debugOperand(n.operand(1))
 	home, size := r.Int(ir.Ptr(ir.SpacePrivate), 0), variable.Type.Size
-	if x != nil && len(n.operands) == 3 && how.number == debugExpression && len(how.operands) == 0 {
+	if x != nil && len(n.operands) == 3 && r.changesNothing(r.node(n.operand(2))) {
 		r.Pos = nil // the copy is no code of any line
 		if x.Type == ir.Bool {
 			x = r.Convert(ir.OpZExt, x, ir.I8)
@@ -189,6 +189,16 @@ func (r *reader) declare(variable *ir.Variable, home *ir.Value, expression node)
 	if v := r.Emit(ir.OpDeclare, ir.Void, ir.Attrs{Var: variable}, home); v.Pos == nil && r.scope != nil { // as for "this"
 		v.Pos = &ir.Pos{Line: r.scope.Line, Scope: r.scope, InlinedAt: r.inlinedAt}
 	}
+}
+
+// changesNothing reports whether an expression is empty, or only says which address space the variable is in.
+func (r *reader) changesNothing(expression node) bool {
+	const constant, swap, dereferenceInSpace = 8, 5, 6
+	var steps []uint32
+	for _, operation := range expression.operands {
+		steps = append(steps, r.field(r.node(operation), 0))
+	}
+	return expression.number == debugExpression && (steps == nil || slices.Equal(steps, []uint32{constant, swap, dereferenceInSpace}))
 }
 
 // debugOperand returns a scalar or vector that is computed already or is a constant of up to 64 bits, or else nil.

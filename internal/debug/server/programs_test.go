@@ -26,7 +26,7 @@ var seeds = flag.Uint64("seeds", 6, "how many random kernels to run")
 
 // TestRandomKernelsComputeTheSame steps through the start of each, in several work-items, and then lets it run.
 func TestRandomKernelsComputeTheSame(t *testing.T) {
-	for seed := range *seeds {
+	for seed := uint64(1); seed <= *seeds; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			random, c := kernelgen.Generate(seed), newContext(t)
 			d := debugProgram(t, c, must(c.Runtime.Build(c.Devices[0], compiler.Source{Text: random.Source()}, random.Options)))

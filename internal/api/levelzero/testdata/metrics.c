@@ -122,12 +122,17 @@ BARE(tools_tables_are_filled_by_version)
 {
     static const char *const tables[] = {"Context", "CommandList", "Debug", "Device", "Kernel", "Module", "Metric", "MetricExp",
         "MetricGroup", "MetricGroupExp", "MetricProgrammableExp", "MetricQuery", "MetricQueryPool", "MetricStreamer", "TracerExp"};
+    static const int lengths[] = {1, 4, 12, 1, 1, 1, 2, 2, 3, 9, 4, 4, 2, 3, 5}; /* at version 1.9 */
     void *slots[16];
     char name[64];
     for (int i = 0; i < 15; i++) {
         sprintf(name, "zetGet%sProcAddrTable", tables[i]);
         FAILS(symbol(name)(ZE_MAKE_VERSION(1, 9), NULL), INVALID_ARGUMENT);
         FAILS(symbol(name)(ZE_MAKE_VERSION(2, 0), slots), UNSUPPORTED_VERSION);
+        memset(slots, 0, sizeof slots);
+        OK(symbol(name)(ZE_MAKE_VERSION(1, 9), slots));
+        for (int slot = 0; slot < 16; slot++)
+            EQ(slots[slot] != NULL, slot < lengths[i]);
     }
     for (int minor = 0; minor < 10; minor++) {
         memset(slots, 0, sizeof slots);
