@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"vitro/internal/compiler/ir"
+	"vitro/internal/core"
 	"vitro/internal/debug/stepper"
 	"vitro/internal/debug/wire"
 	"vitro/internal/device"
@@ -143,6 +144,12 @@ func (l *launch) fault(halt *stepper.Halt) *wire.Stop {
 func (l *launch) stopAt(item int, stop *wire.Stop) *wire.Stop {
 	stop.Launch, stop.Module, stop.Kernel = l.id, l.module.id, l.kernel.Name
 	stop.Shape, stop.Item, stop.Place, stop.Local = l.Shape(), item, placeOf(l.posOf(item), l.kernel.Name), l.Local()
+	stop.Images = map[uint64]string{}
+	for i, arg := range l.execution.Args() {
+		if arg.Kind == core.ImageArg {
+			stop.Images[uint64(i+1)] = fmt.Sprintf("%s at %#x", arg.Image.Layout, arg.Addr)
+		}
+	}
 	return stop
 }
 

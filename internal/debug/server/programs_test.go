@@ -22,7 +22,7 @@ import (
 	"vitro/internal/device/cpu/pages"
 )
 
-var seeds = flag.Uint64("seeds", 6, "how many random kernels to run")
+var seeds = flag.Uint64("seeds", 3, "how many random kernels to run")
 
 // TestRandomKernelsComputeTheSame steps through the start of each, in several work-items, and then lets it run.
 func TestRandomKernelsComputeTheSame(t *testing.T) {

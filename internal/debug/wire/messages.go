@@ -246,6 +246,9 @@ type Stop struct {
 	Expired     []int    `json:",omitempty"` // the watchpoints that have ended since the last stop
 	Returned    *Result  `json:",omitempty"` // after Finish, unless the function is void
 	Local       Span     // the group's local memory
+
+	// Images describes the launch's images, by the value that a variable of an image type has for each.
+	Images map[uint64]string `json:",omitempty"`
 }
 
 // Shape is the range of a launch, and its current work-group.
