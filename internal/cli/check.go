@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -99,7 +100,14 @@ func (f *checkFlags) plan(args []string) (run *checkRun, outputs []findingsOutpu
 	if run.logs.file, err = writablePattern(f.logFile, run.self); err != nil {
 		return nil, nil, err
 	}
-	return run, outputs, errors.Join(f.filter.export(), os.Setenv(settings.Checks.Name, f.checks))
+	return run, outputs, errors.Join(f.filter.export(), os.Setenv(settings.Checks.Name, f.checks), unpoolSYCL())
+}
+
+// unpoolSYCL stops DPC++ from carving its buffers out of large allocations of Level Zero's, in which
+// neither their ends nor their release could be seen. The user's own choice stands.
+func unpoolSYCL() error {
+	const variable = "UR_L0_DISABLE_USM_ALLOCATOR"
+	return os.Setenv(variable, cmp.Or(os.Getenv(variable), "1"))
 }
 
 func readSuppressions(paths []string) (all findings.Suppressions, err error) {

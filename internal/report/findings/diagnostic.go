@@ -83,7 +83,7 @@ func (p *Printer) site(f *Finding, s *Site, ink string) {
 		case i > 0:
 			p.put(plain, indent+"in "+s.Calls[i-1].Function+", called from ")
 			p.line(strong, call.String())
-			if call.Line != s.Line || call.File != s.File {
+			if (call.Line != s.Line || call.File != s.File) && !ir.IsSystemHeader(call.File) {
 				p.excerpt(call.Place, gutterInk, "")
 			}
 		case call.Line > 0 && call.Line != s.Line:
