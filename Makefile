@@ -73,8 +73,9 @@ test:
 test-long:
 	@scripts/packages install build test
 	$(GO) test -count=1 -timeout 0 ./internal/difftest -args -seeds 500 -every -reduce
+	$(GO) test -count=1 -timeout 0 ./internal/check -args -seeds 100 -every
 
-GPU_TESTS = ProbesAgree|BlockCountsEqual|GPUAgrees|BenchmarkCasesAreRight|CorrectKernelsGiveTheirChecksums|^TestClient$$
+GPU_TESTS = ProbesAgree|BlockCountsEqual|GPUAgrees|BenchmarkCasesAreRight|CorrectKernelsGiveTheirChecksums|PlantedBugsAreFound|CheckerFollows|^TestClient$$
 GPU_PACKAGES = probe difftest e2e api/gtpin api/levelzero api/opencl
 
 test-gpu-build: all
@@ -105,7 +106,7 @@ bench bench-more: %: all build/cl%
 bench-tools: all build/clbench
 	bench/compare build/clbench plain=build/vitro.icd \
 		profile="build/vitro profile --" counters="build/vitro profile --counters --" \
-		trace="build/vitro trace -o build/bench-trace.json --" \
+		trace="build/vitro trace -o build/bench-trace.json --" check="build/vitro check --" \
 		-- --kernels bench/kernels $(BENCH_ARGS)
 	@rm build/bench-trace.json
 

@@ -283,8 +283,7 @@ func TestSamples(t *testing.T) {
 		program := build(t, string(source))
 		for i, sample := range samplesOf(string(source)) {
 			for j, variant := range variants {
-				// Each sample gets the first variant, and some get one of the others.
-				if j > 0 && !*every && i%(4*len(variants)) != j {
+				if !*every && j != usualVariant(path, i) {
 					continue
 				}
 				t.Run(fmt.Sprint(sample.name, variant.name), func(t *testing.T) {
@@ -296,6 +295,15 @@ func TestSamples(t *testing.T) {
 			}
 		}
 	}
+}
+
+// usualVariant keeps the tests short. Lanes matter most to races and barriers, and scalar code builds fastest.
+func usualVariant(path string, sample int) int {
+	if strings.Contains(path, "races") || strings.Contains(path, "barriers") {
+		return 0
+	}
+	turns := []int{2, 0, 2, 2, 1, 2, 0, 2, 2, 3}
+	return turns[sample%len(turns)]
 }
 
 var every = flag.Bool("every", false, "run each sample in every variant")

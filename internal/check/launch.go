@@ -80,8 +80,16 @@ func (l *launch) bind(*core.LaunchRecord) (resource uintptr, err error) {
 	return l.remote.Addr(), l.record.Write(l.remote.Addr(), l.stateBytes())
 }
 
+// groupSize returns the size of the groups that the kernel's hits and stamps speak of.
+func (l *launch) groupSize() [3]uint64 {
+	if l.kernel.GroupBlind {
+		return [3]uint64{1, 1, 1}
+	}
+	return l.record.LocalSize
+}
+
 func (l *launch) startClock(h *instrument.Header) {
-	local := l.record.LocalSize
+	local := l.groupSize()
 	groups, items := groupCount(l.record.Range.Global, local), local[0]*local[1]*local[2]
 	members := [instrument.NumLevels]uint64{groups, 1, items}
 	if size := uint64(l.record.Kernel.Limits.SubgroupSize); l.kernel.Times[instrument.SubgroupLevel] {

@@ -103,12 +103,15 @@ func (l *launch) placeOf(hit *instrument.Hit) findings.Site {
 // idsOf turns the numbers of a group and of one of its work-items into group ids and global ids.
 func (l *launch) idsOf(group, item uint64) (groupIDs, globalIDs []uint64) {
 	r := &l.record.Range
-	for d, size := range l.record.LocalSize {
+	for d, size := range l.groupSize() {
 		groups := (r.Global[d] + size - 1) / size
 		first := group % groups * size
 		own := min(size, r.Global[d]-first)
 		groupIDs, globalIDs = append(groupIDs, group%groups), append(globalIDs, r.Offset[d]+first+item%own)
 		group, item = group/groups, item/own
+	}
+	if l.kernel.GroupBlind {
+		return nil, globalIDs // the recorder works the group out
 	}
 	return groupIDs, globalIDs
 }

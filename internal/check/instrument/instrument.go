@@ -47,6 +47,8 @@ type Kernel struct {
 
 	Table *Shadows // that the entries of the table need; nil if the kernel looks up no address
 
+	GroupBlind bool // its hits and stamps count each work-item as a group
+
 	Times    [NumLevels]bool // whether the time of each level ever advances
 	Releases bool            // whether it needs Header.Releases
 }
@@ -133,6 +135,7 @@ func Rewrite(d *compiler.Draft, fromC bool, o Options) (*Kernel, error) {
 	for v := range r.f.Values() {
 		work = append(work, v)
 	}
+	r.GroupBlind = isGroupBlind(r.f, work)
 	accesses := r.findAccesses(work)
 	r.trace(accesses, work)
 	r.planRaces(accesses, work)
@@ -226,28 +229,3 @@ func (r *rewriter) call(b *ir.Builder, routine string, args ...*ir.Value) {
 
 func (r *rewriter) i32(n int) *ir.Value   { return r.f.Const(ir.I32, uint64(n)) }
 func (r *rewriter) i64(n int64) *ir.Value { return r.f.Const(ir.I64, uint64(n)) }
-
-// item is a work-item's place in the launch.
-type item struct {
-	group     *ir.Value // i64, in linear order
-	local     *ir.Value // i32, likewise
-	groupSize *ir.Value // i32
-}
-
-func (r *rewriter) identify() {
-	b := r.prologue
-	exact := ir.Attrs{Flags: ir.FlagNoSignedWrap}
-	linear := func(id, size ir.Query) *ir.Value {
-		place := b.Query(id, 2)
-		for dim := 1; dim >= 0; dim-- {
-			place = b.Emit(ir.OpAdd, ir.I64, exact, b.Emit(ir.OpMul, ir.I64, exact, place, b.Query(size, dim)), b.Query(id, dim))
-		}
-		return place
-	}
-	size := b.Op(ir.OpMul, b.Op(ir.OpMul, b.Query(ir.QueryLocalSize, 0), b.Query(ir.QueryLocalSize, 1)), b.Query(ir.QueryLocalSize, 2))
-	r.item = item{
-		group:     linear(ir.QueryGroupID, ir.QueryNumGroups),
-		local:     b.Emit(ir.OpTrunc, ir.I32, exact, linear(ir.QueryLocalID, ir.QueryLocalSize)),
-		groupSize: b.Emit(ir.OpTrunc, ir.I32, exact, size),
-	}
-}

@@ -16,15 +16,13 @@ type arena struct {
 type fill struct {
 	memory *ir.Global
 	value  byte
-
-	skipped bool // it is large, and never read before it is written
 }
 
 const arenaAlign = 64
 
 func (r *rewriter) newLocal(value byte) *ir.Global {
 	g := &ir.Global{Name: fmt.Sprint("vitro.check.", len(r.fills)), Space: ir.SpaceLocal, Align: arenaAlign, Internal: true}
-	r.fills = append(r.fills, fill{memory: g, value: value})
+	r.fills = append(r.fills, fill{g, value})
 	return g
 }
 
@@ -51,7 +49,6 @@ func (r *rewriter) capacity(t *root) int64 {
 func (r *rewriter) localWritten(t *root) *ir.Value {
 	g := r.newLocal(^r.originOf(t.Object))
 	g.Size = roundUp(max(r.capacity(t), 1))
-	r.fills[len(r.fills)-1].skipped = isCollective(t)
 	return r.prologue.Convert(ir.OpSpaceCast, r.f.Address(g), generic)
 }
 
@@ -59,18 +56,14 @@ func (r *rewriter) localWritten(t *root) *ir.Value {
 func (r *rewriter) clearArena() {
 	b := r.setup
 	for _, f := range r.fills {
-		if f.skipped {
-			continue
-		}
 		words := r.i32(int(f.memory.Size / 8))
 		b.While([]*ir.Value{r.i32(0)},
 			func(first []*ir.Value) *ir.Value { return b.Cmp(ir.SLT, first[0], words) },
 			func(first []*ir.Value) []*ir.Value {
-				exact := ir.Attrs{Flags: ir.FlagNoSignedWrap}
-				i := b.Emit(ir.OpAdd, ir.I32, exact, first[0], r.local)
+				i := exact(b, ir.OpAdd, ir.I32, first[0], r.local)
 				when(b, b.Cmp(ir.SLT, i, words), 0, func() { b.Store(b.Index(r.f.Address(f.memory), i, 8), repeated(r.f, ir.I64, f.value), 8) })
 				b.Block().Unroll = ir.UnrollNever
-				return []*ir.Value{b.Emit(ir.OpAdd, ir.I32, exact, first[0], r.groupSize)}
+				return []*ir.Value{exact(b, ir.OpAdd, ir.I32, first[0], r.groupSize)}
 			})
 	}
 	if len(r.fills) > 0 {

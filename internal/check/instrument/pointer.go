@@ -190,7 +190,11 @@ func (r *rewriter) lookUp(ptr *ir.Value) {
 	}
 	for _, t := range r.candidates(space) {
 		r.keepApart(t)
-		moved := b.Op(ir.OpSub, address, r.addressOf(t))
+		start := r.addressOf(t)
+		if !isShared(t.Space) { // on a GPU, its generic address is another
+			start = asInteger(b, b.Convert(ir.OpSpaceCast, t.value, ptr.Type))
+		}
+		moved := b.Op(ir.OpSub, address, start)
 		offset := add(b, moved, r.rootField(t, fieldOffset))
 		beyond := b.Op(ir.OpSub, b.Op(ir.OpAdd, offset, r.i64(1)), r.rootField(t, fieldSize))
 		distance := b.Op(ir.OpSMax, b.Op(ir.OpSMax, beyond, r.i64(0)), b.Op(ir.OpMul, offset, r.i64(-2)))

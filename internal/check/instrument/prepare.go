@@ -29,6 +29,9 @@ func (r *rewriter) flatten() error {
 		if r.Alignment && r.fromC {
 			restoreAlignments(funcs[i])
 		}
+		if r.Races || r.Barriers {
+			exposeGroupFunctions(funcs[i])
+		}
 		narrowVectorAccesses(funcs[i])
 		if r.Unset {
 			r.markVariables(funcs[i])

@@ -321,11 +321,6 @@ func (r *rewriter) needRecord(t *root) {
 	t.record, r.Recorded = len(r.Recorded), append(r.Recorded, t.Object)
 }
 
-// isCollective reports whether t is the cells of the built-in work-group functions, which keep their own order.
-func isCollective(t *root) bool {
-	return t.value != nil && t.value.Op == ir.OpGlobal && t.value.Global.Name == "vitro.collective"
-}
-
 func (r *rewriter) findEscaped(work []*ir.Value) {
 	var leaving []*ir.Value
 	for _, v := range work {

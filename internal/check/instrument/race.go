@@ -81,7 +81,7 @@ func (r *rewriter) planRaces(accesses []*access, work []*ir.Value) {
 func (r *rewriter) formPools(accesses []*access) {
 	places := map[int]*root{}
 	for _, t := range r.roots {
-		if t.Space != ir.SpacePrivate && !t.readOnly && !isCollective(t) {
+		if t.Space != ir.SpacePrivate && !t.readOnly {
 			t.pool = &pool{Shadows: Shadows{Cell: largestAlign}, shared: isShared(t.Space), kinds: map[int]*[numAccessKinds]bool{}}
 			places[t.Place] = t
 		}

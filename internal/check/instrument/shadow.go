@@ -2,6 +2,7 @@ package instrument
 
 import (
 	"slices"
+	"strings"
 
 	"vitro/internal/compiler/ir"
 )
@@ -174,10 +175,28 @@ func (r *rewriter) builtinShadow(b *ir.Builder, v *ir.Value) *ir.Value {
 			return b.Insert(all, b.Int(t.Elem(), 0), 3)
 		}
 	}
-	if !v.Flags.Has(ir.FlagPure | ir.FlagReadOnly) {
+	switch {
+	case isCollective(v):
+		return r.collectiveShadow(b, v)
+	case !v.Flags.Has(ir.FlagPure | ir.FlagReadOnly):
 		return nil
 	}
 	return r.combine(b, t, nil, v.Args()...)
+}
+
+// collectiveShadow passes shadows between work-items as v passes values.
+func (r *rewriter) collectiveShadow(b *ir.Builder, v *ir.Value) *ir.Value {
+	shadow := r.moved(b, v, 0, 1)
+	if strings.Contains(v.Sym, "broadcast") {
+		return shadow
+	}
+	shadow.Sym = "u_work_group_reduce_max"
+	for _, span := range []string{"scan_inclusive", "scan_exclusive"} {
+		if strings.Contains(v.Sym, span) {
+			shadow.Sym = "u_work_group_" + span + "_max"
+		}
+	}
+	return shadow
 }
 
 // moved does v again, on the shadows of its arguments from first up to end.

@@ -64,6 +64,11 @@ kernel void uniform_by_data(global int *data) {
   if (i / 128 == 1) meet();
 }
 
+// run: global=32 local=32 args=zero:256
+kernel void collective_in_a_branch(global int *out) {
+  if (get_local_id(0) < 20) out[get_global_id(0)] = work_group_reduce_add(1); // BUG: barrier-divergence
+}
+
 // run: global=40 local=40 args=zero:256
 kernel void subgroups_apart(global int *out) {
   if (get_sub_group_id() != 1) sub_group_barrier(CLK_LOCAL_MEM_FENCE);

@@ -305,6 +305,25 @@ kernel void async_copy_not_awaited(global const int *in, global int *out) {
   wait_group_events(1, &e);
 }
 
+// run: global=16 local=16 args=zero:64
+kernel void async_copy_without_a_barrier(global int *out) {
+  local int tile[16];
+  tile[get_local_id(0)] = 1; // BUG: data-race
+  event_t e = async_work_group_copy(out, tile, 16, 0);
+  wait_group_events(1, &e);
+}
+
+// run: global=32 local=16 args=ro:320,raw:160
+kernel void async_copies(global const int *in, global int *out) {
+  local int tile[20];
+  event_t e = async_work_group_strided_copy(tile, in + 40 * get_group_id(0), 20, 2, 0);
+  wait_group_events(1, &e);
+  tile[get_local_id(0)] += 1;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  e = async_work_group_copy(out + 20 * get_group_id(0), tile, 20, 0);
+  wait_group_events(1, &e);
+}
+
 global int launches;
 
 // run: global=16 local=16 args=int:0

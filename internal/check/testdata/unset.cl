@@ -195,7 +195,7 @@ kernel void shuffled(global int *out) {
 kernel void across_the_group(global int *out) {
   int x;
   if (get_local_id(0) == 0) x = 1;
-  out[get_global_id(0)] = work_group_broadcast(x, 0);
+  out[get_global_id(0)] = work_group_broadcast(x, 0) + work_group_scan_exclusive_add(get_local_id(0) == 31 ? x : 1.0f);
   out[get_global_id(0)] += work_group_reduce_add(x); // BUG: uninitialized 'x'
 }
 

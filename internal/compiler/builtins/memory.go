@@ -61,6 +61,10 @@ func addAsyncCopies(t table) {
 	t.native("prefetch", fixed, "v:pz", nullary(func(*emitter) *ir.Value { return nil })) // only a hint
 }
 
+// CopiedElement names the sum, of a round's first element and the work-item's number, that picks
+// its share of an asynchronous copy. A tool may put any permutation of the numbers in their place.
+const CopiedElement = "async element"
+
 // groupCopy copies count elements, which lie stride apart on the side that is
 // not local. Its loop is the same for all work-items, and so stays scalar.
 func (e *emitter) groupCopy(to, from, count, stride, elementSize *ir.Value) {
@@ -69,6 +73,7 @@ func (e *emitter) groupCopy(to, from, count, stride, elementSize *ir.Value) {
 		func(first []*ir.Value) *ir.Value { return e.Cmp(ir.ULT, first[0], count) },
 		func(first []*ir.Value) []*ir.Value {
 			i := e.exact(ir.OpAdd, first[0], id)
+			i.Name = CopiedElement
 			e.when(e.Cmp(ir.ULT, i, count), func() {
 				if to.Type.Space == ir.SpaceLocal {
 					e.copyElement(to, i, from, e.mul(i, stride), elementSize)
