@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -56,7 +57,11 @@ func (l Location) in(m *module) (b wire.Breakpoint, ok bool) {
 	case l.Name == "" && len(m.files) > 0:
 		file = m.files[0]
 	case l.Line != 0:
-		file = fileCalled(m.files, l.Name)
+		if file = fileCalled(m.files, l.Name); file == nil {
+			var before int
+			file, before = fileHolding(m.files, l.Name)
+			l.Line += before
+		}
 	}
 	if file != nil {
 		return wire.Breakpoint{File: file.name, Line: l.Line}, slices.Contains(m.files, file)
@@ -209,7 +214,7 @@ func (s *Session) Find(l Location) (*File, int, error) {
 	if file := cmp.Or(l.File, fileCalled(s.files, l.Name)); file != nil {
 		return file, l.Line, nil
 	}
-	if text := sources.Read(l.Name); text != "" {
+	if text := sources.Read(l.Name); text != "" && filepath.Ext(l.Name) != "" { // a program may have its kernel's name
 		return &File{Text: text, name: l.Name}, l.Line, nil
 	}
 	start := &Breakpoint{Location: Location{Name: l.Name}}

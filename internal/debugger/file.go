@@ -36,21 +36,27 @@ func (f *File) Lines() (lines []string) {
 	return lines
 }
 
-// isCalled reports whether the user may mean f by that name. It may be that of a file on disk with whose text
-// f's starts, as when a library has added lines of its own; f then takes that file's path.
+// isCalled reports whether the user may mean f by that name.
 func (f *File) isCalled(name string) bool {
 	path, _ := filepath.Abs(name)
-	for _, own := range []string{f.name, f.Path} {
-		if own == name || own == path || strings.HasSuffix(own, "/"+name) {
-			return true
+	return slices.ContainsFunc([]string{f.name, f.Path}, func(own string) bool {
+		return own != "" && (own == name || own == path || strings.HasSuffix(own, "/"+name))
+	})
+}
+
+// fileHolding finds the string in which a program has put the text of a file on disk, and counts the lines that
+// it put before. If it put none, the string's lines are the file's, and it goes by that path from now on.
+func fileHolding(files []*File, name string) (holder *File, linesBefore int) {
+	text := strings.TrimRight(sources.Read(name), " \t\r\n")
+	for _, f := range files {
+		if before, _, found := strings.Cut(f.Text, text); found && text != "" {
+			if linesBefore = strings.Count(before, "\n"); linesBefore == 0 && f.Path == "" {
+				f.Path, _ = filepath.Abs(name)
+			}
+			return f, linesBefore
 		}
 	}
-	text := strings.TrimRight(sources.Read(path), " \t\r\n")
-	if text == "" || !strings.HasPrefix(f.Text, text) {
-		return false
-	}
-	f.Path = cmp.Or(f.Path, path)
-	return true
+	return nil, 0
 }
 
 // Files returns the sources seen so far.
@@ -68,8 +74,8 @@ func (s *Session) filesOf(m *wire.Module, folder string) (files []*File) {
 	for _, source := range m.Sources {
 		if slices.Contains(m.Files, source.Name) {
 			files = append(files, s.intern(source.Name, source.Text, func() string {
-				print := sources.FingerprintOf(source.Text)
-				return sources.Find(folder, []sources.Fingerprint{print})[print]
+				wanted := sources.FingerprintOf(source.Text)
+				return sources.Find(folder, []sources.Fingerprint{wanted})[wanted]
 			}))
 		}
 	}

@@ -1,6 +1,7 @@
 package debugger_test
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 	"testing"
@@ -243,6 +244,15 @@ func TestScripts(t *testing.T) {
 	b := newBench(t)
 	for _, c := range transcripts {
 		t.Run(c.name, func(t *testing.T) { c.check(t, b, "kernels.cl") })
+	}
+}
+
+func TestFileWithinALongerSource(t *testing.T) {
+	b := newBench(t)
+	for before, place := range map[string]string{"": "kernels.cl:@length", "\n\n": fmt.Sprint("program.cl:", lineOf("length")+2)} {
+		joined := b.WriteFile(".hidden", before+kernels+"// more\n")
+		r := b.debug("break kernels.cl:@length\nrun\nbacktrace", b.launch(joined, "calls 1 1 1 1")...)
+		wantInOrder(t, r.Stdout, " at "+place+"\n")
 	}
 }
 

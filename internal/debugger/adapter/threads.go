@@ -44,8 +44,11 @@ func (a *adapter) handleMotion(request dap.Message) (dap.ResponseMessage, error)
 }
 
 func (a *adapter) resume(mode wire.Mode, thread int) error {
-	a.handles.forget()
-	return a.session.Resume(mode, thread-1)
+	err := a.session.Resume(mode, thread-1)
+	if err == nil {
+		a.handles.forget()
+	}
+	return err
 }
 
 // Stopped implements debugger.Observer.

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"strings"
 	"syscall"
 
@@ -45,6 +46,7 @@ type console struct {
 // Run takes commands until there are no more, and returns how the program ended: zero if the user ended it.
 func Run(config Config) (spawn.Exit, error) {
 	c := &console{Config: config, signals: spawn.Signals()}
+	signal.Notify(c.signals, os.Interrupt) // even if a shell has started us with it ignored
 	c.session, c.input = debugger.New(c), newInput(config.Script)
 	defer c.input.close()
 	defer c.session.Close()
@@ -183,8 +185,10 @@ func (c *console) gather(items ...int) error {
 	defer close(done)
 	go func() {
 		select {
-		case <-c.signals:
-			close(cancel)
+		case s := <-c.signals:
+			if close(cancel); s != os.Interrupt {
+				c.signals <- s // to be passed on
+			}
 		case <-done:
 		}
 	}()

@@ -1,0 +1,39 @@
+package debugger_test
+
+import (
+	"os/exec"
+	"testing"
+)
+
+func TestCheckStopsAtAFinding(t *testing.T) {
+	b := newBench(t)
+	r := b.debug("run\nprint index\nquit", append([]string{"--check"}, b.launch("kernels.cl", "overrun 5 1 5 1")...)...)
+	wantInOrder(t, r.Stderr, "Finding, overrun at kernels.cl:@overrun, item 4")
+	wantInOrder(t, r.Stdout, "index = 256")
+}
+
+const saxpy = `import numpy as np, pyopencl as cl
+context = cl.create_some_context(interactive=False)
+queue = cl.CommandQueue(context)
+program = cl.Program(context, """kernel void saxpy(float a, global const float *x, global float *y) {
+    size_t i = get_global_id(0);
+    float product = a * x[i];
+    y[i] += product;
+}""").build()
+x, y = (cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=np.arange(4096, dtype=np.float32)) for _ in "xy")
+program.saxpy(queue, (4096,), None, np.float32(2), x, y).wait()
+`
+
+func TestBreakpointInAReplay(t *testing.T) {
+	const python = "/usr/bin/python3"
+	if exec.Command(python, "-c", "import pyopencl").Run() != nil {
+		t.Skip("no PyOpenCL")
+	}
+	b := newBench(t)
+	b.MustRun(b.vitro, "capture", "-o", "saxpy.capture", python, "-c", saxpy)
+	r := b.debug("break saxpy:4 if i == 4095\nrun\nprint product\nnext\nprint y[i]", b.vitro, "replay", "saxpy.capture")
+	if r.Stdout != "product = 8190\ny[i] = 12285\n" || r.Code != 0 {
+		t.Errorf("%+v", r)
+	}
+	wantInOrder(t, r.Stderr, "y[i] += product;", "equal")
+}
