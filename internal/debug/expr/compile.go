@@ -269,7 +269,7 @@ func swizzleLanes(name string, t *ir.SourceType) (lanes []int) {
 	switch {
 	case name[0]|0x20 == 's':
 		letters, alphabet = strings.ToLower(name[1:]), "0123456789abcdef"
-	case strings.Contains("rgba", name[:1]):
+	case strings.ContainsAny(name, "rgba"):
 		alphabet = "rgba"
 	}
 	for _, letter := range letters {

@@ -155,7 +155,7 @@ func (p *parser) unary() *node {
 	case token == "++" || token == "--":
 		p.next()
 		return &node{kind: nodeAssign, text: token[1:], args: []*node{p.unary(), one()}}
-	case len(token) == 1 && strings.Contains("+-!~*&", token):
+	case len(token) == 1 && strings.ContainsAny(token, "+-!~*&"):
 		p.next()
 		return &node{kind: nodeUnary, text: token, args: []*node{p.unary()}}
 	case p.accept("sizeof"):

@@ -164,7 +164,8 @@ func (a *adapter) handle(request dap.Message, content []byte) (dap.ResponseMessa
 		a.configured = true
 		return &dap.Response{}, a.beginIfReady()
 	case *dap.TerminateRequest:
-		return &dap.Response{}, a.terminate()
+		a.terminate()
+		return &dap.Response{}, nil
 	case *dap.DisconnectRequest:
 		return &dap.Response{}, a.disconnect(content)
 	case *dap.SetBreakpointsRequest:

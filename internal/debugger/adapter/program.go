@@ -180,14 +180,13 @@ func (a *adapter) Notice(text string) {
 	a.emit("output", &dap.OutputEvent{Body: dap.OutputEventBody{Category: "console", Output: text + "\n"}})
 }
 
-func (a *adapter) terminate() error {
+func (a *adapter) terminate() {
 	if a.session.Attached() || !a.session.HasProgram() {
 		a.session.Detach()
 		a.emit("terminated", &dap.TerminatedEvent{})
-		return nil
+		return
 	}
 	a.session.Signal(syscall.SIGKILL)
-	return nil
 }
 
 // disconnect ends a program that was launched, unless it is told not to. The library's type cannot tell that from being told nothing.

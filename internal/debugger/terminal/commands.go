@@ -79,7 +79,7 @@ func firstWord(text string) (word, rest string) {
 func lookUp(line string) (cmd command, rest string, err error) {
 	word, rest := firstWord(line)
 	family := ""
-	if word == "i" || len(word) > 2 && strings.HasPrefix("info", word) {
+	if word == "i" || word == "inf" || word == "info" {
 		family = "info "
 		word, rest = firstWord(rest)
 	}

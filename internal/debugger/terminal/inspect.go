@@ -37,7 +37,7 @@ func cutStyle(arguments string) (style expr.Style, text string, err error) {
 		return style, arguments, nil
 	}
 	letter, text := firstWord(after)
-	if len(letter) != 1 || !strings.Contains(expr.Radixes, letter) {
+	if len(letter) != 1 || !strings.ContainsAny(letter, expr.Radixes) {
 		return style, "", fmt.Errorf("/%s is not a format; the letters are %s", letter, expr.Radixes)
 	}
 	return expr.Style{Radix: letter[0]}, text, nil
