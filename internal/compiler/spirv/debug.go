@@ -131,9 +131,8 @@ func (r *reader) debugInstruction(n node) {
 	case debugScope:
 		r.scope, r.inlinedAt = r.scopeOf(n.operand(0)), r.callSite(n.operand(1))
 		r.locate()
-	case debugNoScope:
-		r.scope, r.inlinedAt = nil, nil
-		r.locate()
+	case debugNoScope: // so what follows has no place, though a translator leaves the last line in force
+		r.scope, r.inlinedAt, r.pos, r.Pos = nil, nil, nil, nil
 	case debugLine:
 		r.setLine(r.fileOf(n.operand(0)), r.field(n, 1), r.field(n, 3))
 	case debugNoLine:
