@@ -165,7 +165,7 @@ func (f *compileFlags) forCPU(cpu device.Device, form compiler.Form) (_ emitter,
 
 // forGPU needs no card, since all devices have the same front end.
 func (f *compileFlags) forGPU(cpu device.Device, form compiler.Form) (_ emitter, err error) {
-	spec := ptx.Spec{Small: true, Apart: true, Counted: f.counters}
+	spec := ptx.Spec{Small: true, Apart: true, Aligned: true, Counted: f.counters}
 	if spec.Arch, err = ptx.ParseArch(f.target); err != nil {
 		return nil, usagef("--target: %w", err)
 	}

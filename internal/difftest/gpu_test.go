@@ -79,10 +79,11 @@ func writtenTrials(t *testing.T) (trials []trial) {
 	}
 	args := []kernelgen.Arg{{Kind: kernelgen.Buffer, Data: interp.Bytes(input...)}, {Kind: kernelgen.Buffer, Data: interp.Bytes(input...)}}
 	shapes := map[string]device.Range{
-		"prints":    {Dims: 1, Global: [3]uint64{3}, Local: [3]uint64{3}},
-		"tall_grid": {Dims: 3, Global: [3]uint64{3, 140001, 2}, Local: [3]uint64{2, 2, 1}},
-		"brief":     {Dims: 2, Global: [3]uint64{255, 5000}, Local: [3]uint64{5, 2}},
-		"blind":     {Dims: 2, Global: [3]uint64{251, 257}, Offset: [3]uint64{5, 9}},
+		"prints":     {Dims: 1, Global: [3]uint64{3}, Local: [3]uint64{3}},
+		"tall_grid":  {Dims: 3, Global: [3]uint64{3, 140001, 2}, Local: [3]uint64{2, 2, 1}},
+		"brief":      {Dims: 2, Global: [3]uint64{255, 5000}, Local: [3]uint64{5, 2}},
+		"brief_tree": {Dims: 2, Global: [3]uint64{64 * 64, 2200}, Local: [3]uint64{64, 1}},
+		"blind":      {Dims: 2, Global: [3]uint64{251, 257}, Offset: [3]uint64{5, 9}},
 	}
 	for _, f := range program.Kernels() {
 		one := trial{name: f.Name, program: program, kernel: f.Name, args: args, aliased: f.Name == "aliased"}
@@ -135,8 +136,9 @@ func lower(t *testing.T, p *compiler.Program, kernel string, spec ptx.Spec) {
 	if err != nil || !strings.Contains(code, ".entry") || strings.Contains(code, ".extern .func") {
 		t.Fatalf("%v\n%.3000s", err, code)
 	}
+	const oldestAssembled = 75 // by CUDA 13
 	if assembler, err := exec.LookPath("ptxas"); err == nil {
-		if _, err := output(time.Minute, []byte(code), assembler, "-O0", "-arch", spec.Arch.String(), "-o", os.DevNull, "-"); err != nil {
+		if _, err := output(time.Minute, []byte(code), assembler, "-O0", "-arch", max(spec.Arch, oldestAssembled).String(), "-o", os.DevNull, "-"); err != nil {
 			t.Fatal(err)
 		}
 	}

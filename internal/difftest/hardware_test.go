@@ -27,17 +27,17 @@ func TestHardwareAgreesWithTheCounters(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			read := readerOf(t, gpus[0], name, shape, side)
 			exact, global := read("l1tex__t_sectors_pipe_lsu_mem_global_op_ld", "l1tex__t_sectors_pipe_lsu_mem_global_op_st")
-			_, local := read("l1tex__data_bank_conflicts_pipe_lsu_mem_shared", "l1tex__data_pipe_lsu_wavefronts_mem_shared",
-				"smsp__inst_executed_op_shared_ld", "smsp__inst_executed_op_shared_st")
+			_, local := read("l1tex__data_bank_conflicts_pipe_lsu_mem_shared", "l1tex__data_bank_conflicts_type_arbitration",
+				"smsp__inst_executed_op_shared_ld_pred_on_any", "smsp__inst_executed_op_shared_st_pred_on_any")
 			sectors, conflicts := exact[counters.GlobalSectors], exact[counters.BankConflicts]
-			t.Logf("sectors: %d, and %d on the card; conflicts: %d in %d requests, and %d in %d on the card, which took %d passes",
+			t.Logf("sectors: %d, and %d on the card; conflicts: %d in %d requests, and %d in %d on the card, which lost %d arbitrations",
 				sectors, global[0]+global[1], conflicts, exact[counters.LocalRequests], local[0], local[2]+local[3], local[1])
 			if math.Abs(float64(global[0]+global[1])-float64(sectors)) > 0.05*float64(sectors) {
 				t.Error("the sectors differ by more than 5%")
 			}
 			// The card's count also has the passes that a request lost to other traffic.
-			if local[0] < conflicts*95/100 {
-				t.Error("the card has fewer conflicts")
+			if local[0] < conflicts*95/100 || local[0] > conflicts*105/100+local[1] {
+				t.Error("the conflicts differ by more than 5%, beside the lost arbitrations")
 			}
 		})
 	}

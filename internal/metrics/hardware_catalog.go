@@ -68,7 +68,8 @@ func (s *hardwareSource) curated() []GroupSpec {
 			s.count("LocalPasses", "passes", "l1tex__data_pipe_lsu_wavefronts_mem_shared", "Passes over the banks"),
 			s.count("BankConflicts", "passes", "l1tex__data_bank_conflicts_pipe_lsu_mem_shared",
 				"Passes repeated since a bank was busy, with the same request or with the first cache's traffic"),
-			s.count("LocalRequests", "requests", "smsp__inst_executed_op_shared_ld smsp__inst_executed_op_shared_st", "Loads and stores, once for each warp"),
+			s.count("LocalRequests", "requests", "smsp__inst_executed_op_shared_ld_pred_on_any smsp__inst_executed_op_shared_st_pred_on_any",
+				"Loads and stores, once for each warp"),
 		})},
 		{Name: "Occupancy", Description: "How full of warps the multiprocessors were.", Metrics: within("Compute units", []MetricSpec{
 			s.ratio("Occupancy", "percent", 100/float64(s.meter.MaxWarps()), "sm__warps_active", "sm__cycles_active",

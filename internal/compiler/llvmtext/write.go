@@ -146,5 +146,8 @@ func (w *writer) passed(arg, param *ir.Value) string {
 	case param.Flags.Has(ir.FlagRestrict) && arg.Type.IsPtr() && !arg.Type.IsVector():
 		text += " noalias"
 	}
+	if param.Align != 0 && !param.Flags.Has(ir.FlagByValue) {
+		text += fmt.Sprintf(" align %d", param.Align)
+	}
 	return text + " " + w.value(arg)
 }

@@ -21,6 +21,9 @@ const (
 	// MaxGroupSize is the most work-items in a work-group.
 	MaxGroupSize = 1024
 
+	// Alignment is that of the buffers of a variant that is Spec.Aligned.
+	Alignment = widestAccess
+
 	// Stripes is how many copies of the counters there are, so that multiprocessors do not contend.
 	Stripes = 128
 )

@@ -2,6 +2,7 @@ package ptx
 
 import (
 	"math/bits"
+	"slices"
 	"unsafe"
 
 	"vitro/internal/compiler/ir"
@@ -15,19 +16,38 @@ func (l *lockstep) startCounts() {
 	}
 }
 
-// add adds numbers that all lanes agree on to a slot and those after it.
-func (l *lockstep) add(slot int64, numbers ...*ir.Value) {
-	b, total := l.b, l.totals[slot/ir.WarpSize]
-	mine := b.Int(numbers[0].Type, 0)
-	for i, n := range numbers {
-		lane := slot%ir.WarpSize + int64(i)
-		if lane == ir.WarpSize {
-			l.add(slot+int64(i), numbers[i:]...)
-			break
-		}
-		mine = b.Select(b.Cmp(ir.EQ, laneID(b), b.Int(ir.I32, lane)), n, mine)
+// add adds a number that all lanes agree on to a slot.
+func (l *lockstep) add(slot int64, n *ir.Value) { l.addTogether(tally{slot, n}) }
+
+// addTogether takes one addition, for numbers of one type that go to different lanes of one total.
+func (l *lockstep) addTogether(tallies ...tally) {
+	b, total := l.b, l.totals[tallies[0].slot/ir.WarpSize]
+	mine := b.Int(tallies[0].number.Type, 0)
+	for _, t := range tallies {
+		mine = b.Select(b.Cmp(ir.EQ, laneID(b), b.Int(ir.I32, t.slot%ir.WarpSize)), t.number, mine)
 	}
 	save(b, total, b.Op(ir.OpAdd, restore(b, total, ir.I64), b.Convert(ir.OpZExt, mine, ir.I64)))
+}
+
+// tally is a number for a slot.
+type tally struct {
+	slot   int64
+	number *ir.Value
+}
+
+// addLater is add for a 32-bit number that is not under a branch of its own. It waits for the block's others.
+func (l *lockstep) addLater(slot int64, n *ir.Value) {
+	if slices.ContainsFunc(l.waiting, func(t tally) bool { return t.slot == slot || t.slot/ir.WarpSize != slot/ir.WarpSize }) {
+		l.addWaiting()
+	}
+	l.waiting = append(l.waiting, tally{slot, n})
+}
+
+func (l *lockstep) addWaiting() {
+	if len(l.waiting) > 0 {
+		l.addTogether(l.waiting...)
+		l.waiting = nil
+	}
 }
 
 func (l *lockstep) flushCounts() {
@@ -55,14 +75,19 @@ func (l *lockstep) count(v, active *ir.Value) {
 	}
 	switch v.Count() {
 	case ir.CountLanes:
-		l.add(slot, b.Op(ir.OpPopCount, mask), b.Convert(ir.OpZExt, some, ir.I32))
+		l.addLater(slot, b.Op(ir.OpPopCount, mask))
+		l.addLater(slot+1, b.Convert(ir.OpZExt, some, ir.I32))
 	case ir.CountSplits:
-		l.add(slot, b.Convert(ir.OpZExt, b.Op(ir.OpAnd, some, b.Cmp(ir.NE, mask, l.mask)), ir.I32))
+		l.addLater(slot, b.Convert(ir.OpZExt, b.Op(ir.OpAnd, some, b.Cmp(ir.NE, mask, l.mask)), ir.I32))
 	case ir.CountSum:
 		l.add(slot, part.reduce(ir.OpAdd, v.Arg(2)))
 	default:
 		r := request{part, mask, v.Count(), b.Convert(ir.OpPtrToInt, v.Arg(2), ir.I64), v.Arg(3)}
-		r.footprint(int64(v.Align), func(n *ir.Value) { l.add(slot, n) })
+		if size, ok := r.smallSize(); ok && r.count == ir.CountSectors && size <= int64(v.Align) {
+			l.addLater(slot, r.sectors())
+		} else {
+			r.footprint(int64(v.Align), func(n *ir.Value) { l.add(slot, n) })
+		}
 	}
 }
 
@@ -74,10 +99,16 @@ type request struct {
 	address, size *ir.Value
 }
 
+// smallSize returns the size if it is a constant power of two that a sector holds.
+func (r request) smallSize() (int64, bool) {
+	size, fixed := r.size.ConstInt()
+	return size, fixed && size >= 1 && size <= ir.SectorBytes && size&(size-1) == 0
+}
+
 // footprint gives add the request's sectors or conflicts, unless it sees that there are none.
 func (r request) footprint(align int64, add func(*ir.Value)) {
 	b := r.b
-	size, fixed := r.size.ConstInt()
+	size, isSmall := r.smallSize()
 	aligned := func() {
 		if r.count == ir.CountSectors {
 			add(r.sectors())
@@ -86,7 +117,7 @@ func (r request) footprint(align int64, add func(*ir.Value)) {
 		}
 	}
 	switch {
-	case !fixed || size < 1 || size > ir.SectorBytes || size&(size-1) != 0:
+	case !isSmall:
 		add(r.sweep())
 	case align >= size:
 		aligned()

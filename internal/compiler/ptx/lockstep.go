@@ -31,6 +31,7 @@ type lockstep struct {
 	mask    *ir.Value               // the active lanes of the block at hand, of which there are some
 	meets   map[*ir.Block]bool      // the old blocks that lanes walk together
 	gathers map[*ir.Loop]bool       // the loops that have one
+	waiting []tally                 // see addLater
 	totals  []*ir.Value             // see startCounts
 }
 
@@ -268,6 +269,7 @@ func (l *lockstep) guard(v, active *ir.Value) {
 
 // leave has the active lanes set the phis of the block that they go to, and want it.
 func (l *lockstep) leave(block *ir.Block, active *ir.Value) {
+	l.addWaiting()
 	b, end := l.b, block.Terminator()
 	b.Pos = end.Pos
 	assign := func(variable, x, when *ir.Value) { save(b, variable, b.Select(when, x, restore(b, variable, x.Type))) }

@@ -45,6 +45,10 @@ func (u *unit) lowerParams(usage simt.Usage) {
 		}
 		if u.spec.Apart && slices.Contains(u.inputs, i) {
 			p.Flags |= ir.FlagRestrict // from which LLVM makes loads through the read-only cache
+			u.unchanging = append(u.unchanging, p)
+		}
+		if u.spec.Aligned && (slices.Contains(u.inputs, i) || slices.Contains(u.outputs, i)) {
+			p.Align = Alignment
 		}
 		u.f.Params = append(u.f.Params, p)
 	}

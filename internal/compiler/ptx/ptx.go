@@ -50,14 +50,18 @@ type Spec struct {
 	Small     bool   // the range is one grid, its offset is zero and each global size is below 2^31
 	Overhang  bool   // the grid may pass the range's end; only for a kernel that is Traits.GroupBlind
 	Apart     bool   // no buffer of Traits.Inputs overlaps one of Traits.Outputs
-	Rounds    int    // work-groups along x that a block runs in turn, if above 1; only if Small and Traits.Brief
+	Aligned   bool   // each of those buffers is aligned to Alignment
+	Rounds    int    // work-groups along x that a block runs in turn, if above 1; only if Small
 	Counted   bool   // keep the exact counters
+
+	Numbers [MaxNumbers]Number // for each of Traits.Numbers
 }
 
 // Traits is what a device needs to know of a kernel before it picks a variant.
 type Traits struct {
 	GroupBlind   bool  // it cannot tell how its range is cut into work-groups
-	Brief        bool  // it is short and has no loop, and each work-item keeps to itself
+	Rounds       int   // the most for Spec.Rounds: above 1 if it is so short that starting a block is much of its cost
+	Cooperates   bool  // it has barriers
 	LocalBytes   int64 // that the kernel declares
 	PrivateBytes int64 // of one work-item
 	SubgroupSize int
@@ -66,6 +70,8 @@ type Traits struct {
 	// the other global ones. Both are empty if the kernel may write elsewhere.
 	Inputs, Outputs []int
 	Contained       bool // it reads and writes global memory only through those
+
+	Numbers []int // the integer arguments whose values would make for faster code
 }
 
 // Code is a variant, ready to be loaded. Its parameters are the kernel's, as
@@ -93,8 +99,9 @@ func Inspect(c *compiler.Compiler, p *compiler.Program, kernel string) (*Traits,
 		}
 		usage, err := simt.UsageOf(u.f)
 		return &Traits{
-			GroupBlind: !usage.SeesGroups, Brief: isBrief(u.f, usage), LocalBytes: usage.LocalBytes, PrivateBytes: usage.PrivateBytes,
-			SubgroupSize: u.subgroupSize(), Inputs: u.inputs, Outputs: u.outputs, Contained: u.contained,
+			GroupBlind: !usage.SeesGroups, Rounds: mostRounds(u.f, usage), Cooperates: usage.UsesBarriers,
+			LocalBytes: usage.LocalBytes, PrivateBytes: usage.PrivateBytes,
+			SubgroupSize: u.subgroupSize(), Inputs: u.inputs, Outputs: u.outputs, Contained: u.contained, Numbers: u.numbers,
 		}, err
 	})
 }

@@ -9,22 +9,81 @@ import (
 
 // A thread that reads a word or two and ends keeps too few loads in flight to use
 // the card's bandwidth, and spends much of its life being started. So a block runs
-// several work-groups of such a kernel, unrolled, and their loads overlap.
+// several work-groups of such a kernel in turn, and their loads overlap.
 
 // maxBrief is the most instructions of a kernel that gains from that.
 const maxBrief = 400
 
-func isBrief(f *ir.Func, usage simt.Usage) bool {
+// mostRounds returns Traits.Rounds. It allows loops only beside barriers, where they mostly walk a tree over the work-group.
+func mostRounds(f *ir.Func, usage simt.Usage) int {
 	isByValue := func(p *ir.Value) bool { return p.Flags.Has(ir.FlagByValue) } // which one work-item could change for the next
-	isLocal := func(p *ir.Value) bool { return p.Type == ir.Ptr(ir.SpaceLocal) }
-	if usage.UsesBarriers || usage.UsesLanes || usage.LocalBytes > 0 || slices.ContainsFunc(f.Params, isByValue) || slices.ContainsFunc(f.Params, isLocal) {
-		return false
+	values := slices.Collect(f.Values())
+	switch {
+	case usage.UsesLanes || len(values) > maxBrief || slices.ContainsFunc(f.Params, isByValue):
+		return 1
+	case !usage.UsesBarriers && (usesLocals(f, usage) || hasLoops(f)):
+		return 1
+	case usage.UsesBarriers && (slices.ContainsFunc(values, mayAwaitAnotherGroup) || leavesEarly(f)):
+		return 1
+	case usage.UsesBarriers && !hasLoops(f):
+		return 8
 	}
-	return len(slices.Collect(f.Values())) <= maxBrief && len(ir.FindLoops(ir.Dominators(f)).Loops) == 0
+	return 4
+}
+
+func hasLoops(f *ir.Func) bool { return len(ir.FindLoops(ir.Dominators(f)).Loops) > 0 }
+
+// leavesEarly reports whether some work-items may end while others go on to a barrier. OpenCL
+// forbids that, but the card allows it and programs do it. Here they would start the next round.
+func leavesEarly(f *ir.Func) bool {
+	meets, varies := map[*ir.Block]bool{}, map[*ir.Value]bool{}
+	var reach func(*ir.Block)
+	reach = func(block *ir.Block) {
+		if !meets[block] {
+			meets[block] = true
+			for _, pred := range block.Preds {
+				reach(pred)
+			}
+		}
+	}
+	var spread func(*ir.Value)
+	spread = func(v *ir.Value) {
+		if !varies[v] {
+			varies[v] = true
+			for _, use := range v.Uses() {
+				spread(use.User)
+			}
+		}
+	}
+	for v := range f.Values() {
+		switch {
+		case v.Op == ir.OpBarrier:
+			reach(v.Block)
+		case v.ReadsMemory(), v.Op == ir.OpQuery && (v.Query() == ir.QueryLocalID || v.Query() == ir.QueryGlobalID):
+			spread(v)
+		}
+	}
+	return slices.ContainsFunc(f.Blocks, func(block *ir.Block) bool {
+		end := block.Terminator()
+		if end.Op != ir.OpBranch || meets[block.Succs[0]] == meets[block.Succs[1]] {
+			return false
+		}
+		chosen := end.Arg(0).Op == ir.OpPhi // a flag, which a branch of any kind may have set
+		return varies[end] || chosen
+	})
+}
+
+func usesLocals(f *ir.Func, usage simt.Usage) bool {
+	return usage.LocalBytes > 0 || slices.ContainsFunc(f.Params, func(p *ir.Value) bool { return p.Type == ir.Ptr(ir.SpaceLocal) })
+}
+
+func mayAwaitAnotherGroup(v *ir.Value) bool {
+	polls := v.Op == ir.OpAtomic || v.Op == ir.OpLoad && v.Flags.Has(ir.FlagVolatile)
+	return polls && len(v.Uses()) > 0 && v.Arg(0).Type.Space != ir.SpaceLocal
 }
 
 // repeat makes the kernel the body of a loop over u.round.
-func (u *unit) repeat() {
+func (u *unit) repeat(usage simt.Usage) {
 	f, entry := u.f, u.f.Entry()
 	body, latch, exit := ir.SplitBefore(entry.First()), f.NewBlock(), f.NewBlock()
 	for _, block := range f.Blocks {
@@ -37,9 +96,73 @@ func (u *unit) repeat() {
 	ir.AtEnd(exit).Return()
 	u.round = body.NewPhi(ir.I32)
 	b := ir.AtEnd(latch)
+	if usage.UsesBarriers { // the next group takes over the local memory
+		b.Emit(ir.OpBarrier, ir.Void, ir.Attrs{Scope: ir.ScopeGroup})
+	}
 	next := with(b, ir.OpAdd, u.round, 1)
 	b.Branch(b.Cmp(ir.ULT, next, b.Int(ir.I32, int64(u.spec.Rounds))), body, exit)
 	u.round.SetArgs(b.Int(ir.I32, 0), next)
 	latch.Unroll = ir.UnrollFully
 	gatherAllocas(f)
+}
+
+// maxAheadBytes bounds the registers that loadAhead takes for each round.
+const maxAheadBytes = 16
+
+// loadAhead makes the first loads of all rounds before the first. LLVM would not move them over a barrier or a branch.
+func (u *unit) loadAhead() {
+	rounds := make([]ahead, u.spec.Rounds)
+	for i := range rounds {
+		b := ir.Before(u.f.Entry().Terminator())
+		rounds[i] = ahead{u, b, map[*ir.Value]*ir.Value{u.round: b.Int(ir.I32, int64(i))}}
+	}
+	room := maxAheadBytes
+	for _, v := range slices.Collect(u.round.Block.Values()) {
+		if v.Op != ir.OpLoad || !slices.Contains(u.unchanging, baseOf(v.Arg(0))) || v.Type.Size() > room || rounds[0].value(v) == nil {
+			continue
+		}
+		room -= v.Type.Size()
+		b, chosen := ir.Before(v), rounds[0].value(v)
+		for i, r := range rounds[1:] {
+			chosen = b.Select(b.Cmp(ir.EQ, u.round, b.Int(ir.I32, int64(i+1))), r.value(v), chosen)
+		}
+		v.Replace(chosen)
+	}
+}
+
+func baseOf(pointer *ir.Value) *ir.Value {
+	for pointer.Op == ir.OpIndex {
+		pointer = pointer.Arg(0)
+	}
+	return pointer
+}
+
+// ahead computes, before the loop, what values of its first block will be in one round.
+type ahead struct {
+	*unit
+	b      *ir.Builder
+	copies map[*ir.Value]*ir.Value
+}
+
+// value returns nil for one that depends on memory which may change.
+func (a ahead) value(v *ir.Value) *ir.Value {
+	if made, ok := a.copies[v]; ok {
+		return made
+	}
+	if v.Block != a.round.Block {
+		return v
+	}
+	a.copies[v] = nil
+	if isFixed := v.Op == ir.OpLoad && (baseOf(v.Arg(0)) == a.launch || slices.Contains(a.unchanging, baseOf(v.Arg(0)))); !isFixed && !v.IsPure() {
+		return nil
+	}
+	args := make([]*ir.Value, len(v.Args()))
+	for i, arg := range v.Args() {
+		if args[i] = a.value(arg); args[i] == nil {
+			return nil
+		}
+	}
+	a.b.Pos = v.Pos
+	a.copies[v] = a.b.Emit(v.Op, v.Type, v.Attrs, args...)
+	return a.copies[v]
 }

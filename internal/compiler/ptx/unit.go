@@ -28,11 +28,13 @@ type unit struct {
 	f       *ir.Func
 	code    Code
 
-	inputs, outputs []int      // as in Traits
-	contained       bool       // likewise
-	launch          *ir.Value  // the parameter that holds a Launch
-	round           *ir.Value  // counts to Spec.Rounds; nil if there is one
-	dynamic         *ir.Global // shared memory, once something is in it
+	inputs, outputs []int       // as in Traits
+	contained       bool        // likewise
+	numbers         []int       // likewise
+	unchanging      []*ir.Value // the parameters whose memory nothing writes during the launch
+	launch          *ir.Value   // the parameter that holds a Launch
+	round           *ir.Value   // counts to Spec.Rounds; nil if there is one
+	dynamic         *ir.Global  // shared memory, once something is in it
 }
 
 // newUnit copies a kernel out of its program and leaves it no call or built-in.
@@ -53,6 +55,7 @@ func newUnit(p *compiler.Program, kernel string, spec Spec) (*unit, error) {
 		images.Expand(u.f)
 	}
 	u.inputs, u.outputs, u.contained = sortBuffers(u.f)
+	u.numbers = numbersOf(u.f)
 	if spec.Counted {
 		u.code.Counters = counters.Instrument(u.f)
 		images.Expand(u.f)
@@ -77,6 +80,7 @@ func lower(p *compiler.Program, kernel string, spec Spec) (*unit, error) {
 		return nil, err
 	}
 	f := u.f
+	u.fixNumbers()
 	opt.SplitCopies(f)
 	opt.Scalarize(f)
 	opt.Tidy(f)
@@ -93,10 +97,16 @@ func lower(p *compiler.Program, kernel string, spec Spec) (*unit, error) {
 	} else if spec.Overhang {
 		u.leaveOverhang()
 	}
+	if usage.UsesBarriers && !u.code.Flat {
+		keepGuards(f)
+	}
 	if spec.Rounds > 1 {
-		u.repeat()
+		u.repeat(usage)
 	}
 	u.lowerQueries()
+	if spec.Rounds > 1 {
+		u.loadAhead()
+	}
 	lowerInstructions(f)
 	opt.Promote(f)
 	opt.Tidy(f)
@@ -141,12 +151,26 @@ func (u *unit) generate(t toolchain.Toolchain) (string, error) {
 	code, err := t.Backend(text, toolchain.Target{
 		Triple: toolchain.NVPTX, CPU: u.spec.Arch.String(), Features: []string{"+ptx78"},
 		Optimize: true, Unroll: true, Level: 3, Assembly: true,
-		LLVMArgs: []string{"-unroll-runtime-multi-exit"},
+		LLVMArgs: []string{
+			"-unroll-runtime-multi-exit", "-unroll-partial-threshold=300", "-unroll-max-count=4", // longer bodies, and fewer copies
+			"-two-entry-phi-node-folding-threshold=12", "-phi-node-folding-threshold=8", // a warp runs both arms anyway
+		},
 	})
 	if err != nil {
 		return "", err
 	}
-	return u.withBounds(string(code))
+	return u.withBounds(withWholePaths(string(code)))
+}
+
+// withWholePaths joins the folder and the name that LLVM gives apart in a .file directive, which takes only one string.
+func withWholePaths(code string) string {
+	lines := strings.SplitAfter(code, "\n")
+	for i, line := range lines {
+		if strings.HasPrefix(line, "\t.file\t") {
+			lines[i] = strings.Replace(line, `" "`, "/", 1)
+		}
+	}
+	return strings.Join(lines, "")
 }
 
 // withBounds tells the driver how large a block can be, so that it leaves each

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"vitro/internal/compiler"
@@ -30,6 +31,8 @@ type kernel struct {
 
 	mu       sync.Mutex
 	variants map[ptx.Spec]func() (*variant, error)
+
+	tailor tailor
 }
 
 // variant is code that is ready to run.
@@ -51,7 +54,10 @@ func newKernel(m *module, program *compiler.Program, name string) (*kernel, erro
 	if size > maxArgBytes {
 		return nil, fmt.Errorf("%w: the arguments of %s have %d bytes, and the limit is %d", device.ErrResources, name, size, maxArgBytes)
 	}
-	return &kernel{module: m, program: program, name: name, traits: traits, slots: slots, variants: map[ptx.Spec]func() (*variant, error){}}, nil
+	return &kernel{
+		tailor: tailor{variants: map[ptx.Spec]*atomic.Pointer[variant]{}},
+		module: m, program: program, name: name, traits: traits, slots: slots, variants: map[ptx.Spec]func() (*variant, error){},
+	}, nil
 }
 
 func (k *kernel) Limits() device.Limits {
@@ -77,24 +83,41 @@ func (k *kernel) variant(spec ptx.Spec) (*variant, error) {
 }
 
 func (k *kernel) build(spec ptx.Spec) (*variant, error) {
-	start, m := time.Now(), k.module
-	code, err := ptx.Build(m.device.compiler, k.program, k.name, spec)
+	start := time.Now()
+	code, err := ptx.Build(k.module.device.compiler, k.program, k.name, spec)
 	if err != nil {
 		return nil, err
 	}
-	loaded, err := m.load(code)
+	v, err := k.load(code)
+	if err == nil {
+		k.module.compiled(k.name, time.Since(start))
+	}
+	return v, err
+}
+
+func (k *kernel) load(code *ptx.Code) (*variant, error) {
+	loaded, err := k.module.load(code)
 	if err != nil {
 		return nil, fmt.Errorf("kernel %s: %w", k.name, err)
 	}
 	code.PTX = "" // the driver has its own copy
-	m.compiled(k.name, time.Since(start))
 	return &variant{code, loaded}, nil
+}
+
+func (k *kernel) pointer(args []byte, arg int) uintptr {
+	return uintptr(binary.LittleEndian.Uint64(args[k.slots[arg].Offset:]))
+}
+
+// areAligned reports whether a launch's inputs and outputs are all aligned for the widest access.
+func (k *kernel) areAligned(args []byte) bool {
+	isOff := func(arg int) bool { return k.pointer(args, arg)%ptx.Alignment != 0 }
+	return !slices.ContainsFunc(k.traits.Inputs, isOff) && !slices.ContainsFunc(k.traits.Outputs, isOff)
 }
 
 // areApart reports whether no input of a launch is in the same allocation as an output.
 func (k *kernel) areApart(args []byte) bool {
 	buffer := func(arg int) (a *allocation, isNull bool) {
-		addr := uintptr(binary.LittleEndian.Uint64(args[k.slots[arg].Offset:]))
+		addr := k.pointer(args, arg)
 		return k.module.device.memory.find(addr), addr == 0
 	}
 	written := make([]*allocation, 0, 8)

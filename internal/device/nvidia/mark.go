@@ -51,6 +51,7 @@ func (m *mark) Reached() bool {
 
 func (m *mark) Wait() (at device.Time, err error) {
 	s := m.stream
+	defer s.device.loadTailored()
 	if m.timed {
 		s.clock.awaited--
 	}

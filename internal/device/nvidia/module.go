@@ -3,6 +3,7 @@ package nvidia
 import (
 	"cmp"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -25,6 +26,7 @@ type module struct {
 	mu      sync.Mutex
 	kernels map[string]func() (*kernel, error)
 	loaded  []cuda.Kernel
+	gone    bool // it has been unloaded
 }
 
 // Load implements device.Device.
@@ -100,6 +102,9 @@ func (m *module) Derived(p *compiler.Program) (device.Kernel, error) {
 }
 
 func (m *module) Unload() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.gone = true
 	for _, k := range m.loaded {
 		k.Unload()
 	}
@@ -120,6 +125,10 @@ func (m *module) load(code *ptx.Code) (cuda.Kernel, error) {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	if m.gone { // a tailor has outlasted it
+		k.Unload()
+		return k, errors.New("the module is unloaded")
+	}
 	m.loaded = append(m.loaded, k)
 	return k, nil
 }

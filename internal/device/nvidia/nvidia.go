@@ -31,6 +31,7 @@ type Device struct {
 	// context is made when first needed, since that takes a quarter of a second and much memory.
 	context func() (cuda.Context, error)
 	memory  memory
+	loads   chan func() // of tailored variants
 	meter   func() (*meter, error)
 
 	// turn is shared by the streams that hand over work, and held by one whose launch the meter reads.
@@ -94,7 +95,7 @@ func newDevice(card cuda.Device, c *compiler.Compiler) (*Device, error) {
 		MaxArgBytes: maxArgBytes, PrintfBytes: printf.Capacity,
 		CacheBytes: int64(card.Attribute(cuda.CacheBytes)), CacheLine: 128,
 	}}
-	d.meter = sync.OnceValues(d.openMeter)
+	d.meter, d.loads = sync.OnceValues(d.openMeter), make(chan func(), maxWaitingLoads)
 	d.info.RatedFlops, d.info.RatedBandwidth = ratings(card)
 	for i := range cuda.Attribute(3) {
 		d.info.MaxGroupSizes[i], d.maxGrid[i] = card.Attribute(cuda.MaxBlockX+i), uint64(card.Attribute(cuda.MaxGridX+i))

@@ -16,6 +16,8 @@ type plan struct {
 	spec    ptx.Spec
 	variant *variant
 	launch  ptx.Launch // but for what differs from grid to grid
+
+	isTailored bool // its launches look for a variant for their numbers
 }
 
 func (p *plan) LocalSize() [3]uint64   { return p.launch.EnqueuedSize }
@@ -72,7 +74,7 @@ func (k *kernel) newPlan(r device.Range, counted bool) (p *plan, err error) {
 	d := k.module.device
 	p = &plan{
 		kernel: k, shape: r,
-		spec:   ptx.Spec{Arch: d.arch, Small: true, Counted: counted, Apart: len(k.traits.Inputs) > 0},
+		spec:   ptx.Spec{Arch: d.arch, Small: true, Counted: counted, Apart: len(k.traits.Inputs) > 0, Aligned: !counted},
 		launch: ptx.Launch{GlobalSize: r.Global, GlobalOffset: r.Offset, EnqueuedSize: r.Local, WorkDim: uint64(r.Dims)},
 	}
 	if v := k.module.variables; v != nil {
@@ -88,9 +90,11 @@ func (k *kernel) newPlan(r device.Range, counted bool) (p *plan, err error) {
 	if p.spec.Overhang = uneven && k.traits.GroupBlind && !counted; uneven && !p.spec.Overhang {
 		p.spec.LocalSize, p.spec.Small = [3]int{}, false
 	}
-	if k.traits.Brief && p.spec.Small && !counted {
+	if k.traits.Rounds > 1 && p.spec.Small && !counted {
 		p.spec.Rounds = p.rounds(d.info.ComputeUnits)
 	}
+	items := r.Global[0] * r.Global[1] * r.Global[2]
+	p.isTailored = len(k.traits.Numbers) > 0 && items >= minTailoredItems && !counted && k.program == k.module.program
 	p.variant, err = k.variant(p.spec)
 	return p, err
 }
@@ -98,8 +102,10 @@ func (k *kernel) newPlan(r device.Range, counted bool) (p *plan, err error) {
 // rounds returns how many work-groups a block is to run, which divides those along
 // x and leaves each multiprocessor many blocks, so that all finish at about one time.
 func (p *plan) rounds(multiprocessors int) int {
-	const most, leastBlocks = 4, 32
-	rounds := uint64(most)
+	rounds, leastBlocks := uint64(p.kernel.traits.Rounds), 32
+	if p.kernel.traits.Cooperates {
+		leastBlocks = 256 // they may have loops, and take long
+	}
 	for rounds > 1 && (p.launch.NumGroups[0]%rounds != 0 || p.groups()/rounds < uint64(leastBlocks*multiprocessors)) {
 		rounds--
 	}
@@ -108,12 +114,17 @@ func (p *plan) rounds(multiprocessors int) int {
 
 // variantFor returns the code that is right for some arguments.
 func (p *plan) variantFor(args []byte) (*variant, error) {
-	if !p.spec.Apart || p.kernel.areApart(args) {
+	k, spec := p.kernel, p.spec
+	spec.Apart, spec.Aligned = spec.Apart && k.areApart(args), spec.Aligned && k.areAligned(args)
+	if p.isTailored {
+		if v := k.tailored(spec, args); v != nil {
+			return v, nil
+		}
+	}
+	if spec == p.spec {
 		return p.variant, nil
 	}
-	spec := p.spec
-	spec.Apart = false
-	return p.kernel.variant(spec)
+	return k.variant(spec)
 }
 
 // grid is a box of work-groups of one size, which CUDA can launch.

@@ -93,8 +93,7 @@ func (s *stream) prepareRehearsal(l *device.Launch) (r *rehearsal, err error) {
 func (s *stream) copyOutputs(k *kernel, r *rehearsal) error {
 	r.Args = slices.Clone(r.Args)
 	for i, arg := range slices.Concat(k.traits.Outputs, k.traits.Inputs) {
-		slot := r.Args[k.slots[arg].Offset:]
-		addr := uintptr(binary.LittleEndian.Uint64(slot))
+		addr := k.pointer(r.Args, arg)
 		a := s.device.memory.find(addr)
 		if isOutput := i < len(k.traits.Outputs); isOutput && addr != 0 && r.copies[a] == nil {
 			if a == nil {
@@ -110,7 +109,7 @@ func (s *stream) copyOutputs(k *kernel, r *rehearsal) error {
 			}
 		}
 		if made := r.copies[a]; made != nil {
-			binary.LittleEndian.PutUint64(slot, uint64(made.addr+addr-a.base))
+			binary.LittleEndian.PutUint64(r.Args[k.slots[arg].Offset:], uint64(made.addr+addr-a.base))
 		}
 	}
 	return nil

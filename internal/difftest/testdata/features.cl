@@ -111,3 +111,18 @@ KERNEL(math_is_within_its_bounds)
     }
     out[I] = bad;
 }
+
+// So many groups that a block runs several, with their loads made ahead.
+KERNEL(brief_tree, local uint *tree)
+{
+    size_t group = get_global_id(1) * get_num_groups(0) + get_group_id(0);
+    tree[L] = in[in[(group + L) % 65536] % 65536];
+    for (uint active = get_local_size(0) / 2; active > 0; active /= 2) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (L < active)
+            tree[L] += tree[L + active];
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (L == 63)
+        atomic_add(&out[group % 65536], tree[0]);
+}

@@ -204,3 +204,24 @@ CASE(lock_is_handed_over_within_a_sub_group)
     EQ(int_at(buffer, 1), 1 + 256);
     EQ(int_at(buffer, 2), 2 + 256 * 32);
 }
+
+/* A GPU makes code for numbers that stay the same, while the launches go on. */
+CASE(numbers_may_change_after_many_launches)
+{
+    enum { ITEMS = 1 << 15 };
+    cl_kernel kernel = build("kernel void k(global int *a, int n, char step) {"
+                             "    int sum = 0;"
+                             "    for (int i = 1; i <= n; i++) sum += 1000 / i * step;"
+                             "    a[get_global_id(0)] = sum; }", NULL);
+    cl_mem buffer = counting(ITEMS);
+    set_buffer(kernel, 0, buffer);
+    const struct { cl_int n; cl_char step; cl_int want; } rows[] = {{2, -1, -1500}, {2, 3, 4500}, {1, 3, 3000}, {2, -1, -1500}};
+    for (int row = 0; row < 4; row++) {
+        OK(clSetKernelArg(kernel, 1, sizeof(cl_int), &rows[row].n));
+        OK(clSetKernelArg(kernel, 2, sizeof(cl_char), &rows[row].step));
+        for (int i = 0; i < (on_gpu() ? 100 : 1); i++, usleep(10000)) {
+            launch(kernel, ITEMS);
+            EQ(int_at(buffer, ITEMS - 1), rows[row].want);
+        }
+    }
+}

@@ -5,42 +5,17 @@ package cupti
 /*
 #cgo LDFLAGS: -ldl
 #include <dlfcn.h>
-#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <unistd.h>
-
-enum { NOT_INITIALIZED = 15 };
-
-static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
-static pid_t owner;
-static int exiting;
 
 // The library's threads inherit the caller's mask, and must not take the program's signals.
 static int vitro_cupti_call(void *function, void *params) {
 	sigset_t all, before;
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
-	pthread_mutex_lock(&turn);
-	int result = exiting ? NOT_INITIALIZED : ((int (*)(void *))function)(params);
-	pthread_mutex_unlock(&turn);
+	int result = ((int (*)(void *))function)(params);
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	return result;
-}
-
-static void stop_calls(void) {
-	if (getpid() != owner)
-		return;
-	pthread_mutex_lock(&turn);
-	exiting = 1;
-	pthread_mutex_unlock(&turn);
-}
-
-// The library frees its state at exit, while goroutines run on. Handlers run last first,
-// so this one keeps them out before any that the library has registered so far.
-static void vitro_cupti_guard_exit(void) {
-	owner = getpid();
-	atexit(stop_calls);
 }
 
 static const char *vitro_cupti_explain(void *function, int result) {
@@ -59,6 +34,8 @@ import (
 	"reflect"
 	"sync"
 	"unsafe"
+
+	"vitro/internal/device/nvidia/exitgate"
 )
 
 // header begins the parameters of every function.
@@ -85,6 +62,7 @@ func (e *entry) size() uintptr {
 var (
 	entries      []*entry
 	resultString unsafe.Pointer
+	turn         sync.Mutex // the library is called by one thread at a time
 )
 
 // declare returns a function of the library. Its parameters may point only to C's memory.
@@ -96,10 +74,14 @@ func declare[P any, Pointer interface {
 	entries = append(entries, e)
 	return func(params Pointer) error {
 		params.head().structSize = e.size()
-		if result := C.vitro_cupti_call(e.address, unsafe.Pointer(params)); result != 0 {
-			return explain(name, int(result))
-		}
-		return nil
+		turn.Lock()
+		defer turn.Unlock()
+		return exitgate.Pass(func() error {
+			if result := C.vitro_cupti_call(e.address, unsafe.Pointer(params)); result != 0 {
+				return explain(name, int(result))
+			}
+			return nil
+		})
 	}
 }
 
@@ -160,10 +142,7 @@ func bind(library unsafe.Pointer) (missing string) {
 }
 
 // guardExit follows the start of each kind of session, with which the library registers more to do at exit.
-var guardExit = [...]func(){
-	Ranges:  sync.OnceFunc(func() { C.vitro_cupti_guard_exit() }),
-	Samples: sync.OnceFunc(func() { C.vitro_cupti_guard_exit() }),
-}
+var guardExit = [...]func(){Ranges: sync.OnceFunc(exitgate.Arm), Samples: sync.OnceFunc(exitgate.Arm)}
 
 var errBusy = errors.New("another profiler is using the card's counters; stop it (Nsight or DCGM, say) and try again")
 
