@@ -29,6 +29,7 @@ func enqueueNativeKernel(q *queue, f callback, size uint64, list handleList, pla
 			return cl.INVALID_VALUE
 		}
 		binary.LittleEndian.PutUint64(args[offset:], uint64(m.core.Addr))
+		m.core.HostWrites(0, m.core.Size)
 		used = append(used, m.core)
 	}
 	return q.submit(o, false, core.Call(func() error {
