@@ -2,6 +2,7 @@ package server
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -103,8 +104,8 @@ func (m *module) hasCode(span wire.Span) bool {
 func patch(w *wire.Write) error {
 	memory, err := os.OpenFile("/proc/self/mem", os.O_WRONLY, 0)
 	if err == nil {
-		defer memory.Close()
 		_, err = memory.WriteAt(w.Data, int64(w.Address))
+		err = errors.Join(err, memory.Close())
 	}
 	if err != nil {
 		return fmt.Errorf("%w at %#x: %w", wire.ErrAddress, w.Address, err)

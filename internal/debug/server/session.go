@@ -64,7 +64,7 @@ func (d *session) serveOne() bool {
 
 // end lets everything run on.
 func (d *session) end() {
-	defer d.conn.Close() // last, so that a debugger which waits for this finds the server free
+	defer func() { _ = d.conn.Close() }() // last, so that a debugger which waits for this finds the server free
 	s := d.server
 	s.mu.Lock()
 	defer s.mu.Unlock()

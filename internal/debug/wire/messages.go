@@ -101,11 +101,11 @@ type Process struct {
 	Folder  string // its working directory
 }
 
-// ModuleID and LaunchID count from 1 in each process.
-type (
-	ModuleID uint64
-	LaunchID uint64
-)
+// ModuleID counts a process's modules from 1.
+type ModuleID uint64
+
+// LaunchID counts a process's debugged launches from 1.
+type LaunchID uint64
 
 // Event is news from the program. It has one field.
 type Event struct {
@@ -361,7 +361,7 @@ const (
 	ControlRegisters RegisterSet = 6 // one, with the bit SingleStep
 )
 
-// SingleStep, while set, makes Continue act as Step.
+// SingleStep makes Continue act as Step, for as long as it is set.
 const SingleStep = 1
 
 // Registers returns how many registers a set has, or 0 if there is no such set.

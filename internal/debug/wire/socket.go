@@ -43,7 +43,7 @@ func atSocket(path string, call func(int, unix.Sockaddr) error) (fd int, err err
 	if err != nil {
 		return -1, err
 	}
-	defer folder.Close()
+	defer func() { _ = folder.Close() }()
 	if fd, err = unix.Socket(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC|unix.SOCK_NONBLOCK, 0); err != nil {
 		return -1, err
 	}
