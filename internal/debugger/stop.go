@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"vitro/internal/compiler/images"
 	"vitro/internal/compiler/ir"
 	"vitro/internal/debug/expr"
 	"vitro/internal/debug/wire"
@@ -145,6 +146,7 @@ func (stop *Stop) newFrame(item int, raw wire.Frame) *Frame {
 		}
 		source := stop.variables[slot.Variable]
 		v := Variable{Name: source.Name, Value: expr.At(slot.Address, slot.Space, source.Type)}
+		v.Value.Missing = slot.Address == 0
 		switch {
 		case source.Arg != 0:
 			v.Class = Argument
@@ -217,9 +219,23 @@ func (f *Frame) TypeOf(text string) (*ir.SourceType, error) {
 // Memory returns the memory that the frame's values are in.
 func (f *Frame) Memory() expr.Memory { return f.scope.Memory }
 
+// Format writes a value. An image shows its layout, and a sampler its flags.
+func (f *Frame) Format(v expr.Value, style expr.Style) (string, error) {
+	style.Handle = func(target string, bits uint64) string {
+		switch {
+		case strings.HasPrefix(target, "opencl_image"):
+			return f.stop.Images[bits]
+		case target == "opencl_sampler_t":
+			return images.Sampler(bits).String()
+		}
+		return ""
+	}
+	return v.Format(f.Memory(), style)
+}
+
 // Describe writes a value, or else why it cannot be read.
 func (f *Frame) Describe(v expr.Value, style expr.Style) string {
-	text, err := v.Format(f.Memory(), style)
+	text, err := f.Format(v, style)
 	if err != nil {
 		return "<" + err.Error() + ">"
 	}

@@ -3,6 +3,8 @@ package debugger_test
 import (
 	"os/exec"
 	"testing"
+
+	"vitro/internal/e2e"
 )
 
 func TestCheckStopsAtAFinding(t *testing.T) {
@@ -36,4 +38,16 @@ func TestBreakpointInAReplay(t *testing.T) {
 		t.Errorf("%+v", r)
 	}
 	wantInOrder(t, r.Stderr, "y[i] += product;", "equal")
+}
+
+func TestImagesAndSamplers(t *testing.T) {
+	b := newBench(t)
+	r := b.debug("break peek:4\nrun\nprint in", e2e.CompileC(t, e2e.Source(t, "internal/e2e/testdata/commands/image.c")))
+	wantInOrder(t, r.Stdout, "in = image2d_t 4x4 R/FLOAT")
+	file := b.WriteFile("sampler.cl", `typedef struct { int count; float scale; } settings;
+		kernel void k(global int *data, local int *scratch, settings s) {
+			sampler_t near = CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;
+			data[0] = 1;
+		}`)
+	wantInOrder(t, b.debug("break k:4\nrun\nprint near", b.launch(file, "k 1 1 1 1")...).Stdout, "near = ", "CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST\n")
 }

@@ -36,7 +36,7 @@ var mayImport = map[string][]string{
 	"debug":              {"leftover", "core", "device", "device/cpu", "compiler", "compiler/ir", "settings", "filter"},
 	"tools":              {"probe", "capture", "debug", "check", "metrics", "profile", "report", "filter", "sources", "core", "settings", "calls", "trace"},
 	"roofline":           {"report", "core", "device", "compiler"},
-	"debugger":           {"debug", "compiler/ir", "filter", "sources", "spawn"},
+	"debugger":           {"debug", "compiler", "compiler/ir", "filter", "sources", "spawn"},
 	"cli":                {"probe", "tools", "capture", "debug", "debugger", "check", "sources", "profile", "report", "roofline", "filter", "spawn", "platform", "core", "device", "compiler", "settings", "trace"},
 	"capture":            {"journal", "report", "filter", "sources", "core", "device", "compiler", "compiler/ir"},
 	"e2e":                {},

@@ -59,6 +59,9 @@ func (f Frame) emitter() *emitter {
 	b := ir.AtEnd(new(ir.Func).NewBlock())
 	return newEmitter(b, Scope{Types: f.Types, Variable: func(name string) (Object, bool) {
 		v, ok := f.Variable(name)
+		if v.Missing {
+			fail("%s is optimised out", name)
+		}
 		return Object{b.Func.Const(ir.Ptr(v.Space), v.Address), v.Type}, ok
 	}})
 }

@@ -15,6 +15,7 @@ type Value struct {
 	Type    *ir.SourceType
 	Address uint64   // of an object
 	Space   ir.Space // of an object
+	Missing bool     // an optimiser has left the variable without a value here
 	data    []byte   // nil for an object
 }
 
@@ -65,6 +66,7 @@ func (v Value) elements(m Memory) []uint64 {
 // NumMembers counts the members or elements of v. What a pointer points to is its one member.
 func (v Value) NumMembers() int {
 	switch t := under(v.Type); {
+	case v.Missing:
 	case t.Kind == ir.SourceStruct || t.Kind == ir.SourceUnion:
 		return len(t.Fields)
 	case t.Kind == ir.SourceArray || t.Kind == ir.SourceVector && numeric(t) != nil:
@@ -109,6 +111,9 @@ type Style struct {
 	Radix byte // gdb's letter for numbers: x, o, t (binary), d, u or c; zero writes each as its type says
 	Limit int  // how many numbers to write before "..."; zero is DefaultLimit
 	Bare  bool // no type in front of a pointer
+
+	// Handle, if not nil, describes a pointer to the opaque type of that name, such as an image, or returns "".
+	Handle func(target string, bits uint64) string
 }
 
 // Radixes holds the letters that Style.Radix may be.
@@ -122,6 +127,14 @@ func (v Value) Format(m Memory, style Style) (text string, err error) {
 	defer catch(&err)
 	if style.Limit == 0 {
 		style.Limit = DefaultLimit
+	}
+	if v.Missing {
+		return "<optimised out>", nil
+	}
+	if target := under(under(v.Type).Elem); isPointer(v.Type) && target.Fields == nil && style.Handle != nil {
+		if text := style.Handle(target.Name, v.elements(m)[0]); text != "" {
+			return text, nil
+		}
 	}
 	f := formatter{Style: style, memory: m}
 	if isPointer(v.Type) && !style.Bare {

@@ -210,7 +210,7 @@ func (a *adapter) evaluate(what dap.EvaluateArguments) (dap.ResponseMessage, err
 	}
 	o, err := a.object(0, what.FrameId, what.Expression)
 	if err == nil {
-		_, err = o.value.Format(o.frame.Memory(), styleOf(nil)) // a bad address is to fail the request
+		_, err = o.frame.Format(o.value, styleOf(nil)) // a bad address is to fail the request
 	}
 	if err != nil {
 		return nil, err

@@ -59,7 +59,7 @@ func (c *console) print(arguments string) error {
 	if strings.Contains(text, "@") { // the user has said how many
 		style.Limit = wire.MaxAccess
 	}
-	value, err := v.Format(f.Memory(), style)
+	value, err := f.Format(v, style)
 	if err == nil {
 		c.answer("%s = %s", text, value)
 	}
