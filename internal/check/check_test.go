@@ -70,9 +70,11 @@ func TestMain(m *testing.M) {
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer os.RemoveAll(folder)
 	common = cputest.Target{Toolchain: toolchain.Open(settings.Clang.Get()), Cache: cache.Open(folder, 0)}
 	m.Run()
+	if err := os.RemoveAll(folder); err != nil {
+		log.Fatal(err)
+	}
 }
 
 func shared(target cputest.Target) cputest.Target {

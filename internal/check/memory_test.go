@@ -120,7 +120,7 @@ func TestSearchThatRunsOffItsArrayEnds(t *testing.T) {
 	if err := s.try(s.prepare("search", "global=1 local=1 args=ro:64,zero:4")); err == nil {
 		t.Error("the launch did not fail")
 	}
-	if found := s.found(); len(found) != 2 || found[0].Kind != findings.OutOfBounds || found[1].Kind != findings.KernelFault {
+	if found := s.found(); len(found) != 3 || found[0].Kind != findings.OutOfBounds || !strings.Contains(found[2].Message, "ended the launch") {
 		t.Errorf("found %+v", found)
 	}
 }

@@ -31,7 +31,9 @@ func (l *launch) reportHits() (fresh []findings.Finding) {
 	slices.SortFunc(hits, func(a, b *instrument.Hit) int { return cmp.Compare(a.Order, b.Order) })
 	all := make([]findings.Finding, len(hits))
 	for i, hit := range hits {
-		all[i] = l.findingOf(hit)
+		if all[i] = l.findingOf(hit); atomic.LoadUint64(&hit.Again) > instrument.MaxAgain {
+			l.log.Unchecked("the checker ended the launch with a fault, because a work-item kept running off one object and might never stop")
+		}
 	}
 	if l.reported == nil {
 		l.reported = map[uint64]uint64{}

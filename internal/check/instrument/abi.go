@@ -67,6 +67,9 @@ const StampBytes = 8
 // MaxHits is how many different bugs a launch can record.
 const MaxHits = 256
 
+// MaxAgain is the Hit.Again beyond which a kernel ends its launch with a fault.
+const MaxAgain = 1 << 24
+
 // Hit is one bug. Its details are those of the first occurrence.
 type Hit struct {
 	Key   uint64

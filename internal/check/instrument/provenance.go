@@ -24,7 +24,6 @@ type root struct {
 	readOnly bool
 	canUnset bool // it has a shadow that says which bytes were written
 	pool     *pool
-	origin   int
 	fields   [numFields]*ir.Value
 }
 

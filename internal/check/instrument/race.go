@@ -33,7 +33,7 @@ func (k accessKind) log() Log {
 }
 
 func (k accessKind) conflictsWith(other accessKind) bool {
-	return (k.writes() || other.writes()) && !(k.isAtomic() && other.isAtomic())
+	return (k.writes() || other.writes()) && (!k.isAtomic() || !other.isAtomic())
 }
 
 // planRaces settles which logs each access checks, and whether it enters one. An access needs neither
