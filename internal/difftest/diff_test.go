@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	first  = flag.Uint64("first", 1, "the first seed")
+	first  = flag.Uint64("first", 0, "the first seed")
 	seeds  = flag.Uint64("seeds", 6, "how many kernels to try")
 	every  = flag.Bool("every", false, "run each kernel in every variant, not in a few")
 	reduce = flag.Bool("reduce", false, "shrink a kernel that fails")

@@ -145,6 +145,9 @@ func (k *kernel) lower() (entry *ir.Value) {
 	k.lowerMemory()
 	k.lowerIDs()
 	opt.Tidy(k.Func)
+	if k.gang.Width() > 1 {
+		confineVectors(k.Func)
+	}
 	entry = k.guardEntry()
 	opt.Normalize(k.Func)
 	k.readAheadInLoops()

@@ -64,6 +64,8 @@ func TestSlowAccessesAreFewAndReported(t *testing.T) {
 		{`global const float *p = in + (uint)X * 1u + u; float s = 0; for (int k = 0; k < n; k++, p += u) s += *p; out[X] = s;`, nil},
 		{`for (int i = X; i < n; i += get_global_size(0)) out[i] = in[i];`, nil},
 		{`float t[99]; for (int k = 0; k < n; k++) t[k] = in[k * n + X]; out[X] = t[u];`, nil},
+		{`int k = 0; do vstore2((int2)(n, 1), k * n + X, ints); while (++k < in[X]); vstore2((int2)(n, 1), X, (global int *)out);`, nil},
+		{`float2 v; int k = 0; do v = vload2(k * n + X, in); while (v.x > k++); vstore2(v, X, out);`, nil},
 		{`out[atomic_inc(ints)] = 1;`, []simt.NoteKind{simt.Scatter}},
 		{`out[X] = in[ints[X]];`, []simt.NoteKind{simt.Gather}},
 		{`out[X] = in[X * 100];`, []simt.NoteKind{simt.Gather}},

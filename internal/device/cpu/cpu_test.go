@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"vitro/internal/compiler/toolchain"
 	"vitro/internal/compiler/x86"
 	"vitro/internal/core"
 	"vitro/internal/device"
@@ -63,6 +64,26 @@ func TestNarrowRangeGetsGroupsOfManyRows(t *testing.T) {
 		if local[1]*local[2] < 16 {
 			t.Errorf("%v is cut into groups of %v", global, local)
 		}
+	}
+}
+
+// scalarOnly is a toolchain whose back end fails on vectors.
+type scalarOnly struct{ toolchain.Toolchain }
+
+func (s scalarOnly) Backend(llvm string, target toolchain.Target) ([]byte, error) {
+	if strings.Contains(llvm, " x i32>") {
+		return nil, errors.New("cannot select")
+	}
+	return s.Toolchain.Backend(llvm, target)
+}
+
+func TestKernelRunsThoughItsVectorCodeFails(t *testing.T) {
+	target := native
+	target.Toolchain = scalarOnly{toolchain.Open("")}
+	visits := make([]int32, 1000)
+	cputest.Build(t, target, countVisits, "").Run("blind", cputest.Range1D(len(visits), 10), cputest.Buffer(visits))
+	if slices.Min(visits) != 1 || slices.Max(visits) != 1 {
+		t.Errorf("work-items ran from %d to %d times", slices.Min(visits), slices.Max(visits))
 	}
 }
 

@@ -3,6 +3,7 @@ package cpu
 import (
 	"errors"
 	"fmt"
+	"os"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -99,7 +100,7 @@ func (k *kernel) findOrBuild(spec x86.Spec) (v *variant, took time.Duration, err
 		return v, 0, nil
 	}
 	start := time.Now()
-	code, err := k.compile(spec)
+	code, err := k.compileSomehow(spec)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -118,6 +119,20 @@ func (k *kernel) findOrBuild(spec x86.Spec) (v *variant, took time.Duration, err
 
 func (k *kernel) compile(spec x86.Spec) (*x86.Code, error) {
 	return x86.Build(k.module.device.compiler, k.program, k.name, spec)
+}
+
+// compileSomehow keeps a program running, though slowly, when a compiler fails on its vector code.
+func (k *kernel) compileSomehow(spec x86.Spec) (*x86.Code, error) {
+	code, err := k.compile(spec)
+	if err == nil || spec.Width != 0 || spec.Counted {
+		return code, err
+	}
+	spec.Width = 1
+	if code, _ = k.compile(spec); code == nil {
+		return nil, err
+	}
+	fmt.Fprintf(os.Stderr, "vitro: %v\nvitro: kernel %s runs without vector code\n", err, k.name)
+	return code, nil
 }
 
 func (k *kernel) load(code *x86.Code) (*variant, error) {
