@@ -169,15 +169,15 @@ func imageGetMemoryPropertiesExp(m *zeImage, p *ze.ImageMemoryPropertiesExp) err
 // Like other memory, an image is always resident.
 func contextMakeImageResident(*context, *zeDevice, *zeImage) error { return nil }
 
-// rows returns a region, or for nil the whole image. A size of zero beyond the first axis stands for 1.
+// rows returns a region, or for nil the whole image. Programs put anything in the axes that it lacks.
 func (m *zeImage) rows(r *ze.ImageRegion) (core.Rect, device.Extent, error) {
-	if r == nil {
-		return m.Rect(m.Whole())
+	region := m.Whole()
+	if r != nil {
+		axes := m.Kind.Axes()
+		copy(region.Origin[:axes], []int64{int64(r.OriginX), int64(r.OriginY), int64(r.OriginZ)})
+		copy(region.Size[:axes], []int64{int64(r.Width), int64(max(r.Height, 1)), int64(max(r.Depth, 1))})
 	}
-	return m.Rect(core.Region{
-		Origin: [3]int64{int64(r.OriginX), int64(r.OriginY), int64(r.OriginZ)},
-		Size:   [3]int64{int64(r.Width), int64(max(r.Height, 1)), int64(max(r.Depth, 1))},
-	})
+	return m.Rect(region)
 }
 
 func (l *list) addCopy(to, from core.Rect, extent device.Extent, o order) error {

@@ -75,23 +75,26 @@ type typeInfo struct {
 	packed []int // the widths of channels that share a word, in which the last is lowest
 }
 
+// typeMask leaves what tells the channel types apart.
+const typeMask = 0x3f
+
 var types = [...]typeInfo{
-	Snorm8 - Snorm8:       {"SNORM_INT8", snorm, 8, nil},
-	Snorm16 - Snorm8:      {"SNORM_INT16", snorm, 16, nil},
-	Unorm8 - Snorm8:       {"UNORM_INT8", unorm, 8, nil},
-	Unorm16 - Snorm8:      {"UNORM_INT16", unorm, 16, nil},
-	Unorm565 - Snorm8:     {"UNORM_SHORT_565", unorm, 16, []int{5, 6, 5}},
-	Unorm555 - Snorm8:     {"UNORM_SHORT_555", unorm, 16, []int{5, 5, 5}},
-	Unorm101010 - Snorm8:  {"UNORM_INT_101010", unorm, 32, []int{10, 10, 10}},
-	Int8 - Snorm8:         {"SIGNED_INT8", signed, 8, nil},
-	Int16 - Snorm8:        {"SIGNED_INT16", signed, 16, nil},
-	Int32 - Snorm8:        {"SIGNED_INT32", signed, 32, nil},
-	Uint8 - Snorm8:        {"UNSIGNED_INT8", unsigned, 8, nil},
-	Uint16 - Snorm8:       {"UNSIGNED_INT16", unsigned, 16, nil},
-	Uint32 - Snorm8:       {"UNSIGNED_INT32", unsigned, 32, nil},
-	Half - Snorm8:         {"HALF_FLOAT", floating, 16, nil},
-	Float - Snorm8:        {"FLOAT", floating, 32, nil},
-	Unorm1010102 - Snorm8: {"UNORM_INT_101010_2", unorm, 32, []int{10, 10, 10, 2}},
+	Snorm8 & typeMask:       {"SNORM_INT8", snorm, 8, nil},
+	Snorm16 & typeMask:      {"SNORM_INT16", snorm, 16, nil},
+	Unorm8 & typeMask:       {"UNORM_INT8", unorm, 8, nil},
+	Unorm16 & typeMask:      {"UNORM_INT16", unorm, 16, nil},
+	Unorm565 & typeMask:     {"UNORM_SHORT_565", unorm, 16, []int{5, 6, 5}},
+	Unorm555 & typeMask:     {"UNORM_SHORT_555", unorm, 16, []int{5, 5, 5}},
+	Unorm101010 & typeMask:  {"UNORM_INT_101010", unorm, 32, []int{10, 10, 10}},
+	Int8 & typeMask:         {"SIGNED_INT8", signed, 8, nil},
+	Int16 & typeMask:        {"SIGNED_INT16", signed, 16, nil},
+	Int32 & typeMask:        {"SIGNED_INT32", signed, 32, nil},
+	Uint8 & typeMask:        {"UNSIGNED_INT8", unsigned, 8, nil},
+	Uint16 & typeMask:       {"UNSIGNED_INT16", unsigned, 16, nil},
+	Uint32 & typeMask:       {"UNSIGNED_INT32", unsigned, 32, nil},
+	Half & typeMask:         {"HALF_FLOAT", floating, 16, nil},
+	Float & typeMask:        {"FLOAT", floating, 32, nil},
+	Unorm1010102 & typeMask: {"UNORM_INT_101010_2", unorm, 32, []int{10, 10, 10, 2}},
 }
 
 type orderInfo struct {
@@ -169,7 +172,7 @@ func (f Format) order() *orderInfo {
 	return nil
 }
 
-func (f Format) channelType() *typeInfo { return &types[f.Type-Snorm8] }
+func (f Format) channelType() *typeInfo { return &types[f.Type&typeMask] }
 
 // String spells f with OpenCL's names, as in "RGBA/UNORM_INT8".
 func (f Format) String() string { return fmt.Sprint(f.order().name, "/", f.channelType().name) }

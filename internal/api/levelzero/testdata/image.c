@@ -26,7 +26,7 @@ CASE(kernels_sample_images)
     OK(zeKernelSetGroupSize(kernel, W, H, 1));
     OK(zeCommandListAppendImageCopyFromMemory(list, in, bgra, NULL, UNORDERED));
     OK(zeCommandListAppendLaunchKernel(list, kernel, GROUPS(1), UNORDERED));
-    OK(zeCommandListAppendImageCopyToMemory(list, got, out, NULL, UNORDERED));
+    OK(zeCommandListAppendImageCopyToMemory(list, got, out, REGION(0, 0, 1, W, H, 0), UNORDERED)); /* z means nothing in 2D */
     OK(zeImageDestroy(in));
     OK(zeSamplerDestroy(sampler));
     execute();
