@@ -75,14 +75,16 @@ func (e *emitter) acrossLanes(op ir.Op, s span, x *ir.Value) *ir.Value {
 	return e.Emit(ir.OpLaneScan, x.Type, attrs, x)
 }
 
-// acrossCluster visits each lane of the cluster: a butterfly would need idle
-// lanes to pass values on.
+// acrossCluster is a butterfly that needs no idle lane to pass values on. After
+// each step all active lanes of a block hold its total, so any one can give it.
 func (e *emitter) acrossCluster(op ir.Op, x, size *ir.Value) *ir.Value {
-	size = e.Op(ir.OpUMin, size, e.maxSubgroupSize())
-	active, first := e.activeLanes(), e.and(e.lane(), e.negate(size))
-	return e.accumulate(size, e.identity(op, x.Type), func(i, sofar *ir.Value) *ir.Value {
-		lane := e.or(first, i)
-		return e.Select(e.cmpInt(ir.NE, e.bitAt(active, lane), 0), e.Op(op, sofar, e.fromLane(x, lane)), sofar)
+	steps, active := e.Op(ir.OpCtz, e.Op(ir.OpUMin, size, e.maxSubgroupSize())), e.activeLanes()
+	return e.accumulate(steps, x, func(step, sofar *ir.Value) *ir.Value {
+		width := e.Op(ir.OpShl, e.Int(ir.I32, 1), step)
+		neighbour := e.and(e.xor(e.lane(), width), e.negate(width))
+		givers := e.and(e.Op(ir.OpLShr, active, neighbour), e.firstLanes(width))
+		given := e.fromLane(sofar, e.wrapLane(e.add(neighbour, e.Op(ir.OpCtz, givers))))
+		return e.Select(e.cmpInt(ir.NE, givers, 0), e.Op(op, sofar, given), sofar)
 	})
 }
 
