@@ -90,10 +90,17 @@ static cl_int get_platform_info(cl_platform_id id, cl_platform_info name, size_t
                   "%#zx, %#x, %zu, %#zx, %#zx", (size_t)id, name, room, (size_t)value, (size_t)size);
 }
 
-static cl_int count_devices(cl_device_type type, cl_uint *count)
+/* Unless a setting chooses Vitro, the ranking finds no CPU here. A tie with another driver would
+ * be settled by the order of a folder's entries, and many programs take the first platform.
+ * The ranking asks for GPUs and then, from another place, for CPUs. A loader that passes on a
+ * program's calls asks everything from one place, and gets the truth. */
+static cl_int count_devices(cl_device_type type, cl_uint *count, void *caller)
 {
+    static _Thread_local void *asked_for_gpus;
+    bool ranks_cpus = type == CL_DEVICE_TYPE_CPU && asked_for_gpus && asked_for_gpus != caller;
+    asked_for_gpus = type == CL_DEVICE_TYPE_GPU ? caller : NULL;
     const char *chosen = getenv(DEVICE_SETTING);
-    *count = type != CL_DEVICE_TYPE_GPU || (chosen && *chosen);
+    *count = (type != CL_DEVICE_TYPE_GPU && !ranks_cpus) || (chosen && *chosen);
     return *count ? CL_SUCCESS : CL_DEVICE_NOT_FOUND;
 }
 
@@ -112,10 +119,11 @@ static cl_int get_device_ids(cl_platform_id id, cl_device_type type, cl_uint roo
 {
     bool census = is_ours(id) && !ids && count &&
                   (type == CL_DEVICE_TYPE_CPU || type == CL_DEVICE_TYPE_GPU || type == CL_DEVICE_TYPE_ALL);
-    if (!census || !vitro_core_is_dormant() || !is_inside_loader(__builtin_return_address(0)))
+    void *caller = __builtin_return_address(0);
+    if (!census || !vitro_core_is_dormant() || !is_inside_loader(caller))
         return core_clGetDeviceIDs(id, type, room, ids, count);
-    VITRO_WATCHED(&watch, clGetDeviceIDs, count_devices(type, count), VITRO_STATUS, "%#zx, %#zx, %u, NULL, [%u]",
-                  (size_t)id, (size_t)type, room, *count);
+    VITRO_WATCHED(&watch, clGetDeviceIDs, count_devices(type, count, caller), VITRO_STATUS,
+                  "%#zx, %#zx, %u, NULL, [%u]", (size_t)id, (size_t)type, room, *count);
 }
 
 static cl_int set_kernel_arg(cl_kernel kernel, cl_uint index, size_t size, const void *value)
