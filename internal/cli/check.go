@@ -47,7 +47,7 @@ In a file name, %p is a process id and %r an MPI rank: each gets a file of its o
 		RunE: func(_ *cobra.Command, args []string) error { return f.run(args, exit) },
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&f.checks, "checks", "all", "look for the kinds in `LIST`, joined by commas; no-KIND leaves one out")
+	flags.StringVar(&f.checks, "checks", "all", "look for these `KINDS`, joined by commas; no-KIND leaves one out")
 	flags.StringArrayVar(&f.suppress, "suppress", nil, "pass over the findings that the rules in `FILE` match; may be repeated")
 	flags.StringVar(&f.json, "json", "", "save the findings as JSON in `FILE`")
 	flags.StringVar(&f.sarif, "sarif", "", "save the findings as SARIF in `FILE`")

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
@@ -20,6 +22,7 @@ import (
 	"vitro/internal/compiler/x86"
 	"vitro/internal/device"
 	"vitro/internal/filter"
+	"vitro/internal/progress"
 	"vitro/internal/report"
 	"vitro/internal/settings"
 )
@@ -109,19 +112,25 @@ func (f *compileFlags) run(path, options string) error {
 	if sameFile(path, f.output) {
 		return usagef("-o %s would overwrite the source", f.output)
 	}
+	var stage atomic.Value
+	stage.Store("reading " + path)
+	stop := sync.OnceFunc(progress.Show(func() string { return stage.Load().(string) }))
+	defer stop()
 	program, kernels, err := f.build(cpu.Compiler(), path, options)
 	if err != nil {
 		return err
 	}
 
 	var code strings.Builder
-	for _, kernel := range kernels {
+	for i, kernel := range kernels {
+		stage.Store(fmt.Sprintf("compiling %s, kernel %d of %d", filter.KernelName(kernel), i+1, len(kernels)))
 		text, err := emit(program, kernel)
 		if err != nil {
 			return err
 		}
 		code.WriteString(text)
 	}
+	stop()
 	write := func(w io.Writer) error {
 		_, err := io.WriteString(w, code.String())
 		return err

@@ -98,10 +98,7 @@ func (f *reportFlags) gate(gated bool) (gate report.Gate, err error) {
 			return gate, usagef("--fail-above: %w", err)
 		}
 	}
-	var names []string
-	for c := range counters.NumCounters {
-		names = append(names, c.String())
-	}
+	names := counterNames()
 	for _, name := range f.only {
 		c := slices.Index(names, name)
 		if c < 0 {
@@ -111,6 +108,13 @@ func (f *reportFlags) gate(gated bool) (gate report.Gate, err error) {
 	}
 	gate.PerLaunch = f.perLaunch
 	return gate, nil
+}
+
+func counterNames() (names []string) {
+	for c := range counters.NumCounters {
+		names = append(names, c.String())
+	}
+	return names
 }
 
 // readProfiles reads profiles that can be summed up.

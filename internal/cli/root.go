@@ -24,16 +24,23 @@ func Main(args []string) int {
 	var exit spawn.Exit // of the program, if one is run as a child
 	root := &cobra.Command{
 		Use:   "vitro",
-		Short: "Run OpenCL programs on the Vitro driver, and see what their kernels did",
-		Example: `  vitro devices
-  vitro profile ./solver --steps 100
+		Short: "Run OpenCL, Level Zero and SYCL programs, and see what their kernels did",
+		Long: `Vitro is a compute driver that you can see into. An unmodified OpenCL, Level Zero or SYCL program
+runs on it, on the CPU or an NVIDIA GPU, and one command shows what its kernels did, line by line.
+
+A command that runs a program exits as the program does, or with 127 if it is missing and 126 if it
+cannot be run. A mistake in the command line gives 2, and any other failure 1.`,
+		Example: `  vitro doctor
+  vitro profile --counters ./solver --steps 100
+  vitro check ./solver --steps 2
   vitro compile kernels.cl -DN=64`,
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.AddCommand(devicesCommand(), runCommand(&exit), profileCommand(&exit), traceCommand(&exit), checkCommand(&exit), debugCommand(&exit), reportCommand(), compileCommand())
-	root.AddCommand(captureCommand(&exit), replayCommand())
+	root.AddCommand(captureCommand(&exit), replayCommand(), doctorCommand(), manualCommand())
+	addCompletion(root)
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
 	root.SetArgs(args)
 

@@ -113,7 +113,7 @@ func recordWatched[R any](program *spawn.Program, exit *spawn.Exit, setting sett
 			}
 		}
 	}()
-	*exit, err = program.Run()
+	*exit, err = runWithProgress(program)
 	if <-ended; err != nil {
 		return nil, err
 	}

@@ -119,7 +119,7 @@ func (t *tracing) record(program *spawn.Program, exit *spawn.Exit) (err error) {
 	}
 	ended, followed := make(chan struct{}), make(chan error)
 	go func() { followed <- t.follow(trace.NewFollower(folder), ended) }() // ends before record does
-	*exit, err = program.Run()
+	*exit, err = runWithProgress(program)
 	close(ended)
 	return errors.Join(err, <-followed)
 }

@@ -40,20 +40,10 @@ func (b *bench) talk(t *testing.T, args ...string) *talk {
 
 // talkAtTerminal gives the command a terminal of its own.
 func (b *bench) talkAtTerminal(t *testing.T, args ...string) *talk {
-	ours := must(os.OpenFile("/dev/ptmx", os.O_RDWR|unix.O_NOCTTY, 0))
-	t.Cleanup(func() { _ = ours.Close() })
-	if err := unix.IoctlSetPointerInt(int(ours.Fd()), unix.TIOCSPTLCK, 0); err != nil {
-		t.Fatal(err)
-	}
-	theirs := must(os.OpenFile(fmt.Sprint("/dev/pts/", must(unix.IoctlGetInt(int(ours.Fd()), unix.TIOCGPTN))), os.O_RDWR|unix.O_NOCTTY, 0))
-	defer func() { _ = theirs.Close() }()
 	b.Setenv("XDG_STATE_HOME", b.Dir)
-	c := &talk{b.Command(args[0], args[1:]...), t, ours, bufio.NewReader(ours)}
-	c.Stdin, c.Stdout, c.Stderr, c.SysProcAttr = theirs, theirs, theirs, &syscall.SysProcAttr{Setsid: true, Setctty: true}
-	if err := c.Start(); err != nil {
-		t.Fatal(err)
-	}
-	return c
+	cmd := b.Command(args[0], args[1:]...)
+	terminal := b.StartAtTerminal(cmd)
+	return &talk{cmd, t, terminal, bufio.NewReader(terminal)}
 }
 
 // say types something, and returns what comes up to the wanted text.

@@ -59,6 +59,10 @@ var (
 		"The launches of those kernels that tools pass over first, in each process (`--launch-skip`).")
 	LaunchCount = define("VITRO_LAUNCH_COUNT", "all", between(0, math.MaxInt),
 		"The launches that tools see after that (`--launch-count`).")
+	Progress = define("VITRO_PROGRESS", "1", oneOf("0", "1"),
+		"With 0, the commands do not tell a terminal how far a long run or build has come.")
+	ProgressDir = define("VITRO_PROGRESS_DIR", "none", text,
+		"Where each process counts its builds and launches for that. The commands set it.")
 	TraceDir = define("VITRO_TRACE_DIR", "none", text,
 		"Where each process leaves its events for `vitro trace`, which sets it.")
 	Trace = define("VITRO_TRACE", "nothing", text,

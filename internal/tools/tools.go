@@ -10,6 +10,7 @@ import (
 	"vitro/internal/core"
 	"vitro/internal/filter"
 	"vitro/internal/profile"
+	"vitro/internal/progress"
 	"vitro/internal/report"
 	"vitro/internal/settings"
 	"vitro/internal/sources"
@@ -23,6 +24,11 @@ func Attach(rt *core.Runtime) {
 	editor := sources.Editor{Dump: folder(settings.Dump), Inject: folder(settings.Inject), Options: settings.BuildOptions.Get()}
 	if editor != (sources.Editor{}) {
 		rt.Observe(editorHooks(&editor))
+	}
+	if dir := folder(settings.ProgressDir); dir != "" {
+		if hooks, err := progress.Hooks(dir); err == nil { // a process on another machine has no such folder
+			rt.Observe(hooks)
+		}
 	}
 	if dir := folder(settings.TraceDir); dir != "" {
 		attachTrace(rt, dir)

@@ -38,6 +38,14 @@ func ParseElement(name string) (Element, error) {
 	return Element{}, fmt.Errorf("%q is not a scalar type, such as float or uint", name)
 }
 
+// ElementNames returns the names that ParseElement takes.
+func ElementNames() (names []string) {
+	for _, e := range elements {
+		names = append(names, e.name)
+	}
+	return names
+}
+
 func (e Element) String() string {
 	for _, named := range elements {
 		if named.Element == e {

@@ -20,6 +20,9 @@ type Arch int
 // oldest whose warps can vote and match under a mask.
 var known = []Arch{70, 75, 80, 86, 89, 90}
 
+// Archs returns the architectures that Vitro compiles for, the oldest first.
+func Archs() []Arch { return slices.Clone(known) }
+
 // ArchFor returns the architecture to compile for, for a card's. The driver
 // translates PTX for any later card.
 func ArchFor(card Arch) (Arch, error) {

@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"vitro/internal/doctor"
+	"vitro/internal/doctor/loaders"
+	"vitro/internal/report"
+)
+
+func doctorCommand() *cobra.Command {
+	var loader string
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Try what Vitro needs of this machine, and say how to mend it",
+		Long: `Reaches the driver through the OpenCL and Level Zero loaders, builds and runs a kernel, and tries
+the cache, the GPU and CUPTI. A note marks what only some uses need. After an error, it exits with 1.`,
+		Example: `  vitro doctor
+  VITRO_CLANG=/opt/llvm/bin/clang vitro doctor`,
+		RunE: func(_ *cobra.Command, args []string) error {
+			switch {
+			case len(args) > 0:
+				return usagef("doctor takes no argument")
+			case loader != "":
+				return answerFor(loaders.API(loader))
+			}
+			return examine()
+		},
+	}
+	cmd.Flags().StringVar(&loader, askFlag, "", "")
+	cmd.Flag(askFlag).Hidden = true
+	return cmd
+}
+
+func examine() error {
+	grades := [...]struct{ word, style string }{doctor.Fine: {"ok", "32"}, doctor.Limited: {"note", "33"}, doctor.Broken: {"error", "1;31"}}
+	const subjectWidth = 15
+	painter, broken := report.PainterFor(os.Stdout), 0
+	fmt.Println("Vitro", version())
+	for subject, f := range doctor.Examine(allDevices(), askInChild) {
+		grade := grades[f.Grade]
+		margin := painter.Paint(grade.style, fmt.Sprintf("%-5s", grade.word)) + fmt.Sprintf("  %-*s", subjectWidth, subject)
+		for line := range strings.FieldsFuncSeq(f.Text+"\n"+f.Remedy, func(r rune) bool { return r == '\n' }) {
+			fmt.Printf("%s  %s\n", margin, report.Printable(line))
+			margin = strings.Repeat(" ", len("error  ")+subjectWidth)
+		}
+		if f.Grade == doctor.Broken {
+			broken++
+		}
+	}
+	if broken > 0 {
+		return fmt.Errorf("the doctor found %s", report.Plural(broken, "error"))
+	}
+	return nil
+}
+
+// askFlag makes the command the child of askInChild.
+const askFlag = "ask-loader"
+
+// askInChild is a doctor.Asker. The answer is the last line of the child's output, since drivers may print too.
+func askInChild(api loaders.API, environment []string) (answer loaders.Answer, said string, err error) {
+	const patience = time.Minute
+	self, err := os.Executable()
+	if err != nil {
+		return answer, "", err
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	var stderr strings.Builder
+	child := exec.CommandContext(ctx, self, "doctor", "--"+askFlag, string(api))
+	child.Env, child.Stderr, child.WaitDelay = environment, &stderr, time.Second
+	out, err := child.Output()
+	said, _, _ = strings.Cut(stderr.String(), "\n") // after a crash, the rest is a trace
+	if ctx.Err() != nil {
+		return answer, said, fmt.Errorf("no answer within %v", patience)
+	}
+	if err == nil {
+		err = json.Unmarshal(out[strings.LastIndex(string(out), "\n{")+1:], &answer)
+	}
+	return answer, said, err
+}
+
+func answerFor(api loaders.API) error {
+	answer, err := loaders.Ask(api)
+	if err != nil {
+		return err
+	}
+	fmt.Println()
+	return json.NewEncoder(os.Stdout).Encode(answer)
+}
