@@ -4,6 +4,8 @@
 # make test-long  runs many more random kernels, in every variant
 # make test-gpu  runs the kernels and clients on the first NVIDIA GPU, or says that it skipped
 # make test-gpu-build  builds those tests, for a machine without Go to run with make test-gpu
+# make install   installs under PREFIX (/usr/local) and DESTDIR, and make uninstall removes that: see docs/install.md
+# make dist    packs a tarball and a Debian package into build/dist
 # make lint    runs go vet and golangci-lint
 # make bench   compares Vitro's speed with Intel's CPU runtime and PoCL
 # make bench-more  does the same on a second set of kernels
@@ -22,7 +24,7 @@ export CGO_ENABLED = 1
 
 PRODUCTS = build/vitro build/libvitro.so build/libvitro-core.so build/vitro.icd
 
-.PHONY: all demo test test-long test-gpu test-gpu-build lint bench bench-more bench-tools bench-spirv clean prerequisites
+.PHONY: all install uninstall dist demo test test-long test-gpu test-gpu-build lint bench bench-more bench-tools bench-spirv clean prerequisites
 .DELETE_ON_ERROR:
 
 all: $(PRODUCTS)
@@ -89,6 +91,16 @@ HAS_GO := $(shell command -v $(GO))
 test-gpu: $(if $(HAS_GO),all)
 	@if [ -x build/vitro ] && ! build/vitro run --device gpu true; then echo "test-gpu: skipped, since there is no GPU"; exit 0; fi; \
 	$(if $(HAS_GO),$(MAKE) --no-print-directory test-gpu-build &&) scripts/test-gpu '$(GPU_TESTS)' $(GPU_PACKAGES)
+
+# Under sudo it installs what the user has built, since root may have no Go, and would leave its own files in build/.
+install: $(if $(and $(SUDO_USER),$(wildcard build/libvitro-core.so)),,all)
+	@scripts/install install
+
+uninstall:
+	@scripts/install uninstall
+
+dist: all
+	@scripts/dist "$${DIST_DIR:-build/dist}"
 
 lint:
 	$(GO) vet ./...
