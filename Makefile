@@ -1,7 +1,7 @@
 # make         builds the command and the driver into build/, and installs nothing
 # make demo    installs what is missing, builds, and profiles an example
 # make test    installs what is missing, builds, and runs the tests
-# make test-long  runs many more random kernels, in every variant
+# make test-long  runs many more random kernels, long runs with each tool, the race detector and the fuzzers
 # make test-gpu  runs the kernels and clients on the first NVIDIA GPU, or says that it skipped
 # make test-gpu-build  builds those tests, for a machine without Go to run with make test-gpu
 # make install   installs under PREFIX (/usr/local) and DESTDIR, and make uninstall removes that: see docs/install.md
@@ -37,8 +37,9 @@ prerequisites:
 build/vitro: prerequisites
 	$(GO) build -o $@ ./cmd/vitro
 
+# Stacks never shrink, since the host's signal handlers may run on them: see internal/signals/hosted.
 build/libvitro-core.so: prerequisites
-	$(GO) build -buildmode=c-shared -o $@ ./cmd/libvitro
+	$(GO) build -ldflags '-X runtime.godebugDefault=gcshrinkstackoff=1' -buildmode=c-shared -o $@ ./cmd/libvitro
 
 # The front stays loaded once it is, as the core does, and calls none of its own exports. Tools find it by its soname.
 build/libvitro.so: $(wildcard internal/api/front/*.[ch] include/vitro/*.h) | prerequisites
@@ -76,6 +77,9 @@ test-long:
 	@scripts/packages install build test
 	$(GO) test -count=1 -timeout 0 ./internal/difftest -args -seeds 500 -every -reduce
 	$(GO) test -count=1 -timeout 0 ./internal/check -args -seeds 100 -every
+	$(GO) test -count=1 -timeout 0 ./internal/guest -args -long
+	for target in $$($(GO) test -list Fuzz ./internal/fuzz | grep ^Fuzz); do \
+		$(GO) test ./internal/fuzz -run '^$$' -fuzz "^$$target$$" -fuzztime 30s || exit; done
 
 GPU_TESTS = ProbesAgree|BlockCountsEqual|GPUAgrees|BenchmarkCasesAreRight|CorrectKernelsGiveTheirChecksums|PlantedBugsAreFound|CheckerFollows|^TestClient$$
 GPU_PACKAGES = probe difftest e2e api/gtpin api/levelzero api/opencl

@@ -9,6 +9,7 @@ import (
 	"vitro/internal/api/opencl"
 	"vitro/internal/core"
 	"vitro/internal/platform"
+	_ "vitro/internal/signals/hosted" // keeps the Go runtime away from the host's signals
 	"vitro/internal/tools"
 )
 

@@ -9,14 +9,17 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "watch.h"
 
 _Atomic enum vitro_state vitro_state;
+_Thread_local bool vitro_admitted __attribute__((tls_model("initial-exec")));
 
 static char core_path[PATH_MAX + NAME_MAX];
 static void *core;
+static void (*admit_thread)(void);
 static void (*_Atomic note_stack)(void);
 static pthread_once_t core_once = PTHREAD_ONCE_INIT;
 static pthread_mutex_t attach_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -51,11 +54,31 @@ __attribute__((constructor)) static void prepare(void)
     pthread_atfork(NULL, NULL, in_forked_child);
 }
 
+static void *find(const char *name)
+{
+    void *function = dlsym(core, name);
+    if (!function)
+        complain("libvitro.so and libvitro-core.so come from different builds", dlerror());
+    return function;
+}
+
+/* The Go runtime ends the process if it cannot reserve its addresses, as under a low ulimit -v. */
+static bool has_room(void)
+{
+    const size_t needed = (size_t)1536 << 20;
+    void *room = mmap(NULL, needed, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (room == MAP_FAILED)
+        complain("starting takes 1.5 GiB of free addresses, which this process lacks", "raise ulimit -v");
+    return room != MAP_FAILED && munmap(room, needed) == 0;
+}
+
 /* The Go runtime's threads inherit the signal mask of the thread that loads it.
  * With everything blocked, they never take a signal that the host means to
  * collect itself. */
 static void open_core(void)
 {
+    if (!has_room())
+        return;
     sigset_t all, before;
     sigfillset(&all);
     vitro_state = VITRO_OPENED;
@@ -64,6 +87,8 @@ static void open_core(void)
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (!core)
         complain("libvitro-core.so must be installed beside libvitro.so", dlerror());
+    else
+        admit_thread = find("vitro_admit_thread");
 }
 
 bool vitro_core_is_dormant(void)
@@ -71,12 +96,11 @@ bool vitro_core_is_dormant(void)
     return vitro_state == VITRO_UNUSED && access(core_path, R_OK) == 0;
 }
 
-static void *find(const char *name)
+void vitro_admit(void)
 {
-    void *function = dlsym(core, name);
-    if (!function)
-        complain("libvitro.so and libvitro-core.so come from different builds", dlerror());
-    return function;
+    if (!vitro_admitted)
+        admit_thread();
+    vitro_admitted = true;
 }
 
 static bool attach(struct vitro_api *api)
@@ -105,12 +129,12 @@ void *vitro_resolve(struct vitro_api *api, vitro_slot *slot, const char *name)
                  "(in Python, use multiprocessing's \"spawn\" start method)");
         return NULL;
     }
-    if (!*slot) {
-        pthread_once(&core_once, open_core);
-        if (!core || !attach(api))
-            return NULL;
+    pthread_once(&core_once, open_core);
+    if (!admit_thread)
+        return NULL;
+    vitro_admit();
+    if (!*slot && attach(api))
         *slot = find(name);
-    }
     if (note_stack)
         note_stack();
     return *slot;

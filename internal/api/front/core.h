@@ -37,6 +37,12 @@ enum vitro_state {
 
 extern __attribute__((visibility("hidden"))) _Atomic enum vitro_state vitro_state;
 
+/* Whether the core has prepared this thread to run Go. */
+extern __attribute__((visibility("hidden"), tls_model("initial-exec"))) _Thread_local bool vitro_admitted;
+
+/* Has the core, which must be open, do that if it has not. */
+void vitro_admit(void);
+
 /* Reports whether the core is there to be opened, and has not been yet. */
 bool vitro_core_is_dormant(void);
 
@@ -47,7 +53,7 @@ void *vitro_resolve(struct vitro_api *api, vitro_slot *slot, const char *name);
 static inline void *vitro_entry(struct vitro_api *api, vitro_slot *slot, const char *name)
 {
     void *function = *slot;
-    return function && vitro_state == VITRO_OPENED ? function : vitro_resolve(api, slot, name);
+    return function && vitro_state == VITRO_OPENED && vitro_admitted ? function : vitro_resolve(api, slot, name);
 }
 
 /* The data of a kernel's handle; no other handle has any. The core lists there

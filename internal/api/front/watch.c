@@ -26,8 +26,10 @@ void vitro_answered(struct vitro_watch *watch, struct vitro_call call, const cha
 
     void (*tell)(const struct vitro_call *) = watch->tell;
     if (tell) {
-        if (vitro_state != VITRO_FORKED)
+        if (vitro_state != VITRO_FORKED) {
+            vitro_admit();
             tell(&call);
+        }
     } else if (watch->early_count < VITRO_EARLY_CALLS) {
         size_t place = watch->early_count++;
         if (place < VITRO_EARLY_CALLS) {

@@ -149,9 +149,12 @@ func (b *Builder) Store(ptr, x *Value, align int) *Value {
 	return b.Emit(OpStore, Void, Attrs{Align: uint32(align)}, ptr, x)
 }
 
+// TrapAddress is where Trap writes. It is in the page of the null pointer, and odd, so that little else faults there.
+const TrapAddress = 0xbad
+
 // Trap fails the launch, by a fault.
 func (b *Builder) Trap() {
-	b.Store(b.Int(Ptr(SpaceGlobal), 0), b.Int(I8, 0), 1).Flags = FlagVolatile
+	b.Store(b.Int(Ptr(SpaceGlobal), TrapAddress), b.Int(I8, 0), 1).Flags = FlagVolatile
 }
 
 // Pause emits a fence that orders nothing. A debugger takes it for a tool's wish to stop there.

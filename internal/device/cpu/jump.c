@@ -1,9 +1,10 @@
 #include "jump.h"
 
-#include <signal.h>
 #include <stddef.h>
-#include <ucontext.h>
+#include <time.h>
 #include <xmmintrin.h>
+
+#include "../../signals/chain.h"
 
 #define HIDDEN __attribute__((visibility("hidden")))
 
@@ -12,7 +13,6 @@ typedef void body_fn(vitro_call *call, uint64_t first, uint64_t count);
 
 // The initial-exec model makes this safe to read in a signal handler.
 static __thread vitro_call *volatile running __attribute__((tls_model("initial-exec")));
-static struct sigaction previous[NSIG];
 
 // vitro_on_stack calls body on another stack. A fault resumes at vitro_landing,
 // with the stack pointer that was left in call->host_sp.
@@ -51,9 +51,24 @@ static void each_group(vitro_call *call, uint64_t first, uint64_t count)
 	}
 }
 
+// The host may install a handler of its own at any time. Looking costs more than a small launch,
+// so it is done once for each tick of the coarse clock, of a few milliseconds, in which a kernel starts.
+static void keep_guard(void)
+{
+	static _Atomic long looked;
+	struct timespec now;
+	clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+	long tick = now.tv_sec * 1000000000 + now.tv_nsec;
+	if (looked < tick) {
+		vitro_raise_guard();
+		looked = tick;
+	}
+}
+
 void vitro_run_groups(uintptr_t address, uint64_t first, uint64_t count)
 {
 	vitro_call *call = (vitro_call *)address;
+	keep_guard();
 	unsigned host_mxcsr = _mm_getcsr();
 	if ((host_mxcsr & ~_MM_EXCEPT_MASK) != call->mxcsr)
 		_mm_setcsr(call->mxcsr);
@@ -64,44 +79,28 @@ void vitro_run_groups(uintptr_t address, uint64_t first, uint64_t count)
 		_mm_setcsr(host_mxcsr);
 }
 
-static void pass_on(int number, siginfo_t *info, void *context)
-{
-	const struct sigaction *before = &previous[number];
-	if (before->sa_handler == SIG_DFL || before->sa_handler == SIG_IGN) {
-		sigaction(number, before, NULL);
-		raise(number);
-	} else if (before->sa_flags & SA_SIGINFO) {
-		before->sa_sigaction(number, info, context);
-	} else {
-		before->sa_handler(number);
-	}
-}
-
-// on_fault returns to the landing instead of jumping there, so that the
+// catch_fault returns to the landing instead of jumping there, so that the
 // operating system restores the signal mask and no launch has to save it.
-static void on_fault(int number, siginfo_t *info, void *context)
+static bool catch_fault(int number, siginfo_t *info, ucontext_t *context)
 {
 	vitro_call *call = running;
-	if (call == NULL || info->si_code <= 0) { // not in a kernel, or sent by a process
-		pass_on(number, info, context);
-		return;
-	}
+	if (call == NULL || info->si_code <= 0) // not in a kernel, or sent by a process
+		return false;
 	call->signal = number;
 	call->fault_address = info->si_code == SI_KERNEL ? UINTPTR_MAX : (uintptr_t)info->si_addr;
-	greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
+	greg_t *registers = context->uc_mcontext.gregs;
 	registers[REG_RSP] = (greg_t)call->host_sp;
 	registers[REG_RIP] = (greg_t)vitro_landing;
+	return true;
 }
 
-// Go gives an alternate signal stack to every thread that enters it, the host's
-// too, so the handler can run after a kernel has used up its own.
-void vitro_install_guard(void)
+// Every thread that enters Go has an alternate signal stack, the host's too,
+// so the handler can run after a kernel has used up its own.
+void vitro_raise_guard(void)
 {
-	static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
-	struct sigaction action = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART};
-	sigfillset(&action.sa_mask);
-	for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) {
-		sigaction(faults[i], NULL, &previous[faults[i]]);
-		sigaction(faults[i], &action, NULL);
+	for (int i = 0; i < VITRO_FAULT_COUNT; i++) {
+		vitro_set_filter(vitro_faults[i], catch_fault);
+		vitro_take_signal(vitro_faults[i], NULL);
+		vitro_keep_signal(vitro_faults[i]);
 	}
 }

@@ -11,5 +11,6 @@ typedef struct {
 	uintptr_t fault_address; // UINTPTR_MAX if the processor gave none
 } vitro_call;
 
-void vitro_install_guard(void);
+// Puts the guard before any other handler of faults.
+void vitro_raise_guard(void);
 void vitro_run_groups(uintptr_t call, uint64_t first, uint64_t count);

@@ -137,5 +137,6 @@ func (m *module) load(object []byte) (*loader.Image, error) {
 		return nil, errors.New("its program has been released")
 	}
 	m.images = append(m.images, image)
+	raiseGuard()
 	return image, nil
 }

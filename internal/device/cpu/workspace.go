@@ -15,9 +15,11 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"vitro/internal/compiler/ir"
 	"vitro/internal/compiler/simt"
 	"vitro/internal/device"
 	"vitro/internal/device/cpu/pages"
+	_ "vitro/internal/signals" // for jump.c
 )
 
 const (
@@ -37,7 +39,8 @@ const (
 	mxcsrFlush   = 0x8040 // denormal operands and results are zero
 )
 
-var installGuard = sync.OnceFunc(func() { C.vitro_install_guard() })
+// raiseGuard is for new code, which is the likeliest to fault. Launches only do this now and then.
+func raiseGuard() { C.vitro_raise_guard() }
 
 // frame is what kernel code reads of a launch. It lies above the stack.
 type frame struct {
@@ -73,7 +76,6 @@ func takeWorkspace(seat int) (*workspace, error) {
 		s.idle = s.idle[:n-1]
 		return w, nil
 	}
-	installGuard()
 	stack, err := pages.MapGuarded(stackBytes+int(unsafe.Sizeof(frame{})), guardBytes)
 	if err != nil {
 		return nil, err
@@ -161,6 +163,9 @@ func (w *workspace) runGroups(kernel string, first, count uint64) error {
 		return nil
 	}
 	signal, addr := unix.Signal(call.signal), uintptr(call.fault_address)
+	if signal == unix.SIGSEGV && addr == ir.TrapAddress {
+		signal = unix.SIGILL
+	}
 	fault := &device.Fault{Kernel: kernel, Cause: w.explain(signal, addr)}
 	if (signal == unix.SIGSEGV || signal == unix.SIGBUS) && addr != C.UINTPTR_MAX {
 		fault.Addr = &addr
