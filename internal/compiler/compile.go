@@ -71,7 +71,7 @@ func (c *Compiler) translate(p *Program) (included []string, err error) {
 		IncludeDirs: o.includeDirs, Standard: o.Standard, Extensions: c.Extensions, Flags: o.clangFlags,
 	})
 	if rejected, ok := errors.AsType[*toolchain.RejectedError](err); ok {
-		return nil, &BuildError{o.warnings + rejected.Log}
+		return nil, &BuildError{Log: o.warnings + rejected.Log}
 	}
 	if err != nil {
 		return nil, err
@@ -111,7 +111,7 @@ func digestOf(irText string, o Options) cache.Key { return cache.NewKey(irText, 
 // failure adds an error to a log, in clang's form.
 func failure(log string, err error) *BuildError {
 	if _, ok := errors.AsType[*ir.SourceError](err); ok {
-		return &BuildError{log + err.Error() + "\n"}
+		return &BuildError{Log: log + err.Error() + "\n"}
 	}
-	return &BuildError{log + "error: " + err.Error() + "\n"}
+	return &BuildError{Log: log + "error: " + err.Error() + "\n"}
 }

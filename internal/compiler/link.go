@@ -55,10 +55,27 @@ func link(inputs []*Program, o Options) (*Program, error) {
 		err = complete(p.Module)
 	}
 	if err != nil {
-		return nil, failure(p.Log, err)
+		failed := failure(p.Log, err)
+		failed.Unit = unitAt(inputs, err)
+		return nil, failed
 	}
 	p.seal()
 	return p, nil
+}
+
+// unitAt returns the source of the function in which an error lies, unless that is one of several in a library.
+func unitAt(inputs []*Program, err error) *Source {
+	located, ok := errors.AsType[*ir.SourceError](err)
+	if !ok || located.Pos == nil {
+		return nil
+	}
+	scope := located.Pos.Outermost()
+	for _, input := range inputs {
+		if len(input.Sources) == 1 && slices.ContainsFunc(input.Module.Funcs, func(f *ir.Func) bool { return f.Scope == scope }) {
+			return &input.Sources[0]
+		}
+	}
+	return nil
 }
 
 // strength decides which of the symbols that share a name stands for them all.

@@ -63,7 +63,8 @@ func (p *Program) Kernels() []*ir.Func {
 // BuildError says that a program is at fault: it does not compile or link, uses
 // what Vitro lacks, or passes a limit.
 type BuildError struct {
-	Log string
+	Log  string
+	Unit *Source // of a failed link: the source that the log points into, if that is known
 }
 
 func (e *BuildError) Error() string { return e.Log }

@@ -1,6 +1,9 @@
 package core
 
 import (
+	"errors"
+	"strings"
+
 	"vitro/internal/compiler"
 	"vitro/internal/device"
 )
@@ -46,7 +49,11 @@ func (r *Runtime) CompileIL(d device.Device, il compiler.IL, options string) (*c
 // Link joins objects and libraries.
 func (r *Runtime) Link(d device.Device, inputs []*compiler.Program, options string) (*compiler.Program, error) {
 	return r.record(&Build{Device: d, Options: options}, func() (*compiler.Program, error) {
-		return compiler.Link(inputs, options)
+		p, err := compiler.Link(inputs, options)
+		if failed, ok := errors.AsType[*compiler.BuildError](err); ok && failed.Unit != nil && r.FileOf != nil {
+			compiler.NameInLog(p, err, func() string { return r.FileOf(failed.Unit.Text) })
+		}
+		return p, err
 	})
 }
 
@@ -59,6 +66,9 @@ func (r *Runtime) Finish(d device.Device, p *compiler.Program, options string) (
 
 func (r *Runtime) translate(b *Build, step func(compiler.Source, string) (*compiler.Program, error)) (*compiler.Program, error) {
 	tell(r.observers.Load(), func(h *Hooks) func(*Build) { return h.Building }, b)
+	if r.FileOf != nil && b.Source.Name == "" && strings.Contains(b.Source.Text, "__FILE__") {
+		b.Source.Name = r.FileOf(b.Source.Text) // for other sources, the search waits until a name is shown
+	}
 	return r.record(b, func() (*compiler.Program, error) {
 		p, err := step(b.Source, b.Options)
 		if r.FileOf != nil {
