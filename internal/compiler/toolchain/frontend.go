@@ -46,6 +46,7 @@ func frontendArgs(resources string) []string {
 		"-nostdsysteminc", "-nobuiltininc", "-internal-isystem", path.Join(resources, "include"),
 		"-dependency-file", sidePath, "-MT", dependencyTarget,
 		"-disable-free", "-discard-value-names", "-disable-llvm-verifier",
+		"-fbracket-depth", "512", // the default of some versions is more than their stack holds
 		"-ferror-limit", "20", "-Wno-invalid-source-encoding",
 	}
 }

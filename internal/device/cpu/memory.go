@@ -1,6 +1,8 @@
 package cpu
 
 import (
+	"fmt"
+	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -32,6 +34,9 @@ const (
 	// many, because each thread starts in the middle of a range.
 	margin = 256 << 10
 	moat   = 1 << 30
+
+	// Where addresses are rationed, buffers leave this many to the Go runtime, which ends the process if it runs out.
+	reservedAddresses = 256 << 20
 )
 
 var staggered atomic.Int64
@@ -68,9 +73,19 @@ func (*Device) Alloc(_ device.MemoryKind, size, align int64) (device.Allocation,
 func mapApart(length int) (*pages.Guarded, error) {
 	var limit unix.Rlimit
 	if err := unix.Getrlimit(unix.RLIMIT_AS, &limit); err != nil || limit.Cur != unix.RLIM_INFINITY {
+		if err == nil && addressesInUse()+uint64(length)+reservedAddresses > limit.Cur {
+			return nil, fmt.Errorf("%w: ulimit -v leaves no room for %d bytes", device.ErrOutOfMemory, length)
+		}
 		return pages.MapGuarded(length, pages.Size)
 	}
 	return pages.MapGuarded(length, moat)
+}
+
+// addressesInUse returns what counts against that ration, or zero if it cannot be told.
+func addressesInUse() (bytes uint64) {
+	text, _ := os.ReadFile("/proc/self/statm")
+	_, _ = fmt.Sscan(string(text), &bytes)
+	return bytes * pages.Size
 }
 
 func mapLarge(size, offset, align int64) (device.Allocation, error) {
