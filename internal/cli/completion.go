@@ -30,11 +30,17 @@ func addCompletion(root *cobra.Command) {
 			c.ValidArgsFunction = cobra.NoFileCompletions
 		}
 	}
+	addScriptCommand(root)
+}
 
+func addScriptCommand(root *cobra.Command) {
 	root.InitDefaultCompletionCmd()
 	completion, _, _ := root.Find([]string{"completion"}) // it has just been added
 	completion.Short = "Write the script with which a shell completes commands, flags and their values"
 	completion.Long = "Writes a shell's completion script to standard output. 'make install' and the packages install\nthose for bash, zsh and fish."
+	// Cobra would write its help, for a shell to run.
+	completion.Args = cobra.ArbitraryArgs
+	completion.RunE = func(*cobra.Command, []string) error { return usagef("name a shell: bash, zsh, fish or powershell") }
 	for _, row := range [][2]string{
 		{"bash", "  source <(vitro completion bash)"},
 		{"zsh", "  source <(vitro completion zsh)"},

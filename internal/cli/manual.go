@@ -37,7 +37,7 @@ func manualCommand() *cobra.Command {
 
 func shownCommands(parent *cobra.Command) (shown []*cobra.Command) {
 	for _, c := range parent.Commands() {
-		if c.IsAvailableCommand() {
+		if c.IsAvailableCommand() { // which "help" is not
 			shown = append(shown, c)
 		}
 	}

@@ -41,6 +41,9 @@ cannot be run. A mistake in the command line gives 2, and any other failure 1.`,
 	root.AddCommand(devicesCommand(), runCommand(&exit), profileCommand(&exit), traceCommand(&exit), checkCommand(&exit), debugCommand(&exit), reportCommand(), compileCommand())
 	root.AddCommand(captureCommand(&exit), replayCommand(), doctorCommand(), manualCommand())
 	addCompletion(root)
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"}) // it has just been added
+	help.Long, help.Example = "Shows what a command does, its flags, and examples.", "  vitro help profile"
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
 	root.SetArgs(args)
 

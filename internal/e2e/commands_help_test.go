@@ -16,7 +16,7 @@ func (d desk) completions(args ...string) []string {
 
 func (d desk) commands() []string {
 	d.t.Helper()
-	commands := slices.DeleteFunc(d.completions(""), func(name string) bool { return name == "help" })
+	commands := d.completions("")
 	if !slices.Contains(commands, "profile") {
 		d.t.Fatalf("the commands are %q", commands)
 	}
@@ -55,7 +55,7 @@ func TestManualPagesHaveEveryFlag(t *testing.T) {
 	}
 	top := render("vitro")
 	wantText(t, top, "--version", "VITRO_CACHE_DIR")
-	for _, command := range d.commands() {
+	for _, command := range slices.DeleteFunc(d.commands(), func(name string) bool { return name == "help" }) {
 		wantText(t, top, "vitro-"+command+"(1)")
 		wantText(t, render("vitro-"+command), append(d.completions(command, "--"), "EXAMPLES", "vitro "+command)...)
 	}
@@ -94,5 +94,8 @@ func TestBashCompletes(t *testing.T) {
 		__start_vitro; echo "${COMPREPLY[@]}"`, d.vitro)
 	if r.Stdout != "data-race\n" {
 		t.Errorf("got %+v", r)
+	}
+	if r := d.run("completion csh"); r.Code != 2 || r.Stdout != "" {
+		t.Errorf("for an unknown shell, got %+v", r)
 	}
 }
