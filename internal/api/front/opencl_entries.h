@@ -1471,7 +1471,6 @@ static cl_int core_clCommandFillImageKHR(void* a0, cl_command_queue a1, const cl
     X("cl_khr_suggested_local_work_size", 0x400000) \
     X("cl_khr_spirv_linkonce_odr", 0x400000) \
     X("cl_khr_spirv_no_integer_wrap_decoration", 0x400000) \
-    X("cl_khr_spirv_extended_debug_info", 0x400000) \
     X("cl_arm_shared_virtual_memory", 0x400000) \
     X("cl_intel_unified_shared_memory", 0x400000) \
     X("cl_intel_required_subgroup_size", 0x400000) \
@@ -1500,5 +1499,4 @@ static cl_int core_clCommandFillImageKHR(void* a0, cl_command_queue a1, const cl
     X("cl_khr_image2d_from_buffer", 0x400000) \
     X("cl_khr_srgb_image_writes", 0x400000) \
     X("cl_intel_subgroups", 0x400000) \
-    X("cl_khr_work_group_uniform_arithmetic", 0x400000) \
     X("cl_khr_expect_assume", 0x400000)

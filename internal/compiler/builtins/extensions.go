@@ -13,7 +13,7 @@ func Extensions() []string {
 		"cl_khr_subgroup_non_uniform_arithmetic", "cl_khr_subgroup_ballot", "cl_khr_subgroup_shuffle",
 		"cl_khr_subgroup_shuffle_relative", "cl_khr_subgroup_clustered_reduce", "cl_khr_subgroup_rotate",
 		"cl_khr_3d_image_writes", "cl_khr_depth_images", "cl_khr_image2d_from_buffer", "cl_khr_srgb_image_writes",
-		"cl_intel_subgroups", "cl_khr_work_group_uniform_arithmetic", "cl_khr_expect_assume",
+		"cl_intel_subgroups", "cl_khr_expect_assume",
 
 		"__opencl_c_int64", "__opencl_c_fp64", "__opencl_c_generic_address_space",
 		"__opencl_c_subgroups", "__opencl_c_work_group_collective_functions",

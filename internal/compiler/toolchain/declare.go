@@ -6,61 +6,17 @@ import (
 	"strings"
 )
 
-// declarations is the text of prototypes for a device with some extensions.
-type declarations struct {
-	strings.Builder
-	extensions []string
-}
-
-// missingDeclarations declares the device's functions that clang's built-in table
-// lacks. Its header has some, but takes several times as long to read as a kernel does to compile.
-func missingDeclarations(src Source) string {
-	d := declarations{extensions: src.Extensions}
-	if d.has("cl_intel_subgroups") {
-		d.intelSubgroups()
+// missingDeclarations declares the functions of cl_intel_subgroups, if the
+// device has it. Clang's built-in table lacks them, and the header that has them
+// takes several times as long to read as a kernel does to compile.
+func missingDeclarations(extensions []string) string {
+	if !slices.Contains(extensions, "cl_intel_subgroups") {
+		return ""
 	}
-	if d.has("cl_khr_work_group_uniform_arithmetic") && src.Standard >= 200 {
-		d.uniformArithmetic()
+	var text strings.Builder
+	declare := func(result, name, params string) {
+		fmt.Fprintf(&text, "%s __attribute__((__overloadable__, __convergent__)) intel_sub_group_%s(%s);\n", result, name, params)
 	}
-	return d.String()
-}
-
-func (d *declarations) has(extension string) bool { return slices.Contains(d.extensions, extension) }
-
-func (d *declarations) collective(result, name, params string) {
-	fmt.Fprintf(d, "%s __attribute__((__overloadable__, __convergent__)) %s(%s);\n", result, name, params)
-}
-
-// optionalFloats calls declare for double and half, where the device has them.
-func (d *declarations) optionalFloats(declare func(t string)) {
-	if d.has("cl_khr_fp64") {
-		declare("double")
-	}
-	if d.has("cl_khr_fp16") {
-		d.WriteString("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n")
-		declare("half")
-		d.WriteString("#pragma OPENCL EXTENSION cl_khr_fp16 : disable\n")
-	}
-}
-
-func (d *declarations) uniformArithmetic() {
-	declare := func(t string, operations ...string) {
-		for _, operation := range operations {
-			for _, span := range []string{"reduce", "scan_inclusive", "scan_exclusive"} {
-				d.collective(t, "work_group_"+span+"_"+operation, t)
-			}
-		}
-	}
-	for _, t := range []string{"int", "uint", "long", "ulong"} {
-		declare(t, "mul", "and", "or", "xor")
-	}
-	declare("int", "logical_and", "logical_or", "logical_xor")
-	declare("float", "mul")
-	d.optionalFloats(func(t string) { declare(t, "mul") })
-}
-
-func (d *declarations) intelSubgroups() {
-	declare := func(result, name, params string) { d.collective(result, "intel_sub_group_"+name, params) }
 	shuffles := func(t string) {
 		declare(t, "shuffle", t+", uint")
 		declare(t, "shuffle_xor", t+", uint")
@@ -78,5 +34,13 @@ func (d *declarations) intelSubgroups() {
 	}
 	shuffles("long")
 	shuffles("ulong")
-	d.optionalFloats(shuffles)
+	if slices.Contains(extensions, "cl_khr_fp64") {
+		shuffles("double")
+	}
+	if slices.Contains(extensions, "cl_khr_fp16") {
+		text.WriteString("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n")
+		shuffles("half")
+		text.WriteString("#pragma OPENCL EXTENSION cl_khr_fp16 : disable\n")
+	}
+	return text.String()
 }

@@ -79,7 +79,7 @@ func languageArgs(src Source) []string {
 // system. The source is in headerDir too, since a quoted include looks first
 // beside the file that has it.
 func (j *job) addSource(src Source) {
-	main := Header{"<source>", missingDeclarations(src) + "#line 1 " + quoteC(src.Name) + "\n" + trimText(src.Text)}
+	main := Header{"<source>", missingDeclarations(src.Extensions) + "#line 1 " + quoteC(src.Name) + "\n" + trimText(src.Text)}
 	var roots []string
 	seen := map[string]bool{}
 	for _, h := range append([]Header{main}, src.Headers...) {

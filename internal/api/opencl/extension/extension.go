@@ -20,7 +20,7 @@ func Version(major, minor uint32) uint32 { return major<<22 | minor<<12 }
 var ofAPI = []string{
 	"cl_khr_icd", "cl_khr_extended_versioning", "cl_khr_create_command_queue", "cl_khr_il_program",
 	"cl_khr_command_buffer", "cl_khr_device_uuid", "cl_khr_suggested_local_work_size",
-	"cl_khr_spirv_linkonce_odr", "cl_khr_spirv_no_integer_wrap_decoration", "cl_khr_spirv_extended_debug_info",
+	"cl_khr_spirv_linkonce_odr", "cl_khr_spirv_no_integer_wrap_decoration",
 	"cl_arm_shared_virtual_memory", "cl_intel_unified_shared_memory", "cl_intel_required_subgroup_size",
 }
 

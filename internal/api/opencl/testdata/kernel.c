@@ -149,17 +149,6 @@ CASE(suggested_local_size_is_the_one_chosen)
     EQ(clGetKernelSuggestedLocalWorkSizeKHR(queue, k, 2, NULL, SIZES(96, 0), local), CL_INVALID_GLOBAL_WORK_SIZE);
 }
 
-CASE(uniform_arithmetic)
-{
-    cl_kernel k = build("kernel void k(global int *a) { int i = get_global_id(0);"
-                        " a[i] = work_group_scan_inclusive_mul(i % 9 ? 1 : 2) + work_group_reduce_xor(i) + work_group_reduce_logical_or(i); }",
-                        "-cl-std=CL3.0");
-    cl_mem a = counting(41);
-    set_buffer(k, 0, a);
-    OK(clEnqueueNDRangeKernel(queue, k, 1, NULL, SIZES(41), SIZES(41), UNORDERED));
-    EQ(int_at(a, 40), 32 + 40 + 1);
-}
-
 struct native_arguments {
     int addend;
     int *values;
