@@ -81,8 +81,8 @@ test-long:
 	for target in $$($(GO) test -list Fuzz ./internal/fuzz | grep ^Fuzz); do \
 		$(GO) test ./internal/fuzz -run '^$$' -fuzz "^$$target$$" -fuzztime 30s || exit; done
 
-GPU_TESTS = ProbesAgree|BlockCountsEqual|GPUAgrees|BenchmarkCasesAreRight|CorrectKernelsGiveTheirChecksums|PlantedBugsAreFound|CheckerFollows|^TestClient$$
-GPU_PACKAGES = probe difftest e2e api/gtpin api/levelzero api/opencl
+GPU_TESTS = ProbesAgree|ReplaysOnEveryDevice|BlockCountsEqual|GPUAgrees|BenchmarkCasesAreRight|CorrectKernelsGiveTheirChecksums|PlantedBugsAreFound|CheckerFollows|^TestClient$$
+GPU_PACKAGES = probe capture difftest e2e api/gtpin api/levelzero api/opencl
 
 test-gpu-build: all
 	@rm -rf build/test-gpu && mkdir -p build/test-gpu/modules
