@@ -49,10 +49,12 @@ func prepare(t *testing.T) (string, *e2e.Sandbox) {
 	return e2e.CompileC(t, append(clients, "-lze_loader", "-ldl")...), s
 }
 
-// cpuCases need sub-devices, the CPU's own metrics, or its name.
+// cpuCases need sub-devices, the CPU's own metrics, its debugger, or its name.
 var cpuCases = []string{
 	"device_describes_itself_past_unknown_structs", "sysman_knows_the_device", "affinity_mask_picks_a_sub_device",
 	"flat_hierarchy_lists_the_sub_devices", "query_gives_a_set_for_each_sub_device", "streamer_sees_another_process",
+	"debug_info_is_an_elf_file", "debugger_changes_the_memory_of_a_stopped_kernel", "fault_is_a_debug_event",
+	"attaching_needs_a_process_with_debugging_enabled", "detaching_resumes_a_kernel",
 }
 
 func TestHardwareClient(t *testing.T) {

@@ -23,12 +23,12 @@ global int *global counter = &calls;
 kernel void count(global int *out) { out[0] = ++*counter; }
 
 struct node { global struct node *next; int value; };
-struct span { int scale; global int *begin, *end; };
+struct span { int scale; ulong begin, end; }; // clang 16 allows no pointer in an argument
 
 kernel void walk(global struct node *n, struct span s) {
     int sum = 0;
     for (global struct node *at = n; at; at = at->next) sum += at->value;
-    for (global int *p = s.begin; p != s.end; p++) *p = sum * s.scale;
+    for (global int *p = (global int *)s.begin; (uintptr_t)p != s.end; p++) *p = sum * s.scale;
     n->next = n->next->next;
 }
 

@@ -209,6 +209,7 @@ func TestKernelThatSpinsRunsPlain(t *testing.T) {
 
 func TestLocalSize(t *testing.T) {
 	for global, want := range map[[3]uint64][3]uint64{
+		{1, 1, 512}:     {1, 1, 64},
 		{1 << 20, 1, 1}: {256, 1, 1},
 		{1600, 1, 1}:    {160, 1, 1},
 		{1000, 1, 1}:    {250, 1, 1},

@@ -158,6 +158,13 @@ CASE(attaching_needs_a_process_with_debugging_enabled)
     FAILS(zetDebugAttach(device, &(zet_debug_config_t){UINT32_MAX}, &session), INVALID_ARGUMENT);
 }
 
+CASE(hardware_offers_no_debugger)
+{
+    zet_device_debug_properties_t properties = {ZET_STRUCTURE_TYPE_DEVICE_DEBUG_PROPERTIES};
+    OK(zetDeviceGetDebugProperties(device, &properties));
+    EQ(properties.flags, 0);
+}
+
 CASE(debug_info_is_an_elf_file)
 {
     ze_module_handle_t module = load(spirv("kernels.spv"));
