@@ -105,3 +105,33 @@ func (f *probeFlags) run(start *startFlags, args []string, exit *spawn.Exit) err
 	}
 	return err
 }
+
+// showProbed is the report command for the saved results of one probe.
+func (f *reportFlags) showProbed(paths []string) error {
+	if f.output.html != "" || f.output.pprof != "" || len(f.baselines) > 0 {
+		return usagef("--html, --pprof and --baseline are for profiles, not for a probe's results")
+	}
+	var results []*report.Probed
+	for _, path := range paths {
+		p, err := report.ReadProbed(path)
+		if err != nil {
+			return err
+		}
+		results = append(results, p)
+	}
+	first := slices.IndexFunc(results, func(p *report.Probed) bool { return len(p.Kernels) > 0 })
+	for i, p := range results {
+		if len(p.Kernels) > 0 && (!slices.Equal(p.Columns, results[first].Columns) || !slices.Equal(p.Fields, results[first].Fields)) {
+			return fmt.Errorf("%s and %s cannot be merged: they are from different probes", paths[first], paths[i])
+		}
+	}
+	var outputs []output[*report.Probed]
+	if f.output.json != "" {
+		outputs = append(outputs, output[*report.Probed]{file: report.Pattern(f.output.json), write: (*report.Probed).WriteJSON})
+	}
+	text, err := saveAll(outputs, results, report.MergeProbed, paths)
+	if err != nil {
+		return err
+	}
+	return report.MergeProbed(results...).WriteText(text)
+}

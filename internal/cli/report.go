@@ -13,7 +13,6 @@ import (
 
 	"vitro/internal/compiler/counters"
 	"vitro/internal/report"
-	"vitro/internal/report/findings"
 )
 
 type reportFlags struct {
@@ -31,7 +30,8 @@ func reportCommand() *cobra.Command {
 		Use:   "report FILE... [flags]",
 		Short: "Show saved profiles or findings, merge them, or compare profiles",
 		Long: `Shows the sum of profiles that 'vitro profile --json' saved, with each kernel's spread over
-their ranks or processes. Given the files of 'vitro check --json', it shows each bug once.
+their ranks or processes. Given the files of 'vitro check --json', it shows each bug once,
+and given those of 'vitro run --probe', their sum.
 
 With --baseline it shows instead which counters have changed, and on which lines. Counters do
 not vary from run to run, so --fail-above makes a performance test that has no noise.`,
@@ -58,8 +58,14 @@ func (f *reportFlags) run(paths []string, gated bool) error {
 	if err != nil {
 		return err
 	}
-	if f.sarif != "" || slices.ContainsFunc(paths, findings.IsReport) {
+	have := func(field string) bool {
+		return slices.ContainsFunc(paths, func(path string) bool { return report.HasField(path, field) })
+	}
+	switch {
+	case f.sarif != "" || have("findings"):
 		return f.showFindings(paths)
+	case have("probe"):
+		return f.showProbed(paths)
 	}
 	profiles, err := readProfiles(paths)
 	baselines, baselineErr := readProfiles(f.baselines)

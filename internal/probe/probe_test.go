@@ -237,17 +237,31 @@ func TestLaunchThatCannotBeProbedSaysWhy(t *testing.T) {
 	}
 }
 
+func TestReportSumsSavedResults(t *testing.T) {
+	d := newDesk(t)
+	d.MustRun("cp", e2e.Source(t, "internal/probe/testdata/probed-v1.json"), "a.json")
+	d.MustRun("sh", "-c", `sed 's/"fields": \[/&"more",/' a.json >other.json`)
+	vitro := e2e.Built(t, "vitro")
+	one, two := d.Run(vitro, "report", "a.json"), d.Run(vitro, "report", "a.json", "a.json")
+	if one.Code != 0 || !strings.Contains(one.Stdout, "launches: 2") || !strings.Contains(two.Stdout, "launches: 4") {
+		t.Errorf("got %+v and %+v", one, two)
+	}
+	if r := d.Run(vitro, "report", "a.json", "other.json"); r.Code == 0 || !strings.Contains(r.Stderr, "different probes") {
+		t.Errorf("got %+v", r)
+	}
+}
+
 func TestVersion1StillOpens(t *testing.T) {
 	sample, err := os.ReadFile("testdata/probed-v1.json")
 	if err != nil {
 		t.Fatal(err)
 	}
-	var p report.Probed
 	var again, text strings.Builder
-	if err := json.Unmarshal(sample, &p); err != nil {
+	p, err := report.ReadProbed("testdata/probed-v1.json")
+	if err != nil {
 		t.Fatal(err)
 	}
-	if err := report.MergeProbed(&p).WriteJSON(&again); err != nil || again.String() != string(sample) {
+	if err := report.MergeProbed(p).WriteJSON(&again); err != nil || again.String() != string(sample) {
 		t.Errorf("it is written back as\n%s%v", &again, err)
 	}
 	if err := p.WriteText(&text); err != nil || !strings.Contains(text.String(), "PROBE_LOAD") {

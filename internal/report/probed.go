@@ -106,6 +106,14 @@ type ProbeRecord struct {
 	Values   map[string]json.RawMessage `json:"values"` // numbers, or strings for what JSON has no number for
 }
 
+// ReadProbed reads saved results of this or an earlier version. Its errors name the file.
+func ReadProbed(path string) (*Probed, error) {
+	return Format[Probed]{
+		Noun: "a probe's results", List: "columns", Version: ProbedVersion,
+		Head: func(p *Probed) (int, bool) { return p.Version, p.Columns != nil },
+	}.Read(path)
+}
+
 // FirstProcess returns the process after which the files are named.
 func (p *Probed) FirstProcess() Process { return first(p.Processes) }
 

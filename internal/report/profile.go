@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
 	"time"
 
 	"vitro/internal/compiler/counters"
@@ -161,23 +160,15 @@ func writeJSON[T Profile | Probed](w io.Writer, p *T) error {
 
 // ReadProfile reads a saved profile of this or an earlier version. Its errors name the file.
 func ReadProfile(path string) (*Profile, error) {
-	data, err := os.ReadFile(path)
+	p, err := Format[Profile]{
+		Noun: "a profile", List: "kernels", Version: ProfileVersion,
+		Head: func(p *Profile) (int, bool) { return p.Version, p.Kernels != nil },
+	}.Read(path)
 	if err != nil {
 		return nil, err
-	}
-	// A field of the wrong type does not stop decoding, so the version is known even if the rest has changed.
-	var p Profile
-	err = json.Unmarshal(data, &p)
-	switch {
-	case p.Version > ProfileVersion:
-		return nil, fmt.Errorf("%s has format version %d, and this Vitro reads up to %d", path, p.Version, ProfileVersion)
-	case err != nil:
-		return nil, fmt.Errorf("%s is not a profile: %w", path, err)
-	case p.Version < 1 || p.Kernels == nil:
-		return nil, fmt.Errorf("%s is not a profile: it lacks a version or a list of kernels", path)
 	}
 	if err := p.validate(); err != nil {
 		return nil, fmt.Errorf("%s is damaged: %w", path, err)
 	}
-	return &p, nil
+	return p, nil
 }

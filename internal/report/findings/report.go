@@ -121,18 +121,6 @@ func encoderFor(w io.Writer) *json.Encoder {
 	return encoder
 }
 
-// IsReport reports whether a file is JSON with a list of findings, of any version.
-func IsReport(path string) bool {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() { // a pipe can be read only once
-		return false
-	}
-	var head struct {
-		Findings json.RawMessage `json:"findings"`
-	}
-	data, err := os.ReadFile(path)
-	return err == nil && json.Unmarshal(data, &head) == nil && head.Findings != nil
-}
-
 // ReadFile reads a saved report of this or an earlier version. Its errors name the file.
 func ReadFile(path string) (*Report, error) {
 	data, err := os.ReadFile(path)
@@ -147,15 +135,12 @@ func ReadFile(path string) (*Report, error) {
 }
 
 func decode(data []byte) (*Report, error) {
-	// A field of the wrong type does not stop decoding, so the version is known even if the rest has changed.
-	var r Report
-	switch err := json.Unmarshal(data, &r); {
-	case r.Version > Version:
-		return nil, fmt.Errorf("has format version %d, and this Vitro reads up to %d", r.Version, Version)
-	case err != nil:
-		return nil, fmt.Errorf("is not a report of findings: %w", err)
-	case r.Version < 1 || r.Findings == nil:
-		return nil, errors.New("is not a report of findings: it lacks a version or a list of them")
+	r, err := report.Format[Report]{
+		Noun: "a report of findings", List: "them", Version: Version,
+		Head: func(r *Report) (int, bool) { return r.Version, r.Findings != nil },
+	}.Decode(data)
+	if err != nil {
+		return nil, err
 	}
 	for i := range r.Notes {
 		r.Notes[i].Note = true
@@ -165,5 +150,5 @@ func decode(data []byte) (*Report, error) {
 			return nil, errors.New("is damaged: a finding has no kind")
 		}
 	}
-	return &r, nil
+	return r, nil
 }
