@@ -63,7 +63,7 @@ func TestAddressSanitizer(t *testing.T) {
 	match(t, sandbox(t).MustRun(compile(t, "inputs.c", "-fsanitize=address"), "survive_a_fault").Stderr, "^"+kernelFault+"$")
 }
 
-// VITRO_TEST_PEERS lists the .icd files of more drivers, such as Intel's.
+// VITRO_TEST_PEERS lists the .icd files of more drivers. Intel's needs its own libstdc++ on the library path.
 func TestBesideOtherDrivers(t *testing.T) {
 	client := compile(t, "inputs.c")
 	for _, peer := range append(filepath.SplitList(os.Getenv("VITRO_TEST_PEERS")), "/etc/OpenCL/vendors/pocl.icd") {
