@@ -14,7 +14,7 @@ func TestCacheInTrouble(t *testing.T) {
 	client, s := compile(t, "inputs.c"), sandbox(t)
 	cache := filepath.Join(s.Dir, "cache")
 	s.Setenv("VITRO_CACHE_DIR", cache)
-	run := func(t *testing.T) { match(t, s.MustRun(client, "just_work").Stderr, "^$") }
+	run := func(t *testing.T) { match(t, beside(t, s).MustRun(client, "just_work").Stderr, "^$") }
 	files := func() []string {
 		paths, _ := filepath.Glob(filepath.Join(cache, "*", "*"))
 		return paths

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -49,6 +50,14 @@ func sandbox(t *testing.T) *e2e.Sandbox {
 	s.WriteFile("add.spv", string(module))
 	s.Setenv("ZE_ENABLE_ALT_DRIVERS", e2e.Built(t, "libvitro.so"))
 	s.Setenv("VITRO_THREADS", "4")
+	return s
+}
+
+// beside returns a sandbox for a subtest, with the settings and the cache of another.
+func beside(t *testing.T, other *e2e.Sandbox) *e2e.Sandbox {
+	t.Helper()
+	s := e2e.New(t)
+	s.Env = slices.Clone(other.Env)
 	return s
 }
 

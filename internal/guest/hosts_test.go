@@ -16,7 +16,7 @@ const kernelFault = `vitro: kernel "k" failed: invalid memory access at 0x0\n`
 func TestSignals(t *testing.T) {
 	client, s := compile(t, "signals.c"), sandbox(t)
 	forEachCase(t, client, func(t *testing.T, name, pattern string) {
-		r := limited(s, "-c 0", client, name)
+		r := limited(beside(t, s), "-c 0", client, name)
 		wantSuccess(t, r)
 		match(t, r.Stderr, pattern)
 	})
@@ -24,17 +24,17 @@ func TestSignals(t *testing.T) {
 
 func TestHostsInOtherLanguages(t *testing.T) {
 	library, s := compile(t, "-shared", "-fPIC", "-Wl,-Bsymbolic"), sandbox(t)
-	python := func(function string) e2e.Result {
-		return limited(s, "-c 0", "/usr/bin/python3", e2e.Source(t, "internal/guest/testdata/host.py"), library, function)
+	python := func(t *testing.T, function string) e2e.Result {
+		return limited(beside(t, s), "-c 0", "/usr/bin/python3", e2e.Source(t, "internal/guest/testdata/host.py"), library, function)
 	}
 	t.Run("Python's multiprocessing", func(t *testing.T) {
-		r := python("children")
+		r := python(t, "children")
 		wantSuccess(t, r)
 		match(t, r.Stdout, "^fork worked\nfork refused\nspawn worked\nforkserver worked\n$")
 		match(t, r.Stderr, `^vitro: .*forked.*"spawn".*\n$`)
 	})
 	t.Run("Python's handlers", func(t *testing.T) {
-		r := python("handlers")
+		r := python(t, "handlers")
 		match(t, r.Stdout, "^interrupted\n$")
 		match(t, r.Stderr, "^"+kernelFault+"Fatal Python error: Segmentation fault\n")
 		if r.Signal != syscall.SIGSEGV || strings.Count(r.Stderr, "Fatal") != 1 {
@@ -42,7 +42,7 @@ func TestHostsInOtherLanguages(t *testing.T) {
 		}
 	})
 	t.Run("Java", func(t *testing.T) {
-		r := s.Run("java", e2e.Source(t, "internal/guest/testdata/Host.java"), library)
+		r := beside(t, s).Run("java", e2e.Source(t, "internal/guest/testdata/Host.java"), library)
 		wantSuccess(t, r)
 		match(t, r.Stdout+r.Stderr, "^(caught 5\n){2}("+kernelFault+"){2}$")
 	})
@@ -52,7 +52,7 @@ func TestHostsInOtherLanguages(t *testing.T) {
 		if out, err := build.CombinedOutput(); err != nil {
 			t.Fatalf("%v\n%s", err, out)
 		}
-		r := s.Run(host)
+		r := beside(t, s).Run(host)
 		wantSuccess(t, r)
 		match(t, r.Stdout+r.Stderr, "^user defined signal 1\n.*nil pointer dereference\n"+kernelFault+"$")
 	})

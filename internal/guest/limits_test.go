@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"vitro/internal/e2e"
 )
@@ -59,6 +60,8 @@ func TestDemandsAreMetOrRefusedByName(t *testing.T) {
 			if d.slow && !*long {
 				t.Skip("run make test-long")
 			}
+			s := beside(t, s)
+			s.Timeout = 15 * time.Minute // past clang's own limit
 			s.WriteFile("input.cl", d.source)
 			r := limited(s, memoryCap, client, "try_input")
 			wantSuccess(t, r)
