@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"vitro/internal/compiler/builtins"
@@ -63,13 +64,31 @@ func (c *Compiler) make(kind Kind, src Source, options string) (*Program, error)
 	return p, nil
 }
 
-// translate fills in the module and the log, and lists the files that it read.
-func (c *Compiler) translate(p *Program) (included []string, err error) {
+// Macros returns a program's own macros, as Toolchain.Macros does. It returns none unless the source and
+// options still give the very same program, which a link, another clang or an edited header may prevent.
+func (c *Compiler) Macros(p *Program) []string {
+	if len(p.Sources) != 1 || !strings.Contains(p.Sources[0].Text, "#") && len(p.Options.clangFlags) == 0 {
+		return nil
+	}
+	if again, err := c.make(p.Kind, p.Sources[0], p.Options.Text); err != nil || again.Digest != p.Digest {
+		return nil
+	}
+	definitions, _ := c.Toolchain.Macros(c.unitOf(p)) // there are none after a failure
+	return definitions
+}
+
+func (c *Compiler) unitOf(p *Program) toolchain.Source {
 	src, o := p.Sources[0], p.Options
-	t, err := c.Toolchain.Frontend(toolchain.Source{
+	return toolchain.Source{
 		Name: src.Name, Text: src.Text, Headers: src.Headers,
 		IncludeDirs: o.includeDirs, Standard: o.Standard, Extensions: c.Extensions, Flags: o.clangFlags,
-	})
+	}
+}
+
+// translate fills in the module and the log, and lists the files that it read.
+func (c *Compiler) translate(p *Program) (included []string, err error) {
+	o := p.Options
+	t, err := c.Toolchain.Frontend(c.unitOf(p))
 	if rejected, ok := errors.AsType[*toolchain.RejectedError](err); ok {
 		return nil, &BuildError{Log: o.warnings + rejected.Log}
 	}

@@ -98,7 +98,7 @@ func (s *Session) load(p *process, loaded *wire.Module) {
 	if err != nil {
 		s.observer.Notice(fmt.Sprintf("A program's variables cannot be shown: %v.", err))
 	}
-	m := &module{id: loaded.ID, process: p, variables: variables, types: expr.TypesOf(variables), files: s.filesOf(loaded, p.Folder)}
+	m := &module{id: loaded.ID, process: p, variables: variables, types: expr.TypesOf(variables, loaded.Macros), files: s.filesOf(loaded, p.Folder)}
 	p.modules = append(p.modules, m)
 	for _, kernel := range loaded.Kernels {
 		if !slices.Contains(s.kernels, kernel) {

@@ -175,8 +175,31 @@ print *target
 ! cannot access memory
 print id
 > id = 5
+across id * 2
+> id * 2 in group 1:
+>   item 0: 8 (finished)
+> * item 1: 10
+>   item 2: 12
+>   item 3: 14
 continue
 > failed`},
+
+	{"called kernel", "relay 1 1 1 1", `
+break calls
+break calls:@length
+run
+! Breakpoint 1, calls at
+continue
+! Breakpoint 2, calls at kernels.cl:@length
+quit`},
+
+	{"unsigned", "calls 1 1 1 1", `
+tbreak square
+run
+set var x = 50000
+finish
+! Value returned: -1794967296, or if unsigned 2500000000
+quit`},
 
 	{"mistakes", "calls 2 1 2 1", `
 print 1
@@ -238,6 +261,15 @@ func (c transcript) check(t *testing.T, b *bench, file string) {
 	if c.name != "mistakes" && c.name != "fault" && strings.Contains(r.Stderr, "error:") {
 		t.Error(r.Stderr)
 	}
+}
+
+func TestMacros(t *testing.T) {
+	transcript{"macros", "calls 4 1 4 1", `
+break calls:@length if IS_LAST(get_global_id(0))
+run
+print x * WIDTH
+> x * WIDTH = 12
+quit`}.check(t, newBench(t), "kernels.cl")
 }
 
 func TestScripts(t *testing.T) {

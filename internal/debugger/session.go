@@ -284,7 +284,7 @@ func (s *Session) present() {
 // so they are interrupted when cancel delivers.
 func (s *Session) Gather(cancel <-chan struct{}, items ...int) error {
 	stop, err := s.Stop()
-	if err != nil || stop.Reason == wire.Faulted { // nothing runs after a fault
+	if err != nil {
 		return err
 	}
 	if err := stop.process.Resume(wire.Resume{Launch: stop.Launch, Mode: wire.Gather, Item: stop.Item, Only: items}); err != nil {

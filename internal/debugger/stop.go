@@ -52,10 +52,19 @@ func (stop *Stop) Remarks() (remarks []string) {
 		}
 	}
 	if stop.Returned != nil {
-		text, _ := expr.Untyped(stop.Returned.Type, stop.Returned.Bytes).Format(nil, expr.Style{}) // it reads no memory
-		remarks = append(remarks, "Value returned: "+text)
+		remarks = append(remarks, "Value returned: "+describeResult(stop.Returned))
 	}
 	return remarks
+}
+
+// describeResult gives both readings of a negative integer, since only its machine type is known.
+func describeResult(r *wire.Result) string {
+	value := expr.Untyped(r.Type, r.Bytes)
+	signed, _ := value.Format(nil, expr.Style{}) // it reads no memory
+	if unsigned, _ := value.Format(nil, expr.Style{Radix: 'u'}); strings.Contains(signed, "-") && unsigned != signed {
+		return fmt.Sprintf("%s, or if unsigned %s", signed, unsigned)
+	}
+	return signed
 }
 
 // Item is how far a work-item has come.

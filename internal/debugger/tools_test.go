@@ -9,9 +9,9 @@ import (
 
 func TestCheckStopsAtAFinding(t *testing.T) {
 	b := newBench(t)
-	r := b.debug("run\nprint index\nquit", append([]string{"--check"}, b.launch("kernels.cl", "overrun 5 1 5 1")...)...)
-	wantInOrder(t, r.Stderr, "Finding, overrun at kernels.cl:@overrun, item 4")
-	wantInOrder(t, r.Stdout, "index = 256")
+	r := b.debug("run\nprint index\nitem 5\nprint index\nquit", append([]string{"--check"}, b.launch("kernels.cl", "overrun 6 1 6 1")...)...)
+	wantInOrder(t, r.Stderr, "Finding, overrun at kernels.cl:@overrun, item 4", "(global id 5), in overrun at kernels.cl:@overrun")
+	wantInOrder(t, r.Stdout, "index = 256", "index = 320")
 }
 
 const saxpy = `import numpy as np, pyopencl as cl

@@ -13,16 +13,7 @@ const headerDir = "/proc/self/embedded/"
 
 // Frontend implements Toolchain.
 func (c *Clang) Frontend(src Source) (Translation, error) {
-	resources, err := c.resourceDir()
-	if err != nil {
-		return Translation{}, err
-	}
-	j := job{args: slices.Concat(frontendArgs(resources), languageArgs(src), src.Flags)}
-	j.addSource(src)
-	out, err := c.run(j)
-	if rejected, ok := err.(*RejectedError); ok { //nolint:errorlint // run does not wrap it
-		rejected.Log = strings.ReplaceAll(rejected.Log, headerDir, "")
-	}
+	out, err := c.process(src, "-emit-llvm")
 	if err != nil {
 		return Translation{}, err
 	}
@@ -33,9 +24,38 @@ func (c *Clang) Frontend(src Source) (Translation, error) {
 	}, nil
 }
 
+// Macros implements Toolchain.
+func (c *Clang) Macros(src Source) (definitions []string, err error) {
+	out, err := c.process(src, "-E", "-dD")
+	inSystemHeader := false
+	for line := range strings.Lines(string(out.stdout)) {
+		if definition, ok := strings.CutPrefix(line, "#define "); ok && !inSystemHeader {
+			definitions = append(definitions, strings.TrimSpace(definition))
+		} else if strings.HasPrefix(line, "# ") { // a line number, a quoted file name, and flags
+			inSystemHeader = strings.Contains(line[strings.LastIndexByte(line, '"')+1:], "3")
+		}
+	}
+	return definitions, err
+}
+
+// process has clang carry out an action on a source.
+func (c *Clang) process(src Source, action ...string) (output, error) {
+	resources, err := c.resourceDir()
+	if err != nil {
+		return output{}, err
+	}
+	j := job{args: slices.Concat(frontendArgs(resources), action, languageArgs(src), src.Flags)}
+	j.addSource(src)
+	out, err := c.run(j)
+	if rejected, ok := err.(*RejectedError); ok { //nolint:errorlint // run does not wrap it
+		rejected.Log = strings.ReplaceAll(rejected.Log, headerDir, "")
+	}
+	return out, err
+}
+
 func frontendArgs(resources string) []string {
 	return []string{
-		"-cc1", "-triple", "spir64-unknown-unknown", "-emit-llvm", "-o", "-", "-x", "cl",
+		"-cc1", "-triple", "spir64-unknown-unknown", "-o", "-", "-x", "cl",
 		// At -O0 clang would leave out the bodies of inline functions.
 		"-O2", "-disable-llvm-passes",
 		// Lifetime markers would route every break and return through a switch.

@@ -14,6 +14,10 @@ type Toolchain interface {
 	// If the source is at fault, the error is a *RejectedError.
 	Frontend(src Source) (Translation, error)
 
+	// Macros gives the macros that a source, its own headers and its flags define, in order and
+	// each as the text after "#define".
+	Macros(src Source) ([]string, error)
+
 	// Backend gives a position-independent ELF object, or assembly.
 	Backend(llvm string, target Target) ([]byte, error)
 }
@@ -84,4 +88,5 @@ type missing struct{ err error }
 func (missing) ID() string                               { return "" }
 func (missing) Version() string                          { return "none" }
 func (m missing) Frontend(Source) (Translation, error)   { return Translation{}, m.err }
+func (m missing) Macros(Source) ([]string, error)        { return nil, m.err }
 func (m missing) Backend(string, Target) ([]byte, error) { return nil, m.err }

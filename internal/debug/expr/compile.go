@@ -45,6 +45,7 @@ type emitter struct {
 	objects  map[string]Object // a zero Object for a name that is no variable
 	readOnly bool
 	isAside  bool
+	expanded int // how many tokens macros have given
 }
 
 func newEmitter(b *ir.Builder, s Scope) *emitter {
@@ -59,7 +60,7 @@ func (c *emitter) aside() *emitter {
 }
 
 func (c *emitter) parse(e *Expr) *node {
-	return parse(e.tokens, func(name string) bool { return c.scope.Types.Named(name) != nil && c.object(name).Address == nil })
+	return parse(c.expand(e.tokens, nil), func(name string) bool { return c.scope.Types.Named(name) != nil && c.object(name).Address == nil })
 }
 
 func (c *emitter) object(name string) Object {

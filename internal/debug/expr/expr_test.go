@@ -16,6 +16,22 @@ import (
 
 const declarations = `
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#if WIDE
+#define WIDTH (1 + 2) // of a row
+#else
+#define WIDTH 1
+#endif
+#define AT(row, column) \
+	table[(row) * WIDTH + column]
+#define SQUARE(x) x * x
+#define OPERATION SQUARE
+#define GREATEST(...) max(__VA_ARGS__)
+#define fabs(x) -fabs(x)
+#define NUMBER uchar
+#define JOIN(a, b) a ## b
+#define TWICE 1
+#undef TWICE
+#define TWICE 2
 typedef float real;
 enum colour { RED, GREEN = 5, BLUE = -2 };
 typedef struct node { int key; float3 at; global struct node *next; union { uint bits; float f; }; short grid[2][3]; } node;
@@ -44,6 +60,7 @@ var likeClang = []string{
 	"min(w, 4.f)", "clamp(v, -1, 1)", "abs(i)", "popcount(u)", "dot(w, w)", "length(w)", "normalize(w)", "any(v)", "all(v)", "upsample(c, uc)",
 	"select(w, -w, v.xyz)", "convert_uchar4_sat(v)", "convert_int_rte(f)", "convert_float4(v)", "mix(w, -w, 0.25f)",
 	"get_global_id(0)", "get_local_size(1)", "get_work_dim()", "get_local_linear_id()", "INT_MIN", "FLT_MAX", "M_PI_F",
+	"WIDE", "WIDTH * 2", "AT(1, 0)", "SQUARE(1 + 2)", "SQUARE(SQUARE(i))", "OPERATION(min(i, 2))", "GREATEST(i, 3)", "(NUMBER)-1", "JOIN(u, c)",
 }
 
 var program = sync.OnceValues(func() (*compiler.Program, error) {
@@ -52,9 +69,14 @@ var program = sync.OnceValues(func() (*compiler.Program, error) {
 		body += fmt.Sprintf("static __typeof__((%s)) r%d;\n", strings.ReplaceAll(text, "cp[1]", "0.f"), i)
 		body += fmt.Sprintf("r%d = %s;\n", i, text)
 	}
-	c := &compiler.Compiler{Toolchain: toolchain.Open(""), Extensions: builtins.Extensions()}
-	return c.Build(compiler.Source{Text: declarations + "kernel void k() {" + body + "}"}, "-cl-std=CL3.0")
+	return clang().Build(compiler.Source{Text: declarations + "kernel void k() {" + body + "}"}, "-cl-std=CL3.0 -DWIDE=1")
 })
+
+func clang() *compiler.Compiler {
+	return &compiler.Compiler{Toolchain: toolchain.Open(""), Extensions: builtins.Extensions()}
+}
+
+var macros = sync.OnceValue(func() []string { return clang().Macros(must(program())) })
 
 // stopped is the program in the interpreter, after its kernel has run.
 type stopped struct {
@@ -99,7 +121,7 @@ func stop(t testing.TB) *stopped {
 		}
 	}
 	s.frame = Frame{
-		Memory: s, Types: TypesOf(vars),
+		Memory: s, Types: TypesOf(vars, macros()),
 		Variable: func(name string) (Value, bool) { v, ok := values[name]; return v, ok },
 		Query: func(q ir.Query, dim int) (uint64, error) {
 			return must(s.Call(function(ir.I64, func(b *ir.Builder) { b.Return(b.Query(q, dim)) })))[0], nil
@@ -189,6 +211,14 @@ func TestAgreesWithClang(t *testing.T) {
 	}
 }
 
+// A link forgets the options of its parts, without which WIDTH would be wrong.
+func TestALinkedProgramHasNoMacros(t *testing.T) {
+	part := must(clang().Compile(must(program()).Sources[0], "-cl-std=CL3.0 -DWIDE=1"))
+	if got := clang().Macros(must(compiler.Link([]*compiler.Program{part}, ""))); got != nil {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestFormats(t *testing.T) {
 	s := stop(t)
 	for _, c := range []struct {
@@ -253,6 +283,8 @@ func TestMistakes(t *testing.T) {
 		"v + w": "does not apply", "first + 1": "not a number", "1 / 0": "division by zero", "(int)1e10": "out of the integer", "*none": "bad access",
 		"1 = 2": "only an object", "&v.xy": "only an object", "nope(1)": "no built-in", "barrier(1)": "cannot be called", "dot(w)": "does not take",
 		"(int4)(1, 2)": "4 components", "as_long(i)": "size", "*p@0": "positive", strings.Repeat("(", 3000): "too long",
+		"TWICE": "more than one way", "AT(1)": "AT(row, column)", "AT(1, 2, 3)": "AT(row, column)", "SQUARE": "no variable",
+		strings.Repeat("SQUARE(", 40) + "i" + strings.Repeat(")", 40): "too long",
 	} {
 		if got := s.show(text, Style{}); !strings.HasPrefix(got, "error: ") || !strings.Contains(got, want) {
 			t.Errorf("%.20s gave %q, want an error with %q", text, got, want)

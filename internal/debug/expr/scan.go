@@ -12,7 +12,7 @@ import (
 // operators lists the longer before the shorter.
 var operators = [...]string{
 	"<<=", ">>=", "->", "++", "--", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||",
-	"+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=",
+	"+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "##",
 }
 
 func isDigit(c byte) bool { return c >= '0' && c <= '9' }

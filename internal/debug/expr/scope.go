@@ -8,15 +8,17 @@ import (
 	"vitro/internal/compiler/ir"
 )
 
-// Types holds the typedefs, tags and enumerators of a program. A nil *Types holds none.
+// Types holds the typedefs, tags, enumerators and macros of a program. A nil *Types holds none.
 type Types struct {
 	named       map[string]*ir.SourceType // a tag has its keyword in front
 	enumerators map[string]literal
+	macros      map[string]macro
 }
 
 // TypesOf gathers the types that the variables lead to. The first of a name wins.
-func TypesOf(vars []*ir.Variable) *Types {
-	ts := &Types{map[string]*ir.SourceType{}, map[string]literal{}}
+// Each macro is the text after its "#define".
+func TypesOf(vars []*ir.Variable, macros []string) *Types {
+	ts := &Types{map[string]*ir.SourceType{}, map[string]literal{}, readMacros(macros)}
 	seen := map[*ir.SourceType]bool{nil: true}
 	var queue []*ir.SourceType
 	for _, v := range vars {

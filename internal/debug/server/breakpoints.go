@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"vitro/internal/compiler/ir"
 	"vitro/internal/debug/expr"
@@ -15,7 +16,7 @@ import (
 // breakpoint is one that has found its place in a module. It never changes.
 type breakpoint struct {
 	wire.Breakpoint
-	kernel    string // to whose launches it is confined, if any
+	kernels   []string // that it names; in other launches it holds only where one of them is called
 	place     wire.Place
 	condition *expr.Expr
 }
@@ -61,8 +62,8 @@ func (m *module) place(asked wire.Breakpoint, others []*breakpoint) (*breakpoint
 	b := &breakpoint{Breakpoint: asked}
 	var kernel *ir.Func
 	for _, f := range m.Program.Kernels() {
-		if f.Name == asked.Function || filter.KernelName(f.Name) == asked.Function {
-			kernel, b.kernel = f, f.Name
+		if isCalled(f.Name, asked.Function) {
+			kernel, b.kernels = f, append(b.kernels, f.Name)
 		}
 	}
 	sites := m.sitesOf(asked, kernel)
@@ -91,6 +92,15 @@ func (m *module) place(asked wire.Breakpoint, others []*breakpoint) (*breakpoint
 		}
 	}
 	return b, err
+}
+
+// isCalled reports whether a name means a kernel. One of C++ may go without its outer scopes, its
+// template's arguments, and the remark in parentheses that tells SYCL's own variants of it apart.
+func isCalled(kernel, name string) bool {
+	full := filter.KernelName(kernel)
+	class, _, _ := strings.Cut(full, " (")
+	template, _, _ := strings.Cut(class, "<")
+	return slices.ContainsFunc([]string{kernel, full, class, template}, func(own string) bool { return strings.HasSuffix("::"+own, "::"+name) })
 }
 
 // sitesOf returns the start of a function, or the beginnings of the first line from the given one on that has code.
@@ -135,15 +145,15 @@ func reachedFrom(kernel *ir.Func, all []stepper.Site) (reached []stepper.Site) {
 
 // points returns where in a kernel the breakpoint is.
 func (b *breakpoint) points(k *stepper.Kernel) (points []int) {
-	if b.kernel != "" && b.kernel != k.Name {
-		return nil
-	}
+	launched := slices.Contains(b.kernels, k.Name)
 	for i, p := range k.Points {
-		switch at := placeOf(p.Pos, k.Name); {
-		case b.Line == 0 && b.kernel != "" && p.Kind.Begins() && at.File == b.place.File && at.Line == b.place.Line:
+		at := placeOf(p.Pos, k.Name)
+		onLine, inFunction := at.File == b.place.File && at.Line == b.place.Line, at.Function == b.Function
+		switch {
+		case b.Line == 0 && launched && p.Kind.Begins() && onLine:
 			return []int{i}
-		case b.Line == 0 && b.kernel == "" && p.First && at.Function == b.Function,
-			b.Line != 0 && p.Kind == stepper.Statement && at.File == b.place.File && at.Line == b.place.Line:
+		case b.Line == 0 && !launched && p.First && inFunction,
+			b.Line != 0 && p.Kind == stepper.Statement && onLine && (launched || inFunction || b.kernels == nil):
 			points = append(points, i)
 		}
 	}

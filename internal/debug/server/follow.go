@@ -136,7 +136,9 @@ func (l *launch) fault(halt *stepper.Halt) *wire.Stop {
 	if stop.Place.File != "" {
 		cause += fmt.Sprintf(" at %s:%d", stop.Place.File, stop.Place.Line)
 	}
-	l.failure = &device.Fault{Kernel: l.kernel.Name, Cause: cause, Addr: halt.Fault.Addr}
+	if l.failure == nil {
+		l.failure = &device.Fault{Kernel: l.kernel.Name, Cause: cause, Addr: halt.Fault.Addr}
+	}
 	return stop
 }
 
@@ -237,6 +239,9 @@ func isWithinCallers(pos, other *ir.Pos) bool {
 // gather brings other work-items to where one is.
 func (l *launch) gather(order wire.Resume) (*wire.Stop, error) {
 	leader, target := l.State(order.Item)
+	if leader == wire.Paused {
+		target = l.kernel.OnEveryWayTo(target)
+	}
 	g := &goal{points: func(point int) bool { return leader != wire.Done && point == target }, parks: true}
 	for item := range l.Items() {
 		state, point := l.State(item)

@@ -37,7 +37,7 @@ type launch struct {
 	sights  []sight
 	aim     *goal // that the points are armed for
 	fresh   bool  // no work-item of the group has run yet
-	failure error // that ends the launch once it is resumed
+	failure error // that ends the launch once it is resumed, other than to gather
 }
 
 // run is core.Interest.Run.
@@ -56,7 +56,7 @@ func (s *Server) run(m *module, e *core.Execution) error {
 		if err = errors.Join(err, l.flush()); stop == nil || err != nil {
 			return err
 		}
-		if order = l.stand(stop); l.failure != nil {
+		if order = l.stand(stop); l.failure != nil && order.Mode != wire.Gather {
 			return l.failure
 		}
 	}

@@ -35,6 +35,7 @@ type symbols struct {
 	sites     []stepper.Site
 	variables []*ir.Variable
 	numbers   map[*ir.Variable]int
+	macros    []string
 	types     *expr.Types
 }
 
@@ -62,7 +63,8 @@ func newModule(loaded *core.Module) *module {
 		for i, v := range s.variables {
 			s.numbers[v] = i
 		}
-		s.types = expr.TypesOf(s.variables)
+		s.macros = m.Device.Compiler().Macros(m.Program)
+		s.types = expr.TypesOf(s.variables, s.macros)
 		return s
 	})
 	return m
@@ -86,7 +88,7 @@ func (m *module) describe(native bool) *wire.Module {
 	for _, site := range m.symbols().sites {
 		files[site.Pos.File()] = true
 	}
-	description.Files = slices.Sorted(maps.Keys(files))
+	description.Files, description.Macros = slices.Sorted(maps.Keys(files)), m.symbols().macros
 	description.SetVariables(m.symbols().variables)
 	return description
 }

@@ -167,5 +167,17 @@ func kindOf(v *ir.Value) (kind Kind, ok bool) {
 	return Meeting, v.Op == ir.OpBarrier || v.Op.IsLaneOp()
 }
 
+// OnEveryWayTo returns a point itself or, for a tool's pause, which only some work-items make, the beginning of its line.
+func (k *Kernel) OnEveryWayTo(point int) int {
+	if pause := k.Points[point]; pause.Kind == Pause {
+		for i, p := range slices.Backward(k.Points[:point]) {
+			if p.Kind.Begins() && lineOf(p.Pos) == lineOf(pause.Pos) {
+				return i
+			}
+		}
+	}
+	return point
+}
+
 // PosOf returns where a point is or, failing that, the kernel's declaration.
 func (k *Kernel) PosOf(point int) *ir.Pos { return cmp.Or(k.Points[point].Pos, k.Pos) }

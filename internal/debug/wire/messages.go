@@ -125,6 +125,7 @@ type Module struct {
 
 	Sources   []Source   `json:",omitempty"` // none for SPIR-V
 	Files     []string   `json:",omitempty"` // that have code; none without line information
+	Macros    []string   `json:",omitempty"` // each as the text after its "#define"
 	Types     []Type     `json:",omitempty"`
 	Variables []Variable `json:",omitempty"`
 

@@ -1,4 +1,6 @@
 // Tests name a line by the word after its "@".
+#define WIDTH 2
+#define IS_LAST(id) ((id) == 2 * WIDTH - 1)
 typedef struct { int count; float scale; } settings;
 typedef float real;
 enum phase { SOLID, LIQUID = 5, GAS };
@@ -44,6 +46,10 @@ kernel void calls(global int *data, local int *scratch, settings s) {
     int x = get_global_id(0) + 3;
     int length = norm(x, s.count); // @outer
     data[get_global_id(0)] = length; // @length
+}
+
+kernel void relay(global int *data, local int *scratch, settings s) {
+    calls(data, scratch, s);
 }
 
 kernel void types(global int *data, local int *scratch, settings s) {
