@@ -61,6 +61,8 @@ func (l *launch) explains(cause, f *findings.Finding) bool {
 	switch {
 	case cause.Kind == findings.BarrierDivergence:
 		return f.Kind == findings.DataRace || f.Kind == findings.Uninitialized && f.Object != nil && f.Object.Space == ir.SpaceLocal.String()
+	case f.Kind == findings.OutOfBounds:
+		return sameObject && f.Offset == nil && cause.Offset != nil && cause.Kind == f.Kind && cause.Line == f.Line
 	case f.Kind == findings.Uninitialized:
 		return sameObject && (cause.Kind == findings.DataRace || cause.Kind != findings.Uninitialized && cause.Access != findings.Read)
 	}
@@ -77,6 +79,8 @@ func (l *launch) findingOf(hit *instrument.Hit) findings.Finding {
 		return l.unset(hit)
 	case instrument.OutsideImage:
 		return l.outsideImage(hit)
+	case instrument.OutsideArray:
+		return l.outsideArray(hit)
 	}
 	return l.badAccess(hit)
 }
@@ -133,6 +137,17 @@ func (l *launch) badAccess(hit *instrument.Hit) findings.Finding {
 	case target.size == 0 && target.addr == 0 && object != nil && object.Space != ir.SpacePrivate.String():
 		f.Message = f.Describe() + ", which is a null pointer"
 	}
+	return f
+}
+
+// outsideArray gives the only finding about bounds in an object that has no offset.
+func (l *launch) outsideArray(hit *instrument.Hit) findings.Finding {
+	f, array := findings.Finding{Kind: findings.OutOfBounds, Site: l.placeOf(hit)}, "a vector"
+	within := ""
+	if f.Object, _ = l.objectOf(hit.Object); f.Object != nil {
+		array, within = "an array", fmt.Sprintf(" within %s '%s'", f.Object.Space, f.Object.Name)
+	}
+	f.Message = fmt.Sprintf("%s at index %d is outside %s of %d elements%s", f.Access, int64(hit.Offset), array, hit.Other, within)
 	return f
 }
 

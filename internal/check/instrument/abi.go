@@ -104,6 +104,7 @@ const (
 	SameValue
 	Diverged
 	OutsideImage
+	OutsideArray // Offset is the subscript, and Other the number of elements
 )
 
 const (

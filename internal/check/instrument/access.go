@@ -29,6 +29,7 @@ type access struct {
 	align int64
 	roots []*root
 	used  bool // whether the result is
+	told  bool // a branch before it may depend on what an atomic gave
 
 	pool   *pool
 	checks []Log
@@ -52,24 +53,32 @@ func (a *access) unit(most int64) int64 {
 	return lowestBit(n|a.align, most)
 }
 
+// accessKinds returns what v does through each of its first arguments.
+func accessKinds(v *ir.Value) []accessKind {
+	switch v.Op {
+	case ir.OpLoad:
+		return []accessKind{plainRead}
+	case ir.OpStore, ir.OpFill:
+		return []accessKind{plainWrite}
+	case ir.OpCopy:
+		return []accessKind{plainWrite, plainRead}
+	case ir.OpAtomic:
+		if v.Atomic() == ir.AtomicLoad {
+			return []accessKind{atomicRead}
+		}
+		return []accessKind{atomicWrite}
+	}
+	return nil
+}
+
 func (r *rewriter) findAccesses(work []*ir.Value) (all []*access) {
 	r.accesses = map[*ir.Value][]*access{}
 	for _, v := range work {
-		var kinds []accessKind
 		align := int64(max(v.Align, 1))
-		switch v.Op {
-		case ir.OpLoad:
-			kinds = []accessKind{plainRead}
-		case ir.OpStore, ir.OpFill:
-			kinds = []accessKind{plainWrite}
-		case ir.OpCopy:
-			kinds = []accessKind{plainWrite, plainRead}
-		case ir.OpAtomic:
-			if kinds, align = []accessKind{atomicWrite}, int64(accessType(v).Size()); v.Atomic() == ir.AtomicLoad {
-				kinds[0] = atomicRead
-			}
+		if v.Op == ir.OpAtomic {
+			align = int64(accessType(v).Size())
 		}
-		for i, kind := range kinds {
+		for i, kind := range accessKinds(v) {
 			a := &access{inst: v, arg: i, kind: kind, used: len(v.Uses()) > 0, align: min(align, largestAlign)}
 			size, _ := a.bytes().ConstInt()
 			a.site = r.addSite(Site{Pos: v.Pos, Writes: kind.writes(), Atomic: kind.isAtomic(), Bytes: size, Align: int(a.align)})
@@ -171,6 +180,7 @@ func (r *rewriter) perform(b *ir.Builder, v *ir.Value, accesses []*access) []*ir
 	switch {
 	case v.Op == ir.OpStore:
 		r.storeShadow(b, a, r.shadowOrZero(v.Arg(1)))
+		r.storeTag(b, a)
 	case v.Op == ir.OpFill:
 		r.fillShadow(b, a)
 	case v.Op == ir.OpCopy:

@@ -60,6 +60,33 @@ func (r *rewriter) findSynchronisation(accesses []*access) {
 	}
 }
 
+// findTold marks the accesses behind a branch on an atomic's result, which may have come through local or private memory.
+func (r *rewriter) findTold(accesses []*access) {
+	var news []*ir.Value
+	carries := map[*ir.Value]bool{}
+	for _, a := range accesses {
+		if a.kind.isAtomic() || a.kind == plainRead && slices.ContainsFunc(a.roots, func(t *root) bool { return !isShared(t.Space) }) {
+			news, carries[a.inst] = append(news, a.inst), true
+		}
+	}
+	for i := 0; i < len(news); i++ {
+		for _, use := range news[i].Uses() {
+			if !carries[use.User] {
+				news, carries[use.User] = append(news, use.User), true
+			}
+		}
+	}
+	told := make([]bool, r.f.NumBlocks())
+	for _, block := range ir.Dominators(r.f).Order {
+		for _, succ := range block.Succs {
+			told[succ.ID] = told[succ.ID] || told[block.ID] || carries[block.Last()]
+		}
+	}
+	for _, a := range accesses {
+		a.told = told[a.inst.Block.ID]
+	}
+}
+
 const maxExpectedDepth = 4
 
 // isExpected reports whether v is what a compare-and-swap expects.
@@ -77,7 +104,7 @@ func isExpected(v *ir.Value, depth int) bool {
 
 // fenceBefore returns the fence that comes before v with no access between them, if there is one.
 func fenceBefore(v *ir.Value) *ir.Value {
-	for v = v.Prev(); v != nil && !v.ReadsMemory() && !v.WritesMemory(); {
+	for v = v.Prev(); v != nil && (v.Sym == decisionName || !v.ReadsMemory() && !v.WritesMemory()); {
 		v = v.Prev()
 	}
 	if v != nil && v.Op == ir.OpFence {
@@ -244,27 +271,6 @@ func (r *rewriter) acquire(b *ir.Builder, a *access) {
 	}
 }
 
-func (r *rewriter) barrier(v *ir.Value) {
-	before, behind := ir.Before(v), after(v)
-	level := GroupLevel
-	if v.Scope == ir.ScopeSubgroup {
-		level = SubgroupLevel
-	}
-	if r.Races {
-		r.advance(behind, level, v.Imm)
-	}
-	if r.Races && r.acquires {
-		r.shareKnowledge(before, behind, level)
-	}
-	switch {
-	case !r.Barriers:
-	case level == GroupLevel:
-		r.countArrivals(before, behind, r.barriers[v])
-	default:
-		r.countLanes(before, v)
-	}
-}
-
 // shareKnowledge passes what any work-item has acquired to all that meet it at a barrier.
 func (r *rewriter) shareKnowledge(before, behind *ir.Builder, level int) {
 	own := before.Op(ir.OpOr, get(before, r.knows), get(before, r.pending))
@@ -277,29 +283,4 @@ func (r *rewriter) shareKnowledge(before, behind *ir.Builder, level int) {
 	}
 	before.Emit(ir.OpAtomic, ir.I64, ir.Attrs{Imm: int64(ir.AtomicOr), Scope: ir.ScopeGroup}, r.agreed, own)
 	set(behind, r.knows, behind.Load(ir.I64, r.agreed, 8))
-}
-
-// countArrivals has a work-item that leaves a barrier see whether the whole group has come to it as often.
-// The device lets those that wait go on once no other can run, so this never hangs.
-func (r *rewriter) countArrivals(before, b *ir.Builder, barrier int) {
-	const firstCount = 2
-	if r.arrivals == nil {
-		r.arrivals = r.zeroed(4 * int64(firstCount+len(r.barriers)))
-	}
-	count, expected := r.prologue.Offset(r.arrivals, 4*int64(firstCount+barrier)), r.variable(ir.I32)
-	before.Emit(ir.OpAtomic, ir.I32, ir.Attrs{Imm: int64(ir.AtomicAdd), Scope: ir.ScopeGroup}, count, r.i32(1))
-	set(b, expected, b.Op(ir.OpAdd, get(b, expected), r.groupSize))
-	when(b, b.Cmp(ir.SLT, b.Op(ir.OpSub, b.Load(ir.I32, count, 4), get(b, expected)), r.i32(0)), ir.FlagUnlikely, func() {
-		r.call(b, "bad_barrier", r.i32(r.firstBarrier), r.i32(barrier), r.i32(len(r.barriers)), asInteger(b, r.arrivals), r.groupSize, r.group, r.local)
-	})
-}
-
-func (r *rewriter) countLanes(b *ir.Builder, barrier *ir.Value) {
-	full := b.Convert(ir.OpTrunc, b.Query(ir.QueryMaxSubgroupSize, 0), ir.I32)
-	first := b.Op(ir.OpSub, r.local, b.Op(ir.OpURem, r.local, full))
-	size := b.Op(ir.OpUMin, full, b.Op(ir.OpSub, r.groupSize, first))
-	present := b.Op(ir.OpPopCount, b.Emit(ir.OpLaneBallot, ir.I32, ir.Attrs{}, truth(b, true)))
-	when(b, b.Cmp(ir.NE, present, size), ir.FlagUnlikely, func() {
-		r.call(b, "bad_value", r.i32(int(Diverged)), r.i32(r.addSite(Site{Pos: barrier.Pos})), r.group, r.local, r.i64(0))
-	})
 }

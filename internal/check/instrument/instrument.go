@@ -171,7 +171,7 @@ func (r *rewriter) importRoutines(d *compiler.Draft) error {
 func (r *rewriter) openPrologue(work []*ir.Value) {
 	entry := r.f.Entry()
 	for _, v := range slices.Backward(work) {
-		if v.Op != ir.OpPhi && (r.accesses[v] != nil || v.Op == ir.OpBarrier || r.lookups[v]) {
+		if v.Op != ir.OpPhi && (r.accesses[v] != nil || v.Op == ir.OpBarrier || v.Sym == subscriptName || r.lookups[v]) {
 			head := v.Block
 			ir.AtEnd(head).Jump(ir.SplitBefore(v))
 		}
@@ -193,12 +193,17 @@ func (r *rewriter) instrument(v *ir.Value) {
 	switch {
 	case r.accesses[v] != nil:
 		result = r.guard(v)
-	case v.Op == ir.OpBranch:
+	case v.Sym == decisionName:
 		r.requireSet(ir.Before(v), v.Arg(0), UnsetBranch, func() int { return r.addSite(Site{Pos: v.Pos}) })
+		v.Remove()
 	case v.Op == ir.OpBarrier:
 		r.barrier(v)
 	case v.Sym == outsideName:
 		r.reportOutsideImage(v)
+	case v.Sym == subscriptName:
+		r.checkSubscript(v)
+	case v.Sym == roundName:
+		v.Remove()
 	case v.Op == ir.OpFence:
 		r.fence(v)
 	}
@@ -206,7 +211,7 @@ func (r *rewriter) instrument(v *ir.Value) {
 		r.sources[result] = r.sources[v]
 	}
 	if r.lookups[v] {
-		r.lookUp(result)
+		r.lookUp(v, result)
 	}
 }
 

@@ -62,8 +62,8 @@ func isCollective(v *ir.Value) bool {
 }
 
 // exposeGroupFunctions lets the checks see what work-group functions mean. A reduction, scan or broadcast is a
-// barrier. The shares of an asynchronous copy are moved on by an odd number of work-items, since one that
-// copied just the element that it uses itself would hide a missing barrier or wait.
+// barrier, and an asynchronous copy is one that orders no memory. Its shares are moved on by an odd number
+// of work-items, since one that copied just the element that it uses itself would hide a missing barrier or wait.
 func exposeGroupFunctions(f *ir.Func) {
 	const turn = 11
 	for v := range f.Values() {
@@ -72,6 +72,7 @@ func exposeGroupFunctions(f *ir.Func) {
 			ir.Before(v).Emit(ir.OpBarrier, ir.Void, ir.Attrs{Imm: ir.FenceLocal | ir.FenceGlobal, Scope: ir.ScopeGroup})
 		case v.Op == ir.OpAdd && v.Name == builtins.CopiedElement:
 			b := ir.Before(v)
+			b.Emit(ir.OpBarrier, ir.Void, ir.Attrs{Scope: ir.ScopeGroup})
 			v.SetArg(1, b.Op(ir.OpURem, exact(b, ir.OpAdd, ir.I64, v.Arg(1), b.Int(ir.I64, turn)), groupVolume(b)))
 		}
 	}

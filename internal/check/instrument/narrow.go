@@ -61,28 +61,35 @@ func narrowStore(v *ir.Value) {
 	}
 }
 
-// narrowLoad loads only the element that is used, if that is one.
+// narrowLoad loads only the elements that a swizzle picks.
 func narrowLoad(v *ir.Value) {
 	last := v
-	for len(last.Uses()) == 1 && last.Uses()[0].User.Op == ir.OpShuffle {
+	for len(last.Uses()) == 1 && last.Uses()[0].User.Op == ir.OpShuffle && last.Uses()[0].User.Arg(1).Op == ir.OpUndef {
 		last = last.Uses()[0].User
 	}
-	if len(last.Uses()) != 1 || last.Uses()[0].User.Op != ir.OpExtract {
+	result, first := last, 0
+	if len(last.Uses()) == 1 && last.Uses()[0].User.Op == ir.OpExtract {
+		if lane, ok := last.Uses()[0].User.Arg(1).ConstBits(); ok && lane < uint64(last.Type.Len()) {
+			result, first = last.Uses()[0].User, int(lane)
+		}
+	}
+	if result.Type.Len() >= v.Type.Len() {
 		return
 	}
-	extract := last.Uses()[0].User
-	lane, ok := extract.Arg(1).ConstBits()
-	if !ok || lane >= uint64(last.Type.Len()) {
-		return
+	b, elem := ir.Before(v), v.Type.Elem()
+	parts := make([]*ir.Value, result.Type.Len())
+	for i := range parts {
+		parts[i] = b.Func.Const(elem, 0)
+		if of, index := elementOf(last, first+i); of == v {
+			offset := int64(index * elem.Size())
+			parts[i] = b.Load(elem, b.Offset(v.Arg(0), offset), int(lowestBit(offset, int64(v.Align))))
+			parts[i].Flags = v.Flags
+		}
 	}
-	if of, index := elementOf(last, int(lane)); of == v {
-		b, offset := ir.Before(v), int64(index*extract.Type.Size())
-		part := b.Load(extract.Type, b.Offset(v.Arg(0), offset), int(lowestBit(offset, int64(v.Align))))
-		part.Flags = v.Flags
-		extract.Replace(part)
-		removeUnused(last)
-		v.Remove()
-	}
+	source := result.Arg(0)
+	result.Replace(b.Build(parts...))
+	removeUnused(source)
+	v.Remove()
 }
 
 // elementOf follows one element of a vector back through inserts and shuffles.

@@ -175,11 +175,12 @@ func recordField(b *ir.Builder, f field, address *ir.Value, read func(offset uin
 	return pointer(unsafe.Offsetof(record.Stamps) + StampBytes*uintptr(f-fieldStamps))
 }
 
-// lookUp gives a pointer the fields of the nearest object that has escaped. One that may point into
-// global memory must be within that object, or just behind it, and is otherwise found in the table.
-func (r *rewriter) lookUp(ptr *ir.Value) {
+// lookUp gives the pointer that v made the fields of the object that its tag names, or of the nearest that has escaped.
+// One that may point into global memory must be within that object, or just behind it, and is otherwise found in the table.
+func (r *rewriter) lookUp(v, ptr *ir.Value) {
 	b, space := after(ptr), ptr.Type.Space
 	address, nearest := asInteger(b, ptr), r.i64(-1)
+	tag := r.loadTag(b, v)
 	var fields [numFields]*ir.Value
 	if isShared(space) {
 		fields, nearest = r.searchTable(b, address), r.i64(2)
@@ -199,7 +200,10 @@ func (r *rewriter) lookUp(ptr *ir.Value) {
 		beyond := b.Op(ir.OpSub, b.Op(ir.OpAdd, offset, r.i64(1)), r.rootField(t, fieldSize))
 		distance := b.Op(ir.OpSMax, b.Op(ir.OpSMax, beyond, r.i64(0)), b.Op(ir.OpMul, offset, r.i64(-2)))
 		nearer := b.Cmp(ir.ULT, distance, nearest)
-		nearest = b.Select(nearer, distance, nearest)
+		if nearest = b.Select(nearer, distance, nearest); tag != nil {
+			named := b.Cmp(ir.EQ, tag, tagOf(b, address, r.i32(t.id)))
+			nearer, nearest = b.Op(ir.OpOr, nearer, named), b.Select(named, r.i64(0), nearest)
+		}
 		for f := range numFields {
 			own := r.rootField(t, f)
 			switch f {
@@ -211,8 +215,8 @@ func (r *rewriter) lookUp(ptr *ir.Value) {
 			fields[f] = choose(b, nearer, own, fields[f])
 		}
 	}
-	for f, v := range fields {
-		r.setField(fieldKey{ptr, field(f)}, v)
+	for f, x := range fields {
+		r.setField(fieldKey{ptr, field(f)}, x)
 	}
 }
 

@@ -33,12 +33,19 @@ func (r *rewriter) flatten() error {
 			exposeGroupFunctions(funcs[i])
 		}
 		narrowVectorAccesses(funcs[i])
+		if r.fromC {
+			r.markSubscripts(funcs[i])
+		}
 		if r.Unset {
 			r.markVariables(funcs[i])
+			markDecisions(funcs[i])
 		}
 	}
 	if err := opt.Inline(r.f); err != nil {
 		return err
+	}
+	if r.Barriers && r.fromC {
+		markRounds(r.f)
 	}
 	r.expandImages()
 	if r.KeepVariables {
@@ -68,6 +75,17 @@ func (r *rewriter) markVariables(f *ir.Func) {
 			marker := b.Emit(ir.OpBuiltin, ir.I8, ir.Attrs{Sym: markerName, Flags: ir.FlagPure}, b.Int(ir.I32, int64(len(r.variables))))
 			b.Emit(ir.OpFill, ir.Void, ir.Attrs{Align: v.Align}, v, marker, b.Int(ir.I64, v.Imm))
 			r.variables = append(r.variables, object)
+		}
+	}
+}
+
+// decisionName is the built-in that is given a branch's condition. It stays even if the optimiser finds no need for the branch.
+const decisionName = "check.decides"
+
+func markDecisions(f *ir.Func) {
+	for v := range f.Values() {
+		if v.Op == ir.OpBranch {
+			ir.Before(v).Emit(ir.OpBuiltin, ir.Void, ir.Attrs{Sym: decisionName}, v.Arg(0))
 		}
 	}
 }

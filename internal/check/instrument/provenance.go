@@ -24,6 +24,7 @@ type root struct {
 	readOnly bool
 	canUnset bool // it has a shadow that says which bytes were written
 	pool     *pool
+	tags     *ir.Value
 	fields   [numFields]*ir.Value
 }
 
@@ -71,6 +72,11 @@ func (r *rewriter) trace(accesses []*access, work []*ir.Value) {
 	var addresses []*ir.Value
 	for _, a := range accesses {
 		addresses = append(addresses, a.pointer())
+	}
+	for _, v := range work {
+		if ptr := subscripted(v); ptr != nil {
+			addresses = append(addresses, ptr)
+		}
 	}
 	for _, v := range r.explore(addresses) {
 		if slices.Contains(r.sources[v].roots, r.elsewhere) && parentsOf(v) == nil {

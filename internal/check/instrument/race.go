@@ -45,6 +45,7 @@ func (r *rewriter) planRaces(accesses []*access, work []*ir.Value) {
 	widenBarriers(work)
 	r.formPools(accesses)
 	r.findSynchronisation(accesses)
+	r.findTold(accesses)
 	stretches := findStretches(r.f, work)
 	kindsNear := func(a *access) *[numAccessKinds]bool {
 		stretch := 0
@@ -155,7 +156,7 @@ func findStretches(f *ir.Func, work []*ir.Value) map[*ir.Value]int {
 const (
 	isSame = 1 << iota
 	isLocal
-	isWrite
+	mayReset
 )
 
 // cell is one access's visit to the stamps of some bytes.
@@ -163,7 +164,8 @@ type cell struct {
 	*rewriter
 	b       *ir.Builder
 	a       *access
-	offset  *ir.Value
+	at      *ir.Value // from the start of the access
+	offset  *ir.Value // from that of the object
 	inLocal *ir.Value
 	mine    *ir.Value
 }
@@ -190,7 +192,7 @@ func (r *rewriter) eachCell(b *ir.Builder, a *access, visit func(cell)) {
 		local := r.isIn(b, a, ir.SpaceLocal)
 		mine := b.Op(ir.OpOr, choose(b, local, r.now(b, localTime), r.now(b, globalTime)), r.i64(site))
 		eachStep(b, a.bytes(), a.pool.Cell, nil, func(at *ir.Value, _ []*ir.Value) []*ir.Value {
-			visit(cell{r, b, a, add(b, offset, at), local, mine})
+			visit(cell{r, b, a, at, add(b, offset, at), local, mine})
 			if !at.IsZero() {
 				b.Block().Unroll = ir.UnrollNever
 			}
@@ -230,16 +232,31 @@ func (c cell) several(stamp *ir.Value) *ir.Value {
 
 // conflict has another access judged. Wrote says whether that was a plain write.
 func (c cell) conflict(other, wrote *ir.Value) {
-	b, v, flags := c.b, c.a.inst, 0
-	if c.a.kind == plainWrite {
-		flags = isWrite
+	b, flags := c.b, 0
+	if c.a.kind == plainWrite && c.a.told {
+		flags = mayReset
 	}
 	all := choose(b, c.inLocal, c.i32(flags|isLocal), c.i32(flags))
-	if v.Op == ir.OpStore && !wrote.IsZero() {
-		differs := b.Op(ir.OpXor, asInteger(b, b.Load(v.Arg(1).Type, v.Arg(0), int(v.Align))), asInteger(b, v.Arg(1)))
-		all = b.Select(and(b, wrote, equals(b, collapse(b, differs), 0)), b.Op(ir.OpOr, all, c.i32(isSame)), all)
+	if c.a.kind == plainWrite && !wrote.IsZero() {
+		all = b.Select(and(b, wrote, c.holdsItsValue()), b.Op(ir.OpOr, all, c.i32(isSame)), all)
 	}
 	c.call(b, "conflict", c.field(c.a.pointer(), fieldID), c.offset, c.mine, other, c.known(b), all)
+}
+
+// holdsItsValue returns whether memory holds what a plain write puts there.
+func (c cell) holdsItsValue() *ir.Value {
+	b, v, to := c.b, c.a.inst, c.a.pointer()
+	value := v.Arg(1)
+	if v.Op != ir.OpStore {
+		size := int(c.a.pool.Cell)
+		t := ir.Int(8 * min(size, 8)).Vector(max(size/8, 1))
+		if to = b.Index(to, c.at, 1); v.Op == ir.OpCopy {
+			value = b.Load(t, b.Index(value, c.at, 1), 1)
+		} else {
+			value = b.Splat(resize(b, value, t.Elem()), t.Len())
+		}
+	}
+	return equals(b, collapse(b, b.Op(ir.OpXor, asInteger(b, b.Load(value.Type, to, 1)), asInteger(b, value))), 0)
 }
 
 // checkRaces compares an access, which has not run yet, with earlier ones. It also logs one that is not a plain write.

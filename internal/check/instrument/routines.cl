@@ -2,9 +2,9 @@
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 #pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
 
-enum { OUTSIDE = 1, MISALIGNED, READ_ONLY, UNSET_ADDRESS, UNSET_BRANCH, UNSET_STORE, RACE, SAME_VALUE, DIVERGED, OUTSIDE_IMAGE };
+enum { OUTSIDE = 1, MISALIGNED, READ_ONLY, UNSET_ADDRESS, UNSET_BRANCH, UNSET_STORE, RACE, SAME_VALUE, DIVERGED, OUTSIDE_IMAGE, OUTSIDE_ARRAY };
 enum { LEVELS = 3, MAX_HITS = 256, ITEM_SHIFT = 16 };
-enum { IS_SAME = 1, IS_LOCAL = 2, IS_WRITE = 4 };
+enum { IS_SAME = 1, IS_LOCAL = 2, MAY_RESET = 4 };
 
 // A skipped load gives zero, so a search that runs off its array may never end.
 #define MAX_AGAIN (1ul << 24)
@@ -68,6 +68,11 @@ void bad_access(global Header *h, uint site, ulong group, uint item, uint object
     ulong origin = origin_of(shadow);
     uint kind = origin ? UNSET_ADDRESS : bytes > size || offset > size - bytes ? OUTSIDE : offset & (align - 1) ? MISALIGNED : READ_ONLY;
     record(h, kind, site, origin, group << ITEM_SHIFT | item, origin, object, offset, bytes);
+}
+
+void bad_subscript(global Header *h, uint site, ulong group, uint item, uint object, ulong index, ulong length)
+{
+    record(h, OUTSIDE_ARRAY, site, 0, group << ITEM_SHIFT | item, length, object, index, 0);
 }
 
 void bad_pixel(global Header *h, uint site, int x, int y, int z, ulong group, uint item)
@@ -147,11 +152,12 @@ void conflict(global Header *h, uint object, ulong offset, ulong mine, ulong oth
         if (l->time_mask && (mine & l->time_mask) == l->time_mask)
             return;
     }
-    if (known) {
+    if (known && other & 1 && flags & MAY_RESET)
+        return; // the last to count resets the counter
+    if (known && h->releases) {
         // Of several readers a stamp names one. If that one is in order, the others may be too.
         ulong one = differs & ~(h->unordered ^ h->ids);
-        bool resets_counter = other & 1 && flags & IS_WRITE;
-        if (resets_counter || (one & h->ids) <= (one & ~h->ids) || is_published(h, other, !!(flags & IS_LOCAL), known))
+        if ((one & h->ids) <= (one & ~h->ids) || is_published(h, other, !!(flags & IS_LOCAL), known))
             return;
     }
     record(h, flags & IS_SAME ? SAME_VALUE : RACE, (mine & h->site_mask) >> 1, (other & h->site_mask) >> 1, mine, other, object, offset, 0);

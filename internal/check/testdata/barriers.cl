@@ -74,3 +74,34 @@ kernel void subgroups_apart(global int *out) {
   if (get_sub_group_id() != 1) sub_group_barrier(CLK_LOCAL_MEM_FENCE);
   if (get_sub_group_local_id() < 3) sub_group_barrier(CLK_LOCAL_MEM_FENCE); // BUG: barrier-divergence
 }
+
+// run: global=128 local=128 args=zero:4
+kernel void in_different_iterations(global int *out) {
+  for (int i = 0; i < 2; i++)
+    if (i == get_local_id(0) / 64) barrier(CLK_LOCAL_MEM_FENCE); // BUG: barrier-divergence
+}
+
+// run: global=16 local=16 args=zero:4
+kernel void nested_loops_of_one_product(global int *out) {
+  int outer = get_local_id(0) ? 4 : 1;
+  for (int i = 0; i < outer; i++)
+    for (int j = 0; j < 4 / outer; j++) barrier(CLK_LOCAL_MEM_FENCE); // BUG: barrier-divergence
+}
+
+// run: global=64 local=64 args=rw:256
+kernel void inner_loop_differs(global int *data) {
+  for (int rounds = 0;;) {
+    do data[get_global_id(0)] /= 2; while (data[get_global_id(0)] > 9);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (++rounds == 3) break;
+  }
+}
+
+// run: global=16 local=16 args=ro:64,zero:64
+kernel void async_copy_by_one(global const int *in, global int *out) {
+  local int tile[16];
+  event_t e = 0;
+  if (get_local_id(0) == 0) e = async_work_group_copy(tile, in, 16, 0); // BUG: barrier-divergence
+  wait_group_events(1, &e);
+  out[get_local_id(0)] = tile[get_local_id(0)];
+}

@@ -206,3 +206,40 @@ kernel void write_to_constant(int i) {
 kernel void a_million_hits(global int *out) {
   out[16 + get_global_id(0)] = 1; // BUG: out-of-bounds
 }
+
+// run: global=8x8 local=8x8 args=zero:256
+kernel void into_the_next_row(global int *out) {
+  local int tile[9][8];
+  int x = get_local_id(0), y = get_local_id(1);
+  tile[y][x] = 0;
+  if (y == 0) tile[8][x] = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  out[y * 8 + x] = tile[y][x + 1]; // BUG: out-of-bounds index 8 is outside an array of 8 elements within local 'tile'
+}
+
+typedef struct { int values[4], count, more[1]; } Bag;
+
+// run: global=4 local=4 args=zero:128,int:4
+kernel void into_the_next_member(global Bag *bags, int n) {
+  int i = get_global_id(0);
+  bags[i].values[n] = 1; // BUG: out-of-bounds write at index 4
+  bags[3].more[1 + i] = 1;
+  bags[i].values[0] = ((int4)(1, 2, 3, 4))[n]; // BUG: out-of-bounds a vector of 4
+}
+
+// run: global=16 local=16 args=zero:64
+kernel void pointers_over_all_rows(global int *out) {
+  local int tile[4][4];
+  local int *end = &tile[3][4];
+  int l = get_local_id(0);
+  (&tile[0][0])[l] = l;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  out[l] = end[-1] + ((local int *)tile)[l] + vload4(l / 4, tile[0]).x + *(tile[l / 8] + l / 2) + (&tile[l / 4][l % 4 + 1])[-1];
+}
+
+// run: global=16 local=16 args=sub:128,sub:128,int:1
+kernel void stored_pointers_outside(global int *a, global int *b, int which) {
+  global int *from[3] = {a + 40, b - 1, b + 8};
+  from[which][get_global_id(0) + 1] = 1;
+  from[which - 1][get_global_id(0)] = 1; // BUG: out-of-bounds 'a'
+}

@@ -350,3 +350,32 @@ kernel void more_barriers_than_a_stamp_counts(global int *out, int rounds) {
     barrier(CLK_GLOBAL_MEM_FENCE);
   }
 }
+
+// run: global=16 local=16 args=zero:64
+kernel void same_struct(global Triple *items) {
+  Triple t = {1, 2, 3};
+  items[0] = t; // NOTE: data-race
+  __builtin_memset(items + 1, 7, sizeof t); // NOTE: data-race
+  t.c = get_global_id(0);
+  items[2] = t; // BUG: data-race
+}
+
+// run: global=8 local=8 args=zero:4,zero:64
+kernel void reset_while_counting(global int *count, global int *list) {
+  list[atomic_inc(count)] = 1;
+  if (get_local_id(0) == 7) *count = 0; // BUG: data-race
+}
+
+// run: global=8 local=8 args=zero:4,zero:64,zero:4
+kernel void unrelated_counter(global int *count, global int *list, global int *base) {
+  list[atomic_inc(count) + *base] = 1;
+  if (get_local_id(0) == 7) *base = 7; // BUG: data-race
+}
+
+// run: global=16 local=16 args=rw:256,zero:256
+kernel void swizzle_beside_a_write(global int4 *points, global int3 *out) {
+  int i = get_global_id(0), next = (i + 1) % 16;
+  points[i].w = 99;
+  out[i] = points[next].xyz + points[next].lo.y;
+  out[i].xy += points[next].hi; // BUG: data-race
+}

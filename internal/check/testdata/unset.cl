@@ -206,3 +206,9 @@ kernel void written_through_a_pointer_from_memory(global int *global *links, glo
   if (i < 8) out[i] = links[3][i];
   out[i] += links[3][i]; // BUG: uninitialized
 }
+
+// run: global=16 local=16 args=zero:64
+kernel void branch_without_effect(global int *out) {
+  int x, unused = 0;
+  if (x > 3) unused = 1; // BUG: uninitialized decides a branch
+}

@@ -9,6 +9,7 @@ type Attrs struct {
 	Dim    uint8
 	Order  Order
 	Scope  MemScope
+	Length uint32
 	Sym    string
 	Elems  []uint64 // never changed in place, so copies may share it
 	Callee *Func

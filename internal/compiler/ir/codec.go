@@ -184,6 +184,7 @@ func describeValue(c *codec, v *Value) {
 	}
 	enum(c, "order", &v.Order, orderNames[:])
 	enum(c, "scope", &v.Scope, scopeNames[:])
+	number(c, "length", &v.Length)
 	numbers(c, "picks", &v.Elems)
 	c.variable(&v.Var)
 }

@@ -89,7 +89,7 @@ const (
 	// Memory.
 
 	OpAlloca  // Imm bytes of private memory, aligned to Align; only in the entry block
-	OpIndex   // pointer, index: pointer + sign-extended index * Imm; either may be a vector
+	OpIndex   // pointer, index: pointer + sign-extended index * Imm; either may be a vector; Length, if not 0, is that of the source's inner array
 	OpLoad    // pointer; Align
 	OpStore   // pointer, value; Align
 	OpCopy    // to, from, i64 bytes; Align holds for both; the ranges may overlap

@@ -1,6 +1,10 @@
 package llvmtext
 
-import "vitro/internal/compiler/ir"
+import (
+	"math"
+
+	"vitro/internal/compiler/ir"
+)
 
 // opNamed returns the arithmetic or conversion for which LLVM and the IR have
 // the same name, or OpInvalid.
@@ -205,8 +209,15 @@ func (r *reader) picks(x, y *ir.Value) []uint64 {
 	return picks
 }
 
-// elementPointer gives one OpIndex for each variable index, then one for all
-// the constant ones.
+// isInner reports whether the aggregate at ptr is an array, and may be only a part of its
+// object. An array of one element is left out: at a struct's end, it stands for any number.
+func (a *aggregate) isInner(ptr *ir.Value) bool {
+	whole := ptr.Op == ir.OpAlloca && ptr.Imm == a.bytes || ptr.Op == ir.OpGlobal && ptr.Global.Size == a.bytes
+	return a.elem != nil && a.count > 1 && a.count <= math.MaxUint32 && !whole
+}
+
+// elementPointer gives one OpIndex for each index that is variable or beyond
+// an inner array, then one for all the others.
 func (r *reader) elementPointer() *ir.Value {
 	pointee := r.typ()
 	t := llType{aggregate: &aggregate{elem: &pointee}}
@@ -224,8 +235,11 @@ func (r *reader) elementPointer() *ir.Value {
 		switch {
 		case t.elem == nil && (!isConst || n < 0 || n >= t.count):
 			r.malformed("the index of a field")
-		case !isConst:
-			ptr, n = r.Index(ptr, index.Value, t.elem.stride()), 0
+		case !isConst || t.isInner(ptr) && ptr.Op != ir.OpGlobal && (n < 0 || n >= t.count):
+			inner := t.isInner(ptr)
+			if ptr, n = r.Index(ptr, index.Value, t.elem.stride()), 0; inner {
+				ptr.Length = uint32(t.count)
+			}
 		}
 		member, at := t.member(n)
 		t, offset = member, offset+at
