@@ -13,7 +13,7 @@ type Func struct {
 	Blocks   []*Block // the first is the entry, which has no predecessor
 	Internal bool     // not visible to other modules
 	Weak     bool     // another module's definition may stand in for this one
-	Outlined bool     // it has no call, built-in or query, and the CPU device calls it for one lane after another
+	Outlined bool     // it has no query and calls only its like, and the CPU device calls it for one lane after another
 	Kernel   *Kernel  // nil unless the host can launch it
 	Scope    *Scope   // nil without debug information
 

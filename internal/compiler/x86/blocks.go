@@ -10,6 +10,7 @@ const maxBlock = 800
 // would rejoin blocks that only jump.
 func cutLongBlocks(f *ir.Func) {
 	var never *ir.Block
+	var pointer *ir.Value
 	length := map[*ir.Block]int{}
 	for v := range f.Values() {
 		head := v.Block
@@ -20,11 +21,26 @@ func cutLongBlocks(f *ir.Func) {
 			continue
 		}
 		if never == nil {
-			never = f.NewBlock()
-			ir.AtEnd(never).Return()
+			never, pointer = newExit(f), validPointer(f)
 		}
 		tail, b := ir.SplitBefore(v), ir.AtEnd(head)
-		args := b.Convert(ir.OpPtrToInt, f.Params[0], ir.I64)
-		b.Branch(b.Cmp(ir.NE, args, b.Int(ir.I64, -1)), tail, never).Flags = ir.FlagLikely
+		address := b.Convert(ir.OpPtrToInt, pointer, ir.I64)
+		b.Branch(b.Cmp(ir.NE, address, b.Int(ir.I64, -1)), tail, never).Flags = ir.FlagLikely
 	}
+}
+
+func newExit(f *ir.Func) *ir.Block {
+	exit := f.NewBlock()
+	if ret := ir.AtEnd(exit).Return(); f.Result != ir.Void {
+		ret.AddArg(f.Undef(f.Result))
+	}
+	return exit
+}
+
+// validPointer returns a pointer whose value LLVM does not know: a kernel's first parameter, or else a new variable.
+func validPointer(f *ir.Func) *ir.Value {
+	if f.Outlined {
+		return ir.Before(f.Entry().First()).Alloca(1, 1)
+	}
+	return f.Params[0]
 }

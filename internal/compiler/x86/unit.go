@@ -23,12 +23,13 @@ type unit struct {
 	spec     Spec
 	module   *ir.Module
 	kernel   *ir.Func
+	outlined []*ir.Func // what a huge kernel calls instead of inlining
 	printf   *printf.Table
 	counters *counters.Table
 	result   *simt.Result
 }
 
-// newUnit copies a kernel out of its program and leaves it no call or built-in.
+// newUnit copies a kernel out of its program and leaves it no built-in, and no call but of outlined functions.
 func newUnit(p *compiler.Program, kernel string, spec Spec) (*unit, error) {
 	if err := spec.check(); err != nil {
 		return nil, err
@@ -39,6 +40,9 @@ func newUnit(p *compiler.Program, kernel string, spec Spec) (*unit, error) {
 	}
 	u := &unit{spec: spec, module: ir.Slice(f)}
 	u.kernel = u.module.Funcs[0]
+	if !spec.Counted { // the counters have to see every instruction
+		u.outlined = opt.Outline(u.kernel)
+	}
 	if err := opt.Inline(u.kernel); err != nil {
 		return nil, err
 	}
@@ -95,6 +99,11 @@ func vectorize(p *compiler.Program, kernel string, spec Spec) (*unit, error) {
 	if u.result, err = simt.Vectorize(u.kernel, u.config()); err != nil {
 		return nil, err
 	}
+	for _, f := range u.outlined {
+		if err := finishOutlined(f, spec.ISA); err != nil {
+			return nil, err
+		}
+	}
 	f := u.result.Func
 	legalize(f, spec.ISA)
 	if spec.ISA != AVX512 {
@@ -105,6 +114,18 @@ func vectorize(p *compiler.Program, kernel string, spec Spec) (*unit, error) {
 	cutLongBlocks(f)
 	u.module = isolate(f)
 	return u, nil
+}
+
+// finishOutlined makes a function that bypasses the vectorizer fit for LLVM.
+func finishOutlined(f *ir.Func, isa ISA) error {
+	if err := Expand(f, isa); err != nil {
+		return err
+	}
+	opt.Optimize(f)
+	legalize(f, isa)
+	cutLongBlocks(f)
+	f.Name = "function." + f.Name // as in isolate
+	return nil
 }
 
 // legalize rewrites what the processor would trap on, or has an instruction of its own for.
@@ -156,6 +177,6 @@ func (u *unit) generate(t toolchain.Toolchain, assembly bool) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	alone := u.result.Report.Gang.Width() == 1 && u.result.Func.Size() <= maxOptimized
+	alone := u.result.Report.Gang.Width() == 1 && u.result.Func.Size() <= maxOptimized && len(u.outlined) == 0
 	return t.Backend(text, toolchain.Target{Triple: toolchain.X86, Optimize: alone, Unroll: alone, Vectorize: alone, Assembly: assembly})
 }
