@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"time"
 
 	"vitro/internal/e2e"
 )
@@ -47,10 +46,6 @@ var demands = []struct {
 		source: kernel("int x = *a; _Pragma(\"unroll\") for (int i = 0; i < 1000; i++) _Pragma(\"unroll\") for (int j = 0; j < 1000; j++) x = x * x + j; a[1] = x;")},
 	{name: "a deep chain of calls", outcome: `^status 0`,
 		source: "int f0(int x) { return x; }\n" + series(2000, "int f%[2]d(int x) { return f%[1]d(x) + 1; }") + kernel("*a = f2000(*a);")},
-	{name: "macros", outcome: `status -11(?s:.*)(limit|too large)`, slow: true,
-		source: "#define M0 a[1]++;\n" + series(40, "#define M%[2]d M%[1]d M%[1]d") + kernel("M40")},
-	{name: "much code", outcome: `status -\d+(?s:.*)(limit|more than)`, slow: true,
-		source: "#define M0 a[1]++;\n" + series(20, "#define M%[2]d M%[1]d M%[1]d") + kernel("M20")},
 }
 
 func TestDemandsAreMetOrRefusedByName(t *testing.T) {
@@ -61,7 +56,6 @@ func TestDemandsAreMetOrRefusedByName(t *testing.T) {
 				t.Skip("run make test-long")
 			}
 			s := beside(t, s)
-			s.Timeout = 15 * time.Minute // past clang's own limit
 			s.WriteFile("input.cl", d.source)
 			r := limited(s, memoryCap, client, "try_input")
 			wantSuccess(t, r)

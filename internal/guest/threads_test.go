@@ -34,5 +34,8 @@ func TestThreadsUnderTheRaceDetector(t *testing.T) {
 	s.Setenv("ZE_ENABLE_ALT_DRIVERS", library)
 	s.Setenv("STEPS", "200")
 	s.Timeout = 15 * time.Minute
-	match(t, s.MustRun(compile(t, "threads.c"), "threads").Stderr, "^$")
+	// With no limit on the stack, libraries are mapped low enough for the detector's shadow memory.
+	r := limited(s, "-s unlimited", compile(t, "threads.c"), "threads")
+	wantSuccess(t, r)
+	match(t, r.Stderr, "^$")
 }
