@@ -71,7 +71,10 @@ func TestNotesAreSeenBeforeTheEndAndSurviveACrash(t *testing.T) {
 	if !lines.Scan() || !strings.HasPrefix(lines.Text(), "Vitro check on ") {
 		t.Errorf("the first line is %q", lines.Text())
 	}
-	for lines.Scan() && !strings.Contains(lines.Text(), "power of two") { // the program waits for its input to end
+	for lines.Scan() { // the program waits for its input to end
+		if strings.Contains(lines.Text(), "power of two") {
+			break
+		}
 	}
 	_ = input.Close()
 	rest, _ := io.ReadAll(output)

@@ -33,7 +33,7 @@ func sortBuffers(f *ir.Func) (inputs, outputs []int, contained bool) {
 		if acquires(v) || isStray(v, fromParam[v], unknown) {
 			return nil, nil, false
 		}
-		contained = contained && !(v.ReadsMemory() && slices.ContainsFunc(v.Args(), unknown))
+		contained = contained && (!v.ReadsMemory() || !slices.ContainsFunc(v.Args(), unknown))
 	}
 	return inputs, outputs, contained
 }

@@ -34,11 +34,11 @@ func (m *costModel) doubtsVectors() bool {
 }
 
 func (m *costModel) isAwkward(v *ir.Value) bool {
-	switch {
-	case v.Op == ir.OpLoad || v.Op == ir.OpStore:
+	switch v.Op {
+	case ir.OpLoad, ir.OpStore:
 		address, t := m.shape(v.Arg(0)), accessType(v)
 		return address.form == varying || address.stride != 0 && address.stride != int64(t.Elem().Size())
-	case v.Op == ir.OpBranch:
+	case ir.OpBranch:
 		return m.diverges(v.Block) && !m.canAgree(v.Arg(0), 0)
 	}
 	return v.Op == ir.OpAtomic

@@ -104,12 +104,12 @@ type baseMetricsParams struct {
 
 type propertiesParams struct {
 	header
-	host        object `c:"pHostObject"`
-	name        text   `c:"pMetricName"`
-	description text   `c:"pDescription"`
-	_           text   // the part of the chip
-	units       text   `c:"pDimUnit"`
-	_           uint32 // the type of metric
+	host  object `c:"pHostObject"`
+	name  text   `c:"pMetricName"`
+	_     text   // the description
+	_     text   // the part of the chip
+	units text   `c:"pDimUnit"`
+	_     uint32 // the type of metric
 }
 
 type addMetricsParams struct {
