@@ -93,7 +93,10 @@ func tryCall(t *testing.T, name string, result ir.Type, params []ir.Type) (accep
 	} else {
 		b.Return(v)
 	}
-	if err = Expand(f, Target{}); err == nil {
+	if !slices.ContainsFunc(slices.Collect(f.Values()), IsImageCall) { // which package images expands
+		err = Expand(f, Target{})
+	}
+	if err == nil {
 		err = ir.Verify(m)
 	}
 	if err != nil {
