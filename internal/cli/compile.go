@@ -91,7 +91,10 @@ func splitBuildOptions(args []string) (rest []string, options string) {
 	return rest, strings.Join(words, " ")
 }
 
-func quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
+// quote makes one word of build options.
+func quote(word string) string {
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(word) + `"`
+}
 
 var forms = map[string]compiler.Form{"ir": compiler.IR, "llvm": compiler.LLVM, "asm": compiler.Assembly, "ptx": compiler.Assembly}
 

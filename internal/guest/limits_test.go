@@ -28,7 +28,7 @@ var demands = []struct {
 	slow                  bool
 }{
 	{name: "inlining", outcome: `status -\d+(?s:.*)more than 2000000 instructions`,
-		source: "int f0(int x) { return x * x + 1; }\n" + series(40, "int f%[2]d(int x) { return f%[1]d(f%[1]d(x)); }") + kernel("*a = f40(*a);")},
+		source: "int f0(int x) { return x * x + get_local_id(0); }\n" + series(40, "int f%[2]d(int x) { return f%[1]d(f%[1]d(x)); }") + kernel("*a = f40(*a);")},
 	{name: "recursion", outcome: `status -11(?s:.*)does not allow recursion`,
 		source: "int f(int x) { return x ? x * f(x - 1) : 1; }\n" + kernel("*a = f(*a);")},
 	{name: "private memory", outcome: `status -\d+(?s:.*)limit of 16 MiB of private memory`,
