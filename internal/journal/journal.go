@@ -11,6 +11,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"strings"
 	"syscall"
 )
 
@@ -107,4 +109,20 @@ func Read[L any](path string) ([]Entry[L], error) {
 		data = rest[start+padded(len(e.Payload)):]
 	}
 	return entries, nil
+}
+
+// ReadAll returns the entries of each journal in folder whose name ends in suffix, and that has any. It
+// returns what it could read, even with an error.
+func ReadAll[L any](folder, suffix string) (journals [][]Entry[L], err error) {
+	files, err := os.ReadDir(folder)
+	for _, file := range files {
+		if !strings.HasSuffix(file.Name(), suffix) {
+			continue
+		}
+		entries, readErr := Read[L](filepath.Join(folder, file.Name()))
+		if err = errors.Join(err, readErr); len(entries) > 0 {
+			journals = append(journals, entries)
+		}
+	}
+	return journals, err
 }
