@@ -22,7 +22,7 @@ BENCH_ARGS ?= --size cpu
 
 export CGO_ENABLED = 1
 
-PRODUCTS = build/vitro build/libvitro.so build/libvitro-core.so build/vitro.icd
+PRODUCTS = build/vitro build/libvitro.so build/libvitro-core.so build/libvitro-resident.so build/vitro.icd
 
 .PHONY: all install uninstall dist demo test test-long test-gpu test-gpu-build lint bench bench-more bench-tools bench-spirv clean prerequisites
 .DELETE_ON_ERROR:
@@ -45,6 +45,9 @@ build/libvitro-core.so: prerequisites
 build/libvitro.so: $(wildcard internal/api/front/*.[ch] include/vitro/*.h) | prerequisites
 	$(CC) $(CFLAGS) -Wall -Wextra -shared -fPIC -fvisibility=hidden -Wl,-soname,libvitro.so,-z,nodelete,-z,defs $(LDFLAGS) \
 		-o $@ $(filter %.c,$^) -ldl -pthread
+
+build/libvitro-resident.so: internal/compiler/toolchain/resident/server/server.c | prerequisites
+	$(CC) $(CFLAGS) -Wall -Wextra -shared -fPIC $(LDFLAGS) -o $@ $<
 
 # The file names the library by its absolute path, so it follows a checkout that has moved.
 build/vitro.icd: prerequisites

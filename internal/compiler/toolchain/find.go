@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"vitro/internal/compiler/toolchain/resident"
 )
 
 // The versions of clang whose output the compiler reads.
@@ -31,6 +33,7 @@ type Clang struct {
 
 	id          string
 	resourceDir func() (string, error)
+	servers     *resident.Pool // may be nil
 }
 
 // DefaultTimeLimit is far above what the largest real programs need.

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"vitro/internal/compiler/toolchain/resident"
 )
 
 // Limits on one run of clang, which a few lines of macros can otherwise make
@@ -37,20 +39,26 @@ type output struct {
 	side           []byte // at sidePath
 }
 
-// sidePath is a file that a job may write, beside its standard output and error.
-const sidePath = "/proc/self/fd/3"
+// The files that every job has, after its standard ones.
+const (
+	sidePath      = "/proc/self/fd/3" // for it to write
+	argumentsPath = "/proc/self/fd/4" // where a resident clang finds them
+)
 
 // addFile returns the path at which the child can read content.
 func (j *job) addFile(content string) string {
 	j.files = append(j.files, content)
-	return "/proc/self/fd/" + strconv.Itoa(3+len(j.files))
+	return "/proc/self/fd/" + strconv.Itoa(4+len(j.files))
 }
 
 // run gives clang almost no environment, so that what the host preloads or has
 // on its library path cannot break it. A clang that does need that path gets it
 // on a second try.
 func (c *Clang) run(j job) (output, error) {
-	env := []string{"PATH=" + os.Getenv("PATH")}
+	if out, err := c.runResident(j); !errors.Is(err, resident.ErrUnavailable) {
+		return out, err
+	}
+	env := bareEnvironment()
 	out, err := c.runWith(j, env)
 	libraries := os.Getenv("LD_LIBRARY_PATH")
 	if err != nil && libraries != "" && isLoaderFailure(out.stderr) {
@@ -59,22 +67,29 @@ func (c *Clang) run(j job) (output, error) {
 	return out, err
 }
 
+func bareEnvironment() []string { return []string{"PATH=" + os.Getenv("PATH")} }
+
 func isLoaderFailure(stderr []byte) bool {
 	return bytes.Contains(stderr, []byte("error while loading shared libraries")) ||
 		bytes.Contains(stderr, []byte("not found (required by"))
 }
 
-func (c *Clang) runWith(j job, env []string) (out output, err error) {
+func (c *Clang) runWith(j job, env []string) (output, error) {
+	return j.run(func(files []*os.File) (*syscall.WaitStatus, error) { return c.execute(j.args, env, files) })
+}
+
+// run makes the job's files, has execute run clang on them, and reads what it wrote.
+func (j job) run(execute func(files []*os.File) (*syscall.WaitStatus, error)) (out output, err error) {
 	var files []*os.File
-	for _, content := range append([]string{j.stdin, "", "", ""}, j.files...) {
+	for _, content := range append([]string{j.stdin, "", "", "", responseFile(j.args)}, j.files...) {
 		file, err := memoryFile(content)
 		if err != nil {
-			return out, fmt.Errorf("cannot run %s: %w", c.Path, err)
+			return out, fmt.Errorf("cannot run clang: %w", err)
 		}
 		defer func() { _ = file.Close() }()
 		files = append(files, file)
 	}
-	state, err := c.execute(j.args, env, files)
+	status, err := execute(files)
 	if err != nil {
 		return out, err
 	}
@@ -83,37 +98,44 @@ func (c *Clang) runWith(j job, env []string) (out output, err error) {
 			return out, err
 		}
 	}
-	return out, verdict(state, out)
+	return out, verdict(status, out)
 }
 
-// execute returns a nil state if the host took the exit status, as happens when
-// it ignores SIGCHLD or reaps every child.
-func (c *Clang) execute(args, env []string, files []*os.File) (*os.ProcessState, error) {
-	// The child dies with the thread that started it, and so with the host. In a
-	// group of its own, it misses an interrupt that the host means to survive.
-	runtime.LockOSThread()
+// execute returns a nil status if the host took it, as happens when it ignores SIGCHLD or reaps every child.
+func (c *Clang) execute(args, env []string, files []*os.File) (*syscall.WaitStatus, error) {
+	runtime.LockOSThread() // for the tether
 	defer runtime.UnlockOSThread()
-	child, err := os.StartProcess(c.Path, append([]string{c.Path}, args...), &os.ProcAttr{
-		Env: env, Files: files, Sys: &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL},
-	})
+	child, err := os.StartProcess(c.Path, append([]string{c.Path}, args...), &os.ProcAttr{Env: env, Files: files, Sys: resident.Tethered()})
 	if err != nil {
 		return nil, fmt.Errorf("cannot run clang: %w", err)
 	}
-	lowerLimit(child.Pid, unix.RLIMIT_DATA, MaxMemoryBytes)
-	lowerLimit(child.Pid, unix.RLIMIT_FSIZE, MaxOutputBytes+1)
-	lowerLimit(child.Pid, unix.RLIMIT_CORE, 0)
+	confine(child.Pid)
 	timer := time.AfterFunc(c.TimeLimit, func() { _ = child.Kill() }) // it may just have ended
 	state, err := child.Wait()
-	if !timer.Stop() && (state == nil || !state.Success()) {
-		err = &RejectedError{fmt.Sprintf("error: clang ran past the time limit of %v\n", c.TimeLimit)}
-	}
-	if state == nil {
+	inTime := timer.Stop()
+	if err != nil {
 		_ = child.Release() // frees the descriptor that Wait keeps when it fails
 	}
-	if errors.Is(err, syscall.ECHILD) {
-		err = nil
+	switch {
+	case !inTime && (err != nil || !state.Success()):
+		return nil, c.tooSlow()
+	case errors.Is(err, syscall.ECHILD):
+		return nil, nil //nolint:nilnil // see above
+	case err != nil:
+		return nil, err
 	}
-	return state, err
+	status, _ := state.Sys().(syscall.WaitStatus)
+	return &status, nil
+}
+
+func (c *Clang) tooSlow() error {
+	return &RejectedError{fmt.Sprintf("error: clang ran past the time limit of %v\n", c.TimeLimit)}
+}
+
+func confine(pid int) {
+	lowerLimit(pid, unix.RLIMIT_DATA, MaxMemoryBytes)
+	lowerLimit(pid, unix.RLIMIT_FSIZE, MaxOutputBytes+1)
+	lowerLimit(pid, unix.RLIMIT_CORE, 0)
 }
 
 // lowerLimit does nothing where the system forbids it, or the child has ended.
@@ -125,15 +147,17 @@ func lowerLimit(pid, resource int, limit uint64) {
 }
 
 // verdict judges a run by its exit status or, without one, by what it wrote.
-func verdict(state *os.ProcessState, out output) error {
+func verdict(status *syscall.WaitStatus, out output) error {
 	log := string(out.stderr)
 	switch {
-	case state == nil && len(out.stdout) > 0 && !reportsFailure(log), state != nil && state.Success():
+	case status == nil && len(out.stdout) > 0 && !reportsFailure(log), status != nil && *status == 0:
 		return nil
 	case strings.Contains(log, "LLVM ERROR: out of memory"):
 		log = fmt.Sprintf("error: clang ran out of memory; its limit is %d GiB, or the process's own if that is lower\n", MaxMemoryBytes>>30)
-	case state != nil && (!state.Exited() || log == ""):
-		log += "error: clang failed: " + state.String() + "\n"
+	case status != nil && status.Signaled():
+		log += fmt.Sprintf("error: clang failed: signal: %v\n", status.Signal())
+	case status != nil && log == "":
+		log = fmt.Sprintf("error: clang failed: exit status %d\n", status.ExitStatus())
 	case log == "":
 		log = "error: clang ended without a result\n"
 	}
@@ -151,19 +175,15 @@ func reportsFailure(log string) bool {
 	return strings.HasSuffix(log, " error generated.\n") || strings.HasSuffix(log, " errors generated.\n")
 }
 
-// memoryFile never keeps descriptor 0, 1 or 2, which a host that has closed
-// them may still read or write.
 func memoryFile(content string) (*os.File, error) {
 	fd, err := unix.MemfdCreate("vitro", unix.MFD_CLOEXEC)
-	if err == nil && fd <= unix.Stderr {
-		low := fd
-		fd, err = unix.FcntlInt(uintptr(low), unix.F_DUPFD_CLOEXEC, unix.Stderr+1)
-		err = errors.Join(err, unix.Close(low))
-	}
 	if err != nil {
 		return nil, os.NewSyscallError("memfd_create", err)
 	}
-	file := os.NewFile(uintptr(fd), "memory file")
+	file, err := resident.NewFile(fd)
+	if err != nil {
+		return nil, err
+	}
 	if _, err := file.WriteAt([]byte(content), 0); err != nil {
 		return nil, errors.Join(err, file.Close())
 	}

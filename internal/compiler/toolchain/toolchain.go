@@ -2,6 +2,8 @@
 // C to LLVM text, and a back end from LLVM text to machine code.
 package toolchain
 
+import "vitro/internal/compiler/toolchain/resident"
+
 // Toolchain translates source and generates code. It is safe for concurrent use.
 type Toolchain interface {
 	// ID changes whenever the results may. It starts no process.
@@ -80,6 +82,7 @@ func Open(path string) Toolchain {
 	if err != nil {
 		return missing{err}
 	}
+	clang.KeepResident(resident.Library())
 	return clang
 }
 
