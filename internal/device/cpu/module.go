@@ -2,9 +2,7 @@ package cpu
 
 import (
 	"encoding/binary"
-	"errors"
 	"fmt"
-	"sync"
 	"time"
 
 	"vitro/internal/compiler"
@@ -12,19 +10,16 @@ import (
 	"vitro/internal/device"
 	"vitro/internal/device/cpu/loader"
 	"vitro/internal/device/cpu/pages"
+	"vitro/internal/device/kernelset"
 )
 
 // module is a program's variables, and the machine code made for it so far.
 type module struct {
+	kernelset.Set[*kernel]
 	device    *Device
 	program   *compiler.Program
 	compiled  func(kernel string, took time.Duration)
 	variables map[string]variable
-
-	mu       sync.Mutex
-	kernels  map[string]func() (*kernel, error)
-	images   []*loader.Image
-	unloaded bool
 }
 
 type variable struct {
@@ -34,10 +29,8 @@ type variable struct {
 
 // Load implements device.Device.
 func (d *Device) Load(p *compiler.Program, compiled func(string, time.Duration)) (device.Module, error) {
-	m := &module{
-		device: d, program: p, compiled: compiled,
-		variables: map[string]variable{}, kernels: map[string]func() (*kernel, error){},
-	}
+	m := &module{device: d, program: p, compiled: compiled, variables: map[string]variable{}}
+	m.Init(p, func(p *compiler.Program, name string) (*kernel, error) { return newKernel(m, p, name) })
 	for _, g := range p.Module.Globals {
 		if g.ReadOnly || g.External || g.Space == ir.SpaceLocal {
 			continue
@@ -83,37 +76,8 @@ func (m *module) Variable(name string) (addr uintptr, size int64, ok bool) {
 	return v.Addr(), v.size, true
 }
 
-// Kernel inspects each kernel once, and holds up only those who want the same one.
-func (m *module) Kernel(name string) (device.Kernel, error) {
-	m.mu.Lock()
-	get := m.kernels[name]
-	if get == nil {
-		get = sync.OnceValues(func() (*kernel, error) { return newKernel(m, m.program, name) })
-		m.kernels[name] = get
-	}
-	m.mu.Unlock()
-	k, err := get()
-	if err != nil {
-		return nil, err
-	}
-	return k, nil
-}
-
-func (m *module) Derived(p *compiler.Program) (device.Kernel, error) {
-	k, err := newKernel(m, p, p.Module.Funcs[0].Name)
-	if err != nil {
-		return nil, err
-	}
-	return k, nil
-}
-
 func (m *module) Unload() {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.unloaded = true
-	for _, image := range m.images {
-		image.Unload()
-	}
+	m.UnloadCode()
 	for _, v := range m.variables {
 		v.Free()
 	}
@@ -130,13 +94,6 @@ func (m *module) load(object []byte) (*loader.Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.unloaded { // while a rival was being compiled
-		image.Unload()
-		return nil, errors.New("its program has been released")
-	}
-	m.images = append(m.images, image)
 	raiseGuard()
-	return image, nil
+	return image, m.Keep(image)
 }

@@ -3,36 +3,32 @@ package nvidia
 import (
 	"cmp"
 	"encoding/binary"
-	"errors"
 	"fmt"
-	"sync"
 	"time"
 
 	"vitro/internal/compiler"
 	"vitro/internal/compiler/ptx"
 	"vitro/internal/device"
+	"vitro/internal/device/kernelset"
 	"vitro/internal/device/nvidia/cuda"
 )
 
 // module is a program's variables, and the code loaded for it so far.
 type module struct {
+	kernelset.Set[*kernel]
 	device   *Device
 	program  *compiler.Program
 	compiled func(kernel string, took time.Duration)
 
 	variables *allocation // nil if there are none
 	offsets   map[string]int64
-
-	mu      sync.Mutex
-	kernels map[string]func() (*kernel, error)
-	loaded  []cuda.Kernel
-	gone    bool // it has been unloaded
 }
 
 // Load implements device.Device.
 func (d *Device) Load(p *compiler.Program, compiled func(string, time.Duration)) (device.Module, error) {
 	offsets, size, align := ptx.Variables(p.Module)
-	m := &module{device: d, program: p, compiled: compiled, offsets: offsets, kernels: map[string]func() (*kernel, error){}}
+	m := &module{device: d, program: p, compiled: compiled, offsets: offsets}
+	m.Init(p, func(p *compiler.Program, name string) (*kernel, error) { return newKernel(m, p, name) })
 	if size == 0 {
 		return m, nil
 	}
@@ -77,37 +73,8 @@ func (m *module) Variable(name string) (addr uintptr, size int64, ok bool) {
 	return m.variables.addr + uintptr(offset), m.program.Module.Global(name).Size, true
 }
 
-// Kernel inspects each kernel once, and holds up only those who want the same one.
-func (m *module) Kernel(name string) (device.Kernel, error) {
-	m.mu.Lock()
-	get := m.kernels[name]
-	if get == nil {
-		get = sync.OnceValues(func() (*kernel, error) { return newKernel(m, m.program, name) })
-		m.kernels[name] = get
-	}
-	m.mu.Unlock()
-	k, err := get()
-	if err != nil {
-		return nil, err
-	}
-	return k, nil
-}
-
-func (m *module) Derived(p *compiler.Program) (device.Kernel, error) {
-	k, err := newKernel(m, p, p.Module.Funcs[0].Name)
-	if err != nil {
-		return nil, err
-	}
-	return k, nil
-}
-
 func (m *module) Unload() {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.gone = true
-	for _, k := range m.loaded {
-		k.Unload()
-	}
+	m.UnloadCode()
 	if m.variables != nil {
 		m.variables.Free()
 	}
@@ -123,12 +90,5 @@ func (m *module) load(code *ptx.Code) (cuda.Kernel, error) {
 	if err != nil {
 		return k, m.device.explain(err)
 	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.gone { // a tailor has outlasted it
-		k.Unload()
-		return k, errors.New("the module is unloaded")
-	}
-	m.loaded = append(m.loaded, k)
-	return k, nil
+	return k, m.Keep(k)
 }
