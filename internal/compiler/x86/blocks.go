@@ -9,7 +9,6 @@ const maxBlock = 800
 // cutLongBlocks cuts them with a branch that always goes on, because LLVM
 // would rejoin blocks that only jump.
 func cutLongBlocks(f *ir.Func) {
-	var never *ir.Block
 	var pointer *ir.Value
 	length := map[*ir.Block]int{}
 	for v := range f.Values() {
@@ -20,12 +19,12 @@ func cutLongBlocks(f *ir.Func) {
 		if length[head]++; length[head] <= maxBlock {
 			continue
 		}
-		if never == nil {
-			never, pointer = newExit(f), validPointer(f)
+		if pointer == nil {
+			pointer = validPointer(f)
 		}
 		tail, b := ir.SplitBefore(v), ir.AtEnd(head)
 		address := b.Convert(ir.OpPtrToInt, pointer, ir.I64)
-		b.Branch(b.Cmp(ir.NE, address, b.Int(ir.I64, -1)), tail, never).Flags = ir.FlagLikely
+		b.Branch(b.Cmp(ir.NE, address, b.Int(ir.I64, -1)), tail, newExit(f)).Flags = ir.FlagLikely
 	}
 }
 

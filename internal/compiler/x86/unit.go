@@ -27,6 +27,7 @@ type unit struct {
 	printf   *printf.Table
 	counters *counters.Table
 	result   *simt.Result
+	small    bool // enough for LLVM's optimiser
 }
 
 // newUnit copies a kernel out of its program and leaves it no built-in, and no call but of outlined functions.
@@ -112,7 +113,16 @@ func vectorize(p *compiler.Program, kernel string, spec Spec) (*unit, error) {
 	opt.MergeCommon(f)
 	opt.DeadCode(f)
 	cutLongBlocks(f)
+	// The prefix keeps a kernel named memcpy from standing in for the C library's.
+	f.Name = "kernel." + f.Name
+	u.small = f.Size() <= maxOptimized && len(u.outlined) == 0
+	cutIntoPieces(f)
 	u.module = isolate(f)
+	if testing.Testing() {
+		for _, f := range u.module.Funcs {
+			mustVerify("legalizing", f)
+		}
+	}
 	return u, nil
 }
 
@@ -124,7 +134,7 @@ func finishOutlined(f *ir.Func, isa ISA) error {
 	opt.Optimize(f)
 	legalize(f, isa)
 	cutLongBlocks(f)
-	f.Name = "function." + f.Name // as in isolate
+	f.Name = "function." + f.Name // as for a kernel
 	return nil
 }
 
@@ -135,10 +145,8 @@ func legalize(f *ir.Func, isa ISA) {
 	lowerEstimates(f, isa)
 }
 
-// isolate gives f the name of its symbol, and returns a module of it that leaves writable variables to the loader.
+// isolate returns a module of f that leaves writable variables to the loader.
 func isolate(f *ir.Func) *ir.Module {
-	// The prefix keeps a kernel named memcpy from standing in for the C library's.
-	f.Name = "kernel." + f.Name
 	m := ir.Slice(f)
 	for _, g := range m.Globals {
 		g.Internal, g.Weak = g.ReadOnly, false
@@ -177,6 +185,6 @@ func (u *unit) generate(t toolchain.Toolchain, assembly bool) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	alone := u.result.Report.Gang.Width() == 1 && u.result.Func.Size() <= maxOptimized && len(u.outlined) == 0
+	alone := u.result.Report.Gang.Width() == 1 && u.small
 	return t.Backend(text, toolchain.Target{Triple: toolchain.X86, Optimize: alone, Unroll: alone, Vectorize: alone, Assembly: assembly})
 }
