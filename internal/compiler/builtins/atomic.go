@@ -41,10 +41,14 @@ func (e *emitter) fence(flags *ir.Value, order ir.Order, scope ir.MemScope) {
 // fencesOf, orderOf and scopeOf read an argument as clang numbers it. One that
 // is not a literal gets the strongest meaning, which is right for any value.
 func fencesOf(flags *ir.Value) int64 {
-	if n, ok := flags.ConstInt(); ok {
-		return n & (ir.FenceLocal | ir.FenceGlobal | ir.FenceImage)
+	n, ok := flags.ConstInt()
+	switch {
+	case !ok:
+		return ir.FenceLocal | ir.FenceGlobal
+	case n&ir.FenceImage != 0: // pixels are in global memory
+		n |= ir.FenceGlobal
 	}
-	return ir.FenceLocal | ir.FenceGlobal
+	return n & (ir.FenceLocal | ir.FenceGlobal | ir.FenceImage)
 }
 
 func orderOf(order *ir.Value) ir.Order {

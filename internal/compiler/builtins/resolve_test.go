@@ -121,6 +121,7 @@ func TestOrdersAndScopes(t *testing.T) {
 	}{
 		{"barrier(CLK_LOCAL_MEM_FENCE)", sync{ir.OpBarrier, 0, ir.ScopeGroup, ir.FenceLocal}},
 		{"work_group_barrier(n, memory_scope_work_group)", sync{ir.OpBarrier, 0, ir.ScopeGroup, both}},
+		{"work_group_barrier(CLK_IMAGE_MEM_FENCE)", sync{ir.OpBarrier, 0, ir.ScopeGroup, ir.FenceImage | ir.FenceGlobal}},
 		{"sub_group_barrier(CLK_GLOBAL_MEM_FENCE)", sync{ir.OpBarrier, 0, ir.ScopeSubgroup, ir.FenceGlobal}},
 		{"write_mem_fence(CLK_GLOBAL_MEM_FENCE)", sync{ir.OpFence, ir.Release, ir.ScopeGroup, ir.FenceGlobal}},
 		{"atomic_work_item_fence(3, memory_order_seq_cst, memory_scope_sub_group)", sync{ir.OpFence, ir.Sequential, ir.ScopeSubgroup, both}},

@@ -65,8 +65,8 @@ type semantics struct {
 
 func (r *reader) semantics() semantics {
 	const (
-		acquire, release, acquireRelease, sequential = 0x2, 0x4, 0x8, 0x10
-		workgroupMemory, crossWorkgroupMemory        = 0x100, 0x200
+		acquire, release, acquireRelease, sequential       = 0x2, 0x4, 0x8, 0x10
+		workgroupMemory, crossWorkgroupMemory, imageMemory = 0x100, 0x200, 0x800
 	)
 	mask, ok := r.operand().ConstBits()
 	if !ok {
@@ -86,7 +86,7 @@ func (r *reader) semantics() semantics {
 	if mask&workgroupMemory != 0 {
 		s.fences |= ir.FenceLocal
 	}
-	if mask&crossWorkgroupMemory != 0 {
+	if mask&(crossWorkgroupMemory|imageMemory) != 0 { // pixels are in global memory
 		s.fences |= ir.FenceGlobal
 	}
 	return s

@@ -79,9 +79,10 @@ func TestPromisesAreKept(t *testing.T) {
 			for (int i = 0; i < p[0]; i++) *q = p[1] * i;
 			atomic_inc(p);
 			atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_seq_cst, memory_scope_all_svm_devices);
+			work_group_barrier(CLK_IMAGE_MEM_FENCE);
 			printf("%d", p[2]);
 		}`, "-O2", "-Xclang", "-disable-llvm-passes").String()
-	for _, want := range []string{"nsw", "volatile", "unroll=4", "scope=device", "seq_cst", "scope=system", "builtin printf"} {
+	for _, want := range []string{"nsw", "volatile", "unroll=4", "scope=device", "seq_cst", "scope=system", "barrier fence=2", "builtin printf"} {
 		if !strings.Contains(text, want) {
 			t.Errorf("no %q in %s", want, text)
 		}
