@@ -122,7 +122,7 @@ func checkBuildArguments(allowed []*clDevice, list handleList, done callback) er
 
 // run replaces the program's build with the outcome of a step.
 func (p *program) run(options *byte, done callback, s step) error {
-	b := build{status: cl.BUILD_IN_PROGRESS, options: unix.BytePtrToString(options)}
+	b := build{status: cl.BUILD_IN_PROGRESS, options: unix.BytePtrToString(options), hasOptions: options != nil}
 	if err := p.begin(b); err != nil {
 		return err
 	}

@@ -36,7 +36,7 @@ func getKernelArgInfo(k *kernel, index, name uint32, a answer) error {
 		return cl.INVALID_ARG_INDEX
 	}
 	declared := k.Params[index]
-	if declared.TypeName == "" {
+	if declared.TypeName == "" || k.program.withholdsArgInfo() {
 		return cl.KERNEL_ARG_INFO_NOT_AVAILABLE
 	}
 	switch name {
@@ -52,6 +52,14 @@ func getKernelArgInfo(k *kernel, index, name uint32, a answer) error {
 		return a.uint64(typeQualifiers(declared.Qualifiers))
 	}
 	return cl.INVALID_VALUE
+}
+
+// withholdsArgInfo reports whether the program is source that was built with options, but not
+// with the one that OpenCL requires for clGetKernelArgInfo. The information is always there,
+// for the tools. Programs that pass no options at all get it from other drivers, and rely on that.
+func (p *program) withholdsArgInfo() bool {
+	b := p.current()
+	return p.hasSource && b.hasOptions && !slices.Contains(strings.Fields(b.options), "-cl-kernel-arg-info")
 }
 
 func accessQualifier(word string) uint32 {

@@ -31,11 +31,12 @@ type program struct {
 
 // build is the outcome of a compilation, a link, or both.
 type build struct {
-	status  int32
-	options string
-	log     string
-	code    *compiler.Program // nil if there is none
-	modules []*core.Module    // one for each root device; nil unless the code can run
+	status     int32
+	options    string
+	hasOptions bool // they were not a null pointer
+	log        string
+	code       *compiler.Program // nil if there is none
+	modules    []*core.Module    // one for each root device; nil unless the code can run
 }
 
 func newProgram(c *context, chosen []*clDevice, binary *compiler.Program) *program {

@@ -107,7 +107,7 @@ CASE(a_kernel_follows_its_images_format)
 
 CASE(unused_image_arguments_are_checked)
 {
-    cl_kernel kernel = build("kernel void k(write_only image2d_t image, sampler_t sampler, global int *buffer) {}", "");
+    cl_kernel kernel = build("kernel void k(write_only image2d_t image, sampler_t sampler, global int *buffer) {}", NULL);
     cl_mem buffer = counting(1), image = new_image(INTS, SHAPE(2D, 1, 1), NULL), volume = new_image(INTS, SHAPE(3D, 1, 1, 1), NULL);
     cl_mem sealed = MAKE(clCreateImage2D(context, CL_MEM_READ_ONLY, INTS, 1, 1, 0, NULL, &status));
     cl_sampler sampler = MAKE(clCreateSamplerWithProperties(context, NULL, &status));

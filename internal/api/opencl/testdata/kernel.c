@@ -1,5 +1,13 @@
 #include "client.h"
 
+CASE(argument_information_is_withheld_if_options_omit_it)
+{
+    const char *source = "kernel void k(global int *a) {}";
+    SAME(TEXT(clGetKernelArgInfo, build(source, NULL), 0, CL_KERNEL_ARG_NAME), "a");
+    SAME(TEXT(clGetKernelArgInfo, build(source, "-w -cl-kernel-arg-info"), 0, CL_KERNEL_ARG_NAME), "a");
+    EQ(clGetKernelArgInfo(build(source, "-w"), 0, CL_KERNEL_ARG_NAME, 0, NULL, NULL), CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
+}
+
 NOISY(kernel_arguments, "^vitro: .*local memory.*\\n$")
 {
     cl_kernel k = build("typedef struct { char c; long l; } pair;\n"
