@@ -62,6 +62,14 @@ func (l *launch) describeImages() {
 	}
 }
 
+// bindImages gives a new launch the kernel for its bindings, if it has any.
+func (l *launch) bindImages() (err error) {
+	if l.bindings != nil {
+		l.kernel, err = l.kernel.bound(l.bindings)
+	}
+	return err
+}
+
 // boundKernel is a kernel's code for some formats and samplers.
 type boundKernel struct {
 	bindings []images.Binding

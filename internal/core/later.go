@@ -36,13 +36,16 @@ func (k *Kernel) LaunchLater(shape func() device.Range) (Command, error) {
 	k.mu.Lock()
 	model, err := k.snapshot(device.Range{})
 	k.mu.Unlock()
+	if err == nil {
+		err = model.bindImages()
+	}
 	if err != nil {
 		return nil, err
 	}
 	c := &later{traits: model.traits, make: func() (_ Command, err error) {
 		l := *model
 		l.shape = shape()
-		l.Plan, err = k.plan(l.shape)
+		l.Plan, err = l.kernel.plan(l.shape)
 		return &l, err
 	}}
 	c.onHost = true

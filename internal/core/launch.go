@@ -48,10 +48,8 @@ func (k *Kernel) Launch(r device.Range) (Command, error) {
 		return nil, err
 	}
 	if !ready {
-		if l.bindings != nil {
-			if l.kernel, err = k.bound(l.bindings); err != nil {
-				return nil, err
-			}
+		if err := l.bindImages(); err != nil {
+			return nil, err
 		}
 		if l.Plan, err = l.kernel.plan(r); err != nil {
 			return nil, err
