@@ -23,7 +23,7 @@ func compileModules(t *testing.T, folder string) {
 	sources, _ := filepath.Glob(e2e.Source(t, "internal/api/levelzero/testdata/*.cl"))
 	for _, source := range sources {
 		s.MustRun("clang-15", "-c", "-target", "spir64", "-cl-std=CL2.0", "-O1", "-emit-llvm", "-o", "module.bc", source)
-		s.MustRun("llvm-spirv-15", "-o", filepath.Join(folder, strings.TrimSuffix(filepath.Base(source), "cl")+"spv"), "module.bc")
+		s.MustRun("llvm-spirv-15", "--spirv-ext=+SPV_INTEL_subgroups", "-o", filepath.Join(folder, strings.TrimSuffix(filepath.Base(source), "cl")+"spv"), "module.bc")
 	}
 }
 

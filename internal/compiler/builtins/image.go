@@ -9,8 +9,10 @@ import (
 // The image functions, which stay OpBuiltin until package images knows the
 // arguments of a launch. Each takes the image first.
 const (
-	ReadImage        = "read_image"  // a sampler or none, then the coordinates
-	WriteImage       = "write_image" // the coordinates and the colour
+	ReadImage        = "read_image"        // a sampler or none, then the coordinates
+	WriteImage       = "write_image"       // the coordinates and the colour
+	ReadImageBlock   = "read_image_block"  // the coordinates, with x in bytes, and the work-item's lane
+	WriteImageBlock  = "write_image_block" // the same, and the data
 	ImageWidth       = "get_image_width"
 	ImageHeight      = "get_image_height"
 	ImageDepth       = "get_image_depth"
@@ -26,7 +28,11 @@ var imageQueries = [...]string{ImageWidth, ImageHeight, ImageDepth, ImageLayers,
 
 // IsImageCall reports whether v calls one of the image functions.
 func IsImageCall(v *ir.Value) bool {
-	return v.Op == ir.OpBuiltin && (v.Sym == ReadImage || v.Sym == WriteImage || strings.HasPrefix(v.Sym, "get_image_"))
+	return v.Op == ir.OpBuiltin && (isImageAccess(v.Sym) || strings.HasPrefix(v.Sym, "get_image_"))
+}
+
+func isImageAccess(name string) bool {
+	return name == ReadImage || name == WriteImage || name == ReadImageBlock || name == WriteImageBlock
 }
 
 func addImages(t table) {
@@ -54,6 +60,17 @@ func addImages(t table) {
 	}))
 }
 
+// addImageBlocks adds the functions with which a sub-group moves an image's bytes as they are.
+func addImageBlocks(t table) {
+	t.native(ReadImageBlock, ints, "T:pY", binary(func(e *emitter, image, at *ir.Value) *ir.Value {
+		return e.Emit(ir.OpBuiltin, e.result, ir.Attrs{Sym: ReadImageBlock, Flags: ir.FlagReadOnly}, image, at, e.lane())
+	}))
+	t.native(WriteImageBlock, ints, "v:pYT", ternary(func(e *emitter, image, at, data *ir.Value) *ir.Value {
+		e.Emit(ir.OpBuiltin, ir.Void, ir.Attrs{Sym: WriteImageBlock}, image, at, e.lane(), data)
+		return nil
+	}))
+}
+
 // imageName gives the table's name for a function whose first parameter is an
 // image. The types of a colour say what the suffixes of OpenCL C do.
 func imageName(name string) string {
@@ -63,8 +80,13 @@ func imageName(name string) string {
 			return prefix
 		}
 	}
-	if strings.HasPrefix(name, "get_image_") {
+	switch {
+	case strings.HasPrefix(name, "get_image_"):
 		return name
+	case strings.HasPrefix(name, "intel_sub_group_block_read"):
+		return ReadImageBlock
+	case strings.HasPrefix(name, "intel_sub_group_block_write"):
+		return WriteImageBlock
 	}
 	return ""
 }

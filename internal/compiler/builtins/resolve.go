@@ -93,7 +93,7 @@ func isLibraryOnly(name string) bool {
 		}
 	}
 	return strings.HasPrefix(name, "s_") || strings.HasPrefix(name, "u_") || strings.HasPrefix(name, "f_") ||
-		name == "vloadn" || name == "vstoren" || strings.Contains(name, "_halfn") || name == ReadImage || name == WriteImage
+		name == "vloadn" || name == "vstoren" || strings.Contains(name, "_halfn") || isImageAccess(name)
 }
 
 // libraryName gives the table's name for a function of OpenCL C, less any sign.

@@ -41,7 +41,7 @@ func init() { // not an initialiser, because some entries look others up
 		t := table{}
 		for _, add := range []func(table){
 			addWorkItem, addSynchronisation, addAtomics, addMemory, addInteger, addBits, addMath, addCommon,
-			addGeometric, addRelational, addConversions, addSubgroup, addBallot, addCollectives, addImages,
+			addGeometric, addRelational, addConversions, addSubgroup, addBallot, addCollectives, addImages, addImageBlocks,
 		} {
 			add(t)
 		}

@@ -114,6 +114,11 @@ func (bd *binder) call(b *ir.Builder, v *ir.Value) []*ir.Value {
 		m := bd.images[handle]
 		a := Access{image: *m}
 		switch {
+		case v.Sym == builtins.ReadImageBlock:
+			return []*ir.Value{m.block(b, v.Arg(1), v.Arg(2), v.Type).read()}
+		case v.Sym == builtins.WriteImageBlock:
+			m.block(b, v.Arg(1), v.Arg(2), v.Arg(3).Type).write(v.Arg(3))
+			return nil
 		case v.Sym == builtins.WriteImage:
 			a.coord, a.colour = v.Arg(1), v.Arg(2)
 			return a.emit(b, v.Type)

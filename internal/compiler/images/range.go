@@ -11,7 +11,7 @@ func (a *Access) Writes() bool { return a.colour != nil }
 // InRange emits the test that the coordinates lie within the image, and gives them in whole pixels,
 // one for each dimension. It returns nil if the sampler gives a meaning to any coordinates.
 func (a *Access) InRange(b *ir.Builder) (inside *ir.Value, at []*ir.Value) {
-	if !a.Writes() && a.Sampler.Addressing() != AddressNone {
+	if a.Sampler.Addressing() != AddressNone {
 		return nil, nil
 	}
 	e := &emitter{Builder: b, Access: a}

@@ -70,6 +70,12 @@ func addImages(t *translations) {
 	t.statements["ImageWrite"] = func(r *reader) {
 		r.library(builtins.WriteImage, ir.Void, r.operand(), r.operand(), r.operand())
 	}
+	t.expressions["SubgroupImageBlockReadINTEL"] = func(r *reader, t *typ) *ir.Value {
+		return r.library(builtins.ReadImageBlock, t.Type, r.operand(), r.operand())
+	}
+	t.statements["SubgroupImageBlockWriteINTEL"] = func(r *reader) {
+		r.library(builtins.WriteImageBlock, ir.Void, r.operand(), r.operand(), r.operand())
+	}
 	t.expressions["ImageQuerySize"], t.expressions["ImageQuerySizeLod"] = (*reader).imageSize, (*reader).imageSize
 	t.expressions["ImageQueryLevels"] = func(r *reader, t *typ) *ir.Value { return r.Int(t.Type, 1) }
 

@@ -14,6 +14,8 @@ func missingDeclarations(extensions []string) string {
 		return ""
 	}
 	var text strings.Builder
+	// It includes the functions of cl_khr_subgroups, whose pragma must then not fail a build with -Werror.
+	text.WriteString("#pragma clang diagnostic warning \"-Wignored-pragmas\"\n")
 	declare := func(result, name, params string) {
 		fmt.Fprintf(&text, "%s __attribute__((__overloadable__, __convergent__)) intel_sub_group_%s(%s);\n", result, name, params)
 	}
@@ -28,10 +30,17 @@ func missingDeclarations(extensions []string) string {
 		shuffles("int" + n)
 		shuffles("uint" + n)
 	}
-	for _, n := range []string{"", "2", "4", "8"} {
-		declare("uint"+n, "block_read"+n, "const __global uint *")
-		declare("void", "block_write"+n, "__global uint *, uint"+n)
+	blocks := func(source, target string) {
+		for _, n := range []string{"", "2", "4", "8"} {
+			declare("uint"+n, "block_read"+n, source)
+			declare("void", "block_write"+n, target+", uint"+n)
+		}
 	}
+	blocks("const __global uint *", "__global uint *")
+	blocks("__read_only image2d_t, int2", "__write_only image2d_t, int2")
+	text.WriteString("#ifdef __opencl_c_read_write_images\n")
+	blocks("__read_write image2d_t, int2", "__read_write image2d_t, int2")
+	text.WriteString("#endif\n")
 	shuffles("long")
 	shuffles("ulong")
 	if slices.Contains(extensions, "cl_khr_fp64") {

@@ -39,16 +39,38 @@ CASE(kernels_sample_images)
         }
 }
 
-CASE(kernels_query_and_change_images)
+static void describe_image(int indirectly)
 {
     ze_image_handle_t image = MAKE(image, zeImageCreate, context, device, IMAGE(2DARRAY, FORMAT(16_16, SINT, R, G, 0, 1), W, H, 0, 5));
     ze_kernel_handle_t kernel = kernel_of(load(spirv("image.spv")), "describe");
     int *out = counting(9), want[] = {W, H, 5, 1, 1, -32768, 5, 0, 1};
     SET(kernel, 0, image), SET(kernel, 1, out);
-    OK(zeCommandListAppendLaunchKernel(list, kernel, GROUPS(1), UNORDERED));
+    OK((indirectly ? zeCommandListAppendLaunchKernelIndirect : zeCommandListAppendLaunchKernel)(list, kernel, GROUPS(1), UNORDERED));
     execute();
     for (int i = 0; i < 9; i++)
         EQ(out[i], want[i]);
+}
+
+CASE(kernels_query_and_change_images) { describe_image(0); }
+CASE(indirect_launch_knows_the_formats_of_its_images) { describe_image(1); }
+
+CASE(sub_groups_move_blocks_of_images)
+{
+    enum { ITEMS = 32 };
+    unsigned char pixels[2][2 * ITEMS + 4], got[2][2 * ITEMS];
+    for (size_t i = 0; i < sizeof pixels; i++)
+        ((unsigned char *)pixels)[i] = i;
+    ze_image_handle_t in = MAKE(image, zeImageCreate, context, device, IMAGE(2D, FORMAT(32, FLOAT, R, 0, 0, 1), ITEMS / 2 + 1, 2));
+    ze_image_handle_t out = MAKE(image, zeImageCreate, context, device, IMAGE(2D, FORMAT(8, UNORM, R, 0, 0, 1), 2 * ITEMS, 2));
+    ze_kernel_handle_t kernel = kernel_of(load(spirv("image.spv")), "skip_a_byte");
+    SET(kernel, 0, in), SET(kernel, 1, out);
+    OK(zeKernelSetGroupSize(kernel, ITEMS, 1, 1));
+    OK(zeCommandListAppendImageCopyFromMemory(list, in, pixels, NULL, UNORDERED));
+    OK(zeCommandListAppendLaunchKernel(list, kernel, GROUPS(1), UNORDERED));
+    OK(zeCommandListAppendImageCopyToMemory(list, got, out, NULL, UNORDERED));
+    execute();
+    for (int y = 0; y < 2; y++)
+        EQ(memcmp(got[y], pixels[y] + 1, sizeof *got), 0);
 }
 
 CASE(image_regions_are_copied)

@@ -22,3 +22,12 @@ kernel void describe(read_write image2d_array_t image, global int *out)
     atomic_work_item_fence(CLK_IMAGE_MEM_FENCE, memory_order_acq_rel, memory_scope_work_item);
     vstore4(read_imagei(image, (int4)(2, 1, 3, 0)), 0, out + 5);
 }
+
+__attribute__((overloadable)) ushort2 intel_sub_group_block_read_us2(read_only image2d_t, int2);
+__attribute__((overloadable)) void intel_sub_group_block_write_us2(write_only image2d_t, int2, ushort2);
+
+kernel void skip_a_byte(read_only image2d_t in, write_only image2d_t out)
+{
+    int x = 2 * get_sub_group_id() * get_max_sub_group_size();
+    intel_sub_group_block_write_us2(out, (int2)(x, 0), intel_sub_group_block_read_us2(in, (int2)(x + 1, 0)));
+}
