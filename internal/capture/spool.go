@@ -13,7 +13,7 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"vitro/internal/journal"
+	"vitro/internal/atomicfile"
 	"vitro/internal/report"
 )
 
@@ -56,7 +56,7 @@ func (s *spool) add(b *Blob, chunk []byte) error {
 	if err := s.reserve(len(chunk)); err != nil {
 		return err
 	}
-	return journal.Publish(ChunkPath(s.folder, id), chunk)
+	return atomicfile.Write(ChunkPath(s.folder, id), chunk)
 }
 
 // save writes a launch's file, or replaces it.
@@ -65,7 +65,7 @@ func (s *spool) save(name string, l *Launch) error {
 	if err != nil {
 		return err
 	}
-	return journal.Publish(filepath.Join(s.folder, name+launchSuffix), text)
+	return atomicfile.Write(filepath.Join(s.folder, name+launchSuffix), text)
 }
 
 // A Spooled is a launch in a spool's folder.

@@ -2,15 +2,14 @@ package probe
 
 import (
 	"encoding/json"
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"vitro/internal/filter"
 	"vitro/internal/journal"
 	"vitro/internal/report"
+	"vitro/internal/report/probed"
 	"vitro/internal/sources"
 )
 
@@ -18,22 +17,12 @@ type entry = journal.Entry[label]
 
 // Collect reads what each process has left in folder, in order of rank and process id. It returns what it
 // could read, even with an error. A source is named after a file with its text near the working folder.
-func Collect(folder string) ([]*report.Probed, error) {
-	files, err := os.ReadDir(folder)
-	var journals [][]entry
-	for _, file := range files {
-		if !strings.HasSuffix(file.Name(), journalSuffix) {
-			continue
-		}
-		entries, readErr := journal.Read[label](filepath.Join(folder, file.Name()))
-		err = errors.Join(err, readErr)
-		if len(entries) > 0 && entries[0].Label.Process != nil {
-			journals = append(journals, entries)
-		}
-	}
+func Collect(folder string) ([]*probed.Results, error) {
+	journals, err := journal.ReadAll[label](folder, journalSuffix)
+	journals = slices.DeleteFunc(journals, func(entries []entry) bool { return entries[0].Label.Process == nil })
 	slices.SortFunc(journals, func(a, b []entry) int { return a[0].Label.Process.Compare(*b[0].Label.Process) })
 	names := findSources(journals)
-	results := make([]*report.Probed, len(journals))
+	results := make([]*probed.Results, len(journals))
 	for i, entries := range journals {
 		results[i] = resultOf(entries, names)
 	}
@@ -61,9 +50,9 @@ func findSources(journals [][]entry) map[sources.Fingerprint]string {
 	return names
 }
 
-func resultOf(entries []entry, names map[sources.Fingerprint]string) *report.Probed {
+func resultOf(entries []entry, names map[sources.Fingerprint]string) *probed.Results {
 	process := *entries[0].Label.Process
-	p := &report.Probed{Processes: []report.Process{process}, Unrecorded: wordsOf(entries[0].Payload)[0]}
+	p := &probed.Results{Processes: []report.Process{process}, Unrecorded: wordsOf(entries[0].Payload)[0]}
 	kernels := map[int]int{} // for the number of an entry, an index of p.Kernels
 	for i, e := range entries {
 		switch l := e.Label; {
@@ -73,7 +62,7 @@ func resultOf(entries []entry, names map[sources.Fingerprint]string) *report.Pro
 		case l.Unprobed != nil:
 			p.Kernels[kernels[l.Unprobed.Kernel]].Unprobed = l.Unprobed.Reason
 		case l.Records != nil:
-			model := report.ProbeRecord{Kernel: p.Kernels[kernels[l.Records.Kernel]].Name, PID: process.PID, Launch: l.Records.Launch}
+			model := probed.Record{Kernel: p.Kernels[kernels[l.Records.Kernel]].Name, PID: process.PID, Launch: l.Records.Launch}
 			p.Records = appendRecords(p.Records, model, entries[l.Records.Kernel].Label.Kernel, e)
 		}
 	}
@@ -81,8 +70,8 @@ func resultOf(entries []entry, names map[sources.Fingerprint]string) *report.Pro
 }
 
 // addKernel also renames the label's lines after file, unless that is empty.
-func addKernel(p *report.Probed, l *kernelLabel, words []uint64, file string) {
-	k := report.ProbedKernel{
+func addKernel(p *probed.Results, l *kernelLabel, words []uint64, file string) {
+	k := probed.Kernel{
 		Name: filter.KernelName(l.Symbol), Device: l.Device, Launches: words[launchesWord],
 		Program: report.Program{ID: l.Source.ID, File: file, Options: l.Options},
 	}
@@ -98,9 +87,9 @@ func addKernel(p *report.Probed, l *kernelLabel, words []uint64, file string) {
 		if slices.Equal(values, l.Layout.blank(1)) {
 			continue
 		}
-		line.Values = report.ProbeValues{}
+		line.Values = probed.Values{}
 		for j, c := range columns {
-			if c.Merge != report.ProbeMin || values[j] != c.Merge.Identity() {
+			if c.Merge != probed.Min || values[j] != c.Merge.Identity() {
 				line.Values[c.Name] = values[j]
 			}
 		}
@@ -115,7 +104,7 @@ func addKernel(p *report.Probed, l *kernelLabel, words []uint64, file string) {
 	p.Kernels, p.Dropped = append(p.Kernels, k), p.Dropped+words[droppedWord]
 }
 
-func appendRecords(records []report.ProbeRecord, model report.ProbeRecord, k *kernelLabel, e entry) []report.ProbeRecord {
+func appendRecords(records []probed.Record, model probed.Record, k *kernelLabel, e entry) []probed.Record {
 	for words := range slices.Chunk(wordsOf(e.Payload), k.Layout.RecordWords) {
 		r, line := model, &k.Lines[words[0]]
 		r.File, r.Line, r.WorkItem = line.File, line.Line, words[1:][:e.Label.Records.Dims]

@@ -33,17 +33,17 @@ func TestProbedKernelsAreVectorCodeAndPTX(t *testing.T) {
 		}
 		for _, kernel := range []string{"reduce", "spoil"} {
 			derive := func(on device.Type) *compiler.Program {
-				probed, err := compiler.Derive(program, kernel, func(d *compiler.Draft) error { _, err := p.Instrument(d, on); return err })
+				derived, err := compiler.Derive(program, kernel, func(d *compiler.Draft) error { _, err := p.Instrument(d, on); return err })
 				if err != nil {
 					t.Fatalf("%s: %v", path, err)
 				}
-				return probed
+				return derived
 			}
-			probed := derive(device.CPU)
-			if derive(device.CPU).Digest != probed.Digest {
+			onCPU := derive(device.CPU)
+			if derive(device.CPU).Digest != onCPU.Digest {
 				t.Errorf("%s, %s: the cache would never serve it", path, kernel)
 			}
-			_, report, err := x86.Emit(c, probed, kernel, x86.Spec{ISA: x86.AVX2, LocalSize: [3]int{64, 1, 1}}, compiler.IR)
+			_, report, err := x86.Emit(c, onCPU, kernel, x86.Spec{ISA: x86.AVX2, LocalSize: [3]int{64, 1, 1}}, compiler.IR)
 			if err != nil || report.Gang.Width() < 8 {
 				t.Errorf("%s, %s: %+v, %v", path, kernel, report, err)
 			}

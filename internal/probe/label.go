@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"vitro/internal/report"
+	"vitro/internal/report/probed"
 	"vitro/internal/sources"
 )
 
@@ -36,7 +37,7 @@ type kernelLabel struct {
 	Source                  sources.Fingerprint
 	Main                    string // what the lines call the program's source, if it has just one
 	Layout                  layout
-	Lines                   []report.ProbeLine // without values
+	Lines                   []probed.Line // without values
 }
 
 type unprobedLabel struct {

@@ -9,7 +9,7 @@ import (
 	"strconv"
 
 	"vitro/internal/compiler/ir"
-	"vitro/internal/report"
+	"vitro/internal/report/probed"
 )
 
 // The hidden argument of a probed kernel points to 64-bit words: those of the log's head, then
@@ -25,7 +25,7 @@ const (
 
 // layout is the probe's two structs, as its debug information describes them.
 type layout struct {
-	Columns     []report.ProbeColumn // a word each
+	Columns     []probed.Column // a word each
 	Fields      []field
 	RecordWords int // with the head
 }
@@ -39,7 +39,7 @@ type field struct {
 	Names        map[int64]string `json:",omitempty"` // of an enumeration's values
 }
 
-var merges = map[string]report.ProbeMerge{"probe_sum": report.ProbeSum, "probe_min": report.ProbeMin, "probe_max": report.ProbeMax}
+var merges = map[string]probed.Reduction{"probe_sum": probed.Sum, "probe_min": probed.Min, "probe_max": probed.Max}
 
 // layoutOf reaches the structs through the type of a hook's first parameter.
 func layoutOf(hook *ir.Func) (l layout, err error) {
@@ -73,7 +73,7 @@ func (l *layout) readColumns(t *ir.SourceType) error {
 		if !ok || m.Offset != int64(len(l.Columns))*wordBytes {
 			return fmt.Errorf("the column %q must be a plain probe_sum, probe_min or probe_max", m.Name)
 		}
-		l.Columns = append(l.Columns, report.ProbeColumn{Name: m.Name, Merge: merge})
+		l.Columns = append(l.Columns, probed.Column{Name: m.Name, Merge: merge})
 	}
 	return nil
 }

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"vitro/internal/e2e"
-	"vitro/internal/report"
+	"vitro/internal/report/probed"
 )
 
 // A desk is a sandbox whose folder has ./client, k.cl, and the probes under their own names.
@@ -44,10 +44,10 @@ func (d desk) vitro(line string, more ...string) e2e.Result {
 	return d.Run(e2e.Built(d.t, "vitro"), append(words, more...)...)
 }
 
-func (d desk) probe(line string, more ...string) (*report.Probed, e2e.Result) {
+func (d desk) probe(line string, more ...string) (*probed.Results, e2e.Result) {
 	d.t.Helper()
 	r := d.vitro("run --json out.json --probe "+line, more...)
-	var p report.Probed
+	var p probed.Results
 	if err := json.Unmarshal([]byte(d.ReadFile("out.json")), &p); err != nil || len(p.Kernels) == 0 || p.Kernels[0].Unprobed != "" {
 		d.t.Fatalf("%v: %+v", err, r)
 	}
@@ -55,7 +55,7 @@ func (d desk) probe(line string, more ...string) (*report.Probed, e2e.Result) {
 }
 
 // spell writes records without what varies from run to run.
-func spell(records ...report.ProbeRecord) (lines []string) {
+func spell(records ...probed.Record) (lines []string) {
 	for _, r := range records {
 		line := fmt.Sprintf("%d %s %s:%d %v", r.Launch, r.Kernel, r.File, r.Line, r.WorkItem)
 		for _, name := range slices.Sorted(maps.Keys(r.Values)) {
@@ -88,7 +88,7 @@ func TestProbesAgreeWithTheProfiler(t *testing.T) {
 		t.Fatalf("probed: %+v\nplain: %+v", r, plain)
 	}
 	for _, k := range profile.Kernels {
-		i := slices.IndexFunc(all.Kernels, func(probed report.ProbedKernel) bool { return probed.Name == k.Name })
+		i := slices.IndexFunc(all.Kernels, func(other probed.Kernel) bool { return other.Name == k.Name })
 		for _, want := range k.Lines {
 			got, classes := valuesAt(&all.Kernels[i], want.Line), uint64(0)
 			for name, n := range want.Counters {
@@ -115,8 +115,8 @@ func TestProbesAgreeWithTheProfiler(t *testing.T) {
 	}
 }
 
-func valuesAt(k *report.ProbedKernel, line int) report.ProbeValues {
-	if i := slices.IndexFunc(k.Lines, func(l report.ProbeLine) bool { return l.File == "k.cl" && l.Line == line }); i >= 0 {
+func valuesAt(k *probed.Kernel, line int) probed.Values {
+	if i := slices.IndexFunc(k.Lines, func(l probed.Line) bool { return l.File == "k.cl" && l.Line == line }); i >= 0 {
 		return k.Lines[i].Values
 	}
 	return nil
@@ -172,7 +172,7 @@ func TestResultsOutliveFaultsAndKilledChildren(t *testing.T) {
 	if len(p.Kernels) != 2 || len(p.Processes) != 3 || r.Code != 99 {
 		t.Fatalf("got %+v\n%+v", p, r)
 	}
-	slices.SortFunc(p.Kernels, func(a, b report.ProbedKernel) int { return strings.Compare(a.Name, b.Name) })
+	slices.SortFunc(p.Kernels, func(a, b probed.Kernel) int { return strings.Compare(a.Name, b.Name) })
 	if k := p.Kernels[0]; k.Launches != 4 || k.Values["accesses"] != 4*(8+3) {
 		t.Errorf("got %+v", k)
 	}
@@ -257,11 +257,11 @@ func TestVersion1StillOpens(t *testing.T) {
 		t.Fatal(err)
 	}
 	var again, text strings.Builder
-	p, err := report.ReadProbed("testdata/probed-v1.json")
+	p, err := probed.Read("testdata/probed-v1.json")
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := report.MergeProbed(p).WriteJSON(&again); err != nil || again.String() != string(sample) {
+	if err := probed.Merge(p).WriteJSON(&again); err != nil || again.String() != string(sample) {
 		t.Errorf("it is written back as\n%s%v", &again, err)
 	}
 	if err := p.WriteText(&text); err != nil || !strings.Contains(text.String(), "PROBE_LOAD") {

@@ -14,6 +14,7 @@ import (
 	"vitro/internal/filter"
 	"vitro/internal/journal"
 	"vitro/internal/report"
+	"vitro/internal/report/probed"
 	"vitro/internal/sources"
 )
 
@@ -223,14 +224,14 @@ func (l *launch) describe(record *core.LaunchRecord) *kernelLabel {
 	return k
 }
 
-func withText(p *compiler.Program, sites *Sites) (lines []report.ProbeLine) {
+func withText(p *compiler.Program, sites *Sites) (lines []probed.Line) {
 	const mostBytes = 200 // generated programs can be one line
 	files := map[string][]string{}
 	for _, at := range sites.Lines {
 		if files[at.File] == nil {
 			files[at.File] = strings.Split(sources.Text(p, at.File), "\n")
 		}
-		line := report.ProbeLine{File: at.File, Line: at.Number}
+		line := probed.Line{File: at.File, Line: at.Number}
 		if texts := files[at.File]; at.Number >= 1 && at.Number <= len(texts) {
 			text := strings.TrimSpace(texts[at.Number-1])
 			line.Source = text[:min(len(text), mostBytes)]

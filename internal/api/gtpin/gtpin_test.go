@@ -10,7 +10,7 @@ import (
 
 	"vitro/internal/compiler/counters"
 	"vitro/internal/e2e"
-	"vitro/internal/report"
+	"vitro/internal/report/profiles"
 )
 
 func include(t *testing.T) string { return "-I" + e2e.Source(t, "include") }
@@ -97,7 +97,7 @@ func TestBlockCountsEqualTheProfilers(t *testing.T) {
 	work := append([]string{"--device", e2e.Device(), e2e.CompileC(t, e2e.Source(t, "internal/e2e/testdata/commands/client.c"))},
 		strings.Fields("build k.cl -w launch diverge 1000 0 3 launch reduce 512 64 2 launch tangle 77 7 1")...)
 	s.MustRun(vitro, append([]string{"profile", "--counters", "--json", "p.json"}, work...)...)
-	p, err := report.ReadProfile(filepath.Join(s.Dir, "p.json"))
+	p, err := profiles.Read(filepath.Join(s.Dir, "p.json"))
 	if err != nil || len(p.Kernels) != 3 {
 		t.Fatalf("the profile is %+v: %v", p, err)
 	}
