@@ -9,6 +9,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/ianlancetaylor/demangle"
 
@@ -28,7 +29,7 @@ type module struct {
 }
 
 // Name returns a backtrace with the functions, files and lines that can be found, and a frame for
-// each inlined call. It ends at main.
+// each inlined call. It ends at main, or else short of the C library's code that starts a program or a thread.
 func (t *Table) Name(stack []findings.HostFrame) (named []findings.HostFrame) {
 	if t.modules == nil {
 		t.modules, t.frames = map[string]*module{}, map[findings.HostFrame][]findings.HostFrame{}
@@ -40,7 +41,11 @@ func (t *Table) Name(stack []findings.HostFrame) (named []findings.HostFrame) {
 			}
 			t.frames[frame] = t.modules[frame.Module].name(frame)
 		}
-		if named = append(named, t.frames[frame]...); named[len(named)-1].Function == "main" {
+		outermost := t.frames[frame][len(t.frames[frame])-1].Function
+		if strings.HasPrefix(outermost, "__libc_start_") || outermost == "start_thread" {
+			break
+		}
+		if named = append(named, t.frames[frame]...); outermost == "main" {
 			break
 		}
 	}
