@@ -49,7 +49,7 @@ func Attach(rt *core.Runtime, recorder *record.Recorder, debugged bool) {
 func (c *checker) choose(record *core.LaunchRecord) core.Interest {
 	log := c.recorder.Begin(record)
 	if log == nil {
-		c.memory.assumeWritten(record.Queue.Context)
+		c.memory.assumeWritten(record.Queue.Context.Allocations())
 		return core.Interest{Ignore: true}
 	}
 	l := &launch{checker: c, record: record, log: log, args: record.Args()}

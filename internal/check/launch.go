@@ -45,6 +45,7 @@ type launch struct {
 	mu       sync.Mutex
 	watch    *time.Timer       // nil once the launch has ended
 	reported map[uint64]uint64 // for each hit's key, the count so far
+	spoilt   []*core.Memory    // that a skipped write was meant for, and would have been inside
 }
 
 func (l *launch) header() *instrument.Header {
@@ -148,7 +149,7 @@ func (l *launch) done(*core.LaunchRecord) {
 	defer l.log.End()
 	defer l.release()
 	if l.record.Code != l.code || !l.variant.onHost {
-		l.memory.assumeWritten(l.record.Queue.Context)
+		l.memory.assumeWritten(l.record.Queue.Context.Allocations())
 	}
 	if l.record.Code != l.code {
 		l.log.Unchecked(fmt.Sprint("the kernel ran without checks: ", l.record.Uninstrumented))
@@ -165,6 +166,7 @@ func (l *launch) done(*core.LaunchRecord) {
 	if l.state != nil {
 		l.reportHits()
 	}
+	l.memory.assumeWritten(l.spoilt)
 }
 
 func (l *launch) release() {

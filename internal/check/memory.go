@@ -193,14 +193,14 @@ func (s *memory) hostWrote(m *core.Memory, offset, size int64) {
 	a.markWritten(start+offset, size)
 }
 
-// assumeWritten allows for a launch that is not followed, and so may write anything.
-func (s *memory) assumeWritten(context *core.Context) {
-	if !s.followsWrites {
+// assumeWritten allows for writes that were not followed, or were skipped.
+func (s *memory) assumeWritten(all []*core.Memory) {
+	if !s.followsWrites || len(all) == 0 {
 		return
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, m := range context.Allocations() {
+	for _, m := range all {
 		a, _ := s.of(m)
 		a.setWhole()
 	}

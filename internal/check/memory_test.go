@@ -103,6 +103,16 @@ func TestLaunchThatIsLeftOutMayWriteAnything(t *testing.T) {
 	}
 }
 
+func TestSkippedWriteLeavesNothingUnset(t *testing.T) {
+	t.Parallel()
+	s := start(t, build(t, memorySource), setup{})
+	m := s.alloc(64)
+	m.ReadOnly = true
+	s.run("produce", 16, m)
+	s.run("consume", 16, m)
+	s.expect([]mark{{line: 2, kind: "read-only-write"}})
+}
+
 func TestLaunchesDoNotRaceWithEachOther(t *testing.T) {
 	t.Parallel()
 	s := start(t, build(t, memorySource), setup{})

@@ -126,6 +126,9 @@ func (l *launch) badAccess(hit *instrument.Hit) findings.Finding {
 	object, target := l.objectOf(hit.Object)
 	f := findings.Finding{Kind: findings.OutOfBounds, Site: l.placeOf(hit), Object: object, Offset: new(int64(hit.Offset))}
 	f.Bytes = int64(hit.Bytes)
+	if hit.Kind != instrument.Outside && f.Access != findings.Read && target.memory != nil {
+		l.spoilt = append(l.spoilt, target.memory)
+	}
 	switch {
 	case target.freed:
 		f.Kind = findings.UseAfterFree

@@ -171,7 +171,7 @@ func (r *rewriter) importRoutines(d *compiler.Draft) error {
 func (r *rewriter) openPrologue(work []*ir.Value) {
 	entry := r.f.Entry()
 	for _, v := range slices.Backward(work) {
-		if v.Op != ir.OpPhi && (r.accesses[v] != nil || v.Op == ir.OpBarrier || v.Sym == subscriptName || r.lookups[v]) {
+		if v.Op != ir.OpPhi && (r.accesses[v] != nil || v.Op == ir.OpBarrier || v.Sym == subscriptName || v.Sym == alignedName || r.lookups[v]) {
 			head := v.Block
 			ir.AtEnd(head).Jump(ir.SplitBefore(v))
 		}
@@ -202,6 +202,8 @@ func (r *rewriter) instrument(v *ir.Value) {
 		r.reportOutsideImage(v)
 	case v.Sym == subscriptName:
 		r.checkSubscript(v)
+	case v.Sym == alignedName:
+		r.checkAligned(v)
 	case v.Sym == roundName:
 		v.Remove()
 	case v.Op == ir.OpFence:

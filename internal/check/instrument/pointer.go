@@ -23,6 +23,7 @@ const (
 	fieldID
 	fieldSpace
 	fieldHasWritten
+	fieldOrigin // in each byte, that of a buffer, whose shadow names none; otherwise all ones
 	fieldTracked
 	fieldStamps // one for each log
 	numFields   = fieldStamps + field(NumLogs)
@@ -122,6 +123,10 @@ func (r *rewriter) makeRootField(t *root, f field) *ir.Value {
 		return r.i32(int(t.Space))
 	case f == fieldLead:
 		return r.rootField(t, fieldOffset)
+	case f == fieldOrigin && t.isBuffer():
+		return repeated(r.f, ir.I64, r.originOf(t.Object))
+	case f == fieldOrigin:
+		return r.i64(-1)
 	case t.record >= 0 && (isShared(t.Space) || f == fieldSize || f == fieldRoom):
 		at := uintptr(headerBytes + int64(t.record)*recordBytes)
 		return recordField(b, f, r.addressOf(t), func(offset uintptr) *ir.Value { return r.word(at + offset) })
@@ -167,6 +172,8 @@ func recordField(b *ir.Builder, f field, address *ir.Value, read func(offset uin
 		return read(unsafe.Offsetof(record.Room))
 	case fieldSpace:
 		return b.Int(ir.I32, int64(ir.SpaceGlobal))
+	case fieldOrigin:
+		return b.Int(ir.I64, -1)
 	case fieldHasWritten:
 		return b.Convert(ir.OpZExt, nonZero(b, read(unsafe.Offsetof(record.Written))), ir.I32)
 	case fieldTracked:

@@ -32,7 +32,7 @@ func (r *rewriter) flatten() error {
 		if r.Races || r.Barriers {
 			exposeGroupFunctions(funcs[i])
 		}
-		narrowVectorAccesses(funcs[i])
+		r.narrowVectorAccesses(funcs[i])
 		if r.fromC {
 			r.markSubscripts(funcs[i])
 		}
@@ -56,8 +56,11 @@ func (r *rewriter) flatten() error {
 	return nil
 }
 
-// markVariables fills each variable with a marker where its life begins.
+// markVariables fills each variable with a marker where its life begins: at its declaration and,
+// if a jump can pass that by, where the function does.
 func (r *rewriter) markVariables(f *ir.Func) {
+	f.Prune()
+	dominators := ir.Dominators(f)
 	for v := range f.Entry().Values() {
 		if v.Op != ir.OpAlloca {
 			continue
@@ -70,13 +73,19 @@ func (r *rewriter) markVariables(f *ir.Func) {
 				start = declare
 			}
 		}
+		if slices.ContainsFunc(v.Uses(), func(use ir.Use) bool { return !dominators.Dominates(start.Block, use.User.Block) }) {
+			r.markVariable(after(v), v, object)
+		}
 		if !isSetAtOnce(v, start) {
-			b := after(start)
-			marker := b.Emit(ir.OpBuiltin, ir.I8, ir.Attrs{Sym: markerName, Flags: ir.FlagPure}, b.Int(ir.I32, int64(len(r.variables))))
-			b.Emit(ir.OpFill, ir.Void, ir.Attrs{Align: v.Align}, v, marker, b.Int(ir.I64, v.Imm))
-			r.variables = append(r.variables, object)
+			r.markVariable(after(start), v, object)
 		}
 	}
+}
+
+func (r *rewriter) markVariable(b *ir.Builder, alloca *ir.Value, object *Object) {
+	marker := b.Emit(ir.OpBuiltin, ir.I8, ir.Attrs{Sym: markerName, Flags: ir.FlagPure}, b.Int(ir.I32, int64(len(r.variables))))
+	b.Emit(ir.OpFill, ir.Void, ir.Attrs{Align: alloca.Align}, alloca, marker, b.Int(ir.I64, alloca.Imm))
+	r.variables = append(r.variables, object)
 }
 
 // decisionName is the built-in that is given a branch's condition. It stays even if the optimiser finds no need for the branch.

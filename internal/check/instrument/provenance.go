@@ -28,6 +28,9 @@ type root struct {
 	fields   [numFields]*ir.Value
 }
 
+// isBuffer reports whether the host keeps the object's shadows.
+func (t *root) isBuffer() bool { return t.record >= 0 && isShared(t.Space) }
+
 // source is what is known of a pointer before the launch.
 type source struct {
 	roots []*root // by id
@@ -74,7 +77,7 @@ func (r *rewriter) trace(accesses []*access, work []*ir.Value) {
 		addresses = append(addresses, a.pointer())
 	}
 	for _, v := range work {
-		if ptr := subscripted(v); ptr != nil {
+		if ptr := checkedAddress(v); ptr != nil {
 			addresses = append(addresses, ptr)
 		}
 	}

@@ -111,7 +111,7 @@ func (r *rewriter) formPools(accesses []*access) {
 		}
 	}
 	for _, t := range r.roots {
-		if looksUp && t.record >= 0 && isShared(t.Space) {
+		if looksUp && t.isBuffer() {
 			t.pool.join(r.elsewhere.pool)
 		}
 	}

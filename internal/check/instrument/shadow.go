@@ -219,9 +219,12 @@ func (r *rewriter) unlessDecided(b *ir.Builder, v *ir.Value, i int) *ir.Value {
 	if v.Op == ir.OpOr {
 		decisive = -1
 	}
+	// A byte of which a bit-field takes only a part counts as set once that field is.
+	makesRoom := v.Op == ir.OpAnd && onlyUser(v, ir.OpOr) != nil
+	if makesRoom && other.Op == ir.OpXor && other.Arg(0).Op == ir.OpShl && other.Arg(1).IsAllOnes() && !v.Type.IsBool() {
+		return b.Op(ir.OpAnd, shadow, zeroBytes(b, other.Arg(0)))
+	}
 	if bits, ok := other.ConstBits(); ok && !v.Type.IsBool() {
-		// A byte of which a bit-field takes only a part counts as set once that field is.
-		makesRoom := v.Op == ir.OpAnd && len(v.Uses()) == 1 && v.Uses()[0].User.Op == ir.OpOr
 		var kept uint64
 		for shift := 0; shift < int(t.Bits); shift += 8 {
 			if part := byte(bits >> shift); part != byte(decisive) && (!makesRoom || part == 0xff) {
@@ -235,6 +238,13 @@ func (r *rewriter) unlessDecided(b *ir.Builder, v *ir.Value, i int) *ir.Value {
 		decides = b.Op(ir.OpAnd, decides, b.Cmp(ir.EQ, otherShadow, b.Int(t, 0)))
 	}
 	return b.Select(decides, b.Int(t, 0), shadow)
+}
+
+// zeroBytes returns 0xff for each byte of x that is zero.
+func zeroBytes(b *ir.Builder, x *ir.Value) *ir.Value {
+	low := repeated(b.Func, x.Type, 0x7f)
+	tops := b.Not(b.Op(ir.OpOr, b.Op(ir.OpOr, b.Op(ir.OpAdd, b.Op(ir.OpAnd, x, low), low), x), low))
+	return b.Op(ir.OpMul, b.Op(ir.OpLShr, tops, b.Int(x.Type, 7)), b.Int(x.Type, 0xff))
 }
 
 // combine adds to a shadow of type t those of some operands.

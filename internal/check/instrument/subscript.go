@@ -48,12 +48,12 @@ func (r *rewriter) markSubscript(v *ir.Value, site Site, index *ir.Value, length
 	b.Emit(ir.OpBuiltin, ir.Void, ir.Attrs{Sym: subscriptName}, append(args, address...)...)
 }
 
-// subscripted returns the address of the element that v checks the subscript of, or nil.
-func subscripted(v *ir.Value) *ir.Value {
-	if v.Sym != subscriptName || len(v.Args()) < 4 {
-		return nil
+// checkedAddress returns the address whose subscript or alignment v checks, or nil.
+func checkedAddress(v *ir.Value) *ir.Value {
+	if args := v.Args(); (v.Sym == subscriptName || v.Sym == alignedName) && args[len(args)-1].Type.IsPtr() {
+		return args[len(args)-1]
 	}
-	return v.Arg(3)
+	return nil
 }
 
 func (r *rewriter) checkSubscript(v *ir.Value) {
@@ -61,7 +61,7 @@ func (r *rewriter) checkSubscript(v *ir.Value) {
 	outside := and(b, b.Not(below(b, index, length)), equals(b, r.shadowOrZero(index), 0))
 	when(b, outside, ir.FlagUnlikely, func() {
 		object := r.i32(r.nowhere.id)
-		if ptr := subscripted(v); ptr != nil {
+		if ptr := checkedAddress(v); ptr != nil {
 			object = r.field(ptr, fieldID)
 		}
 		r.call(b, "bad_subscript", site, r.group, r.local, object, index, length)

@@ -29,8 +29,9 @@ func (r *rewriter) loadShadow(b *ir.Builder, a *access, at *ir.Value, t ir.Type,
 	return either(b, r.hasWritten(b, a), 0,
 		func() []*ir.Value {
 			shadow := b.Not(b.Load(t, r.writtenAt(b, a, at), int(align)))
-			if only := a.roots[0]; len(a.roots) == 1 && only.record >= 0 && isShared(only.Space) {
-				shadow = b.Op(ir.OpAnd, shadow, repeated(r.f, t, r.originOf(only.Object)))
+			if slices.ContainsFunc(a.roots, (*root).isBuffer) {
+				origin := b.Convert(ir.OpTrunc, r.field(a.pointer(), fieldOrigin), t.Elem())
+				shadow = b.Op(ir.OpAnd, shadow, b.Splat(origin, t.Len()))
 			}
 			return []*ir.Value{shadow}
 		},

@@ -243,3 +243,11 @@ kernel void stored_pointers_outside(global int *a, global int *b, int which) {
   from[which][get_global_id(0) + 1] = 1;
   from[which - 1][get_global_id(0)] = 1; // BUG: out-of-bounds 'a'
 }
+
+// run: global=4 local=4 args=rw:256,zero:256
+kernel void component_of_a_misaligned_vector(global float *in, global float *out) {
+  int i = get_global_id(0);
+  ((global float4 *)(out + 4))[i].x = ((global float4 *)(in + 4 * i))->w + vload4(i, in + 1).z;
+  out[i] = ((global float4 *)(in + 1))[i].y; // BUG: misaligned read of 16 bytes
+  ((global float4 *)(out + 34))[i].z = 1; // BUG: misaligned write of 16 bytes
+}

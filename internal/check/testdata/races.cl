@@ -379,3 +379,18 @@ kernel void swizzle_beside_a_write(global int4 *points, global int3 *out) {
   out[i] = points[next].xyz + points[next].lo.y;
   out[i].xy += points[next].hi; // BUG: data-race
 }
+
+// run: global=48 local=12 args=rw:192,rw:256,int:4
+kernel void components_by_subscript(global int4 *fours, global float3 *threes, int n) {
+  local short4 shared[3];
+  int i = get_global_id(0), l = get_local_id(0);
+  shared[l / n][l % n] = i;
+  fours[i / n][i % n] += shared[l / n][l % n];
+  threes[i / 3][i % 3] = i;
+  if (i == 0) threes[0][n - 1] = 1; // BUG: out-of-bounds write at index 3
+}
+
+// run: global=8 local=8 args=zero:32,int:3
+kernel void one_component_by_subscript(global int4 *out, int n) {
+  out[0][get_global_id(0) % n] = get_global_id(0); // BUG: data-race
+}

@@ -212,3 +212,34 @@ kernel void branch_without_effect(global int *out) {
   int x, unused = 0;
   if (x > 3) unused = 1; // BUG: uninitialized decides a branch
 }
+
+// run: global=16 local=16 args=zero:64
+kernel void jump_past_an_initialiser(global int *out) {
+  int i = get_global_id(0);
+  if (i == 3) goto store;
+  int scale = 2;
+store:
+  out[i] = scale; // BUG: uninitialized 'scale'
+  switch (i & 1) {
+  case 0:;
+    int step = 4;
+  default:
+    out[i] += step; // BUG: uninitialized 'step'
+  }
+}
+
+// run: global=16 local=16 args=ro:64,raw:64,zero:64
+kernel void one_of_two_buffers(global int *ping, global int *pong, global int *out) {
+  int i = get_global_id(0);
+  out[i] = (i & 1 ? ping : pong)[i]; // BUG: uninitialized 'pong'
+}
+
+// run: global=16 local=16 args=zero:64,int:4
+kernel void built_byte_by_byte(global uint *out, int n) {
+  uint word;
+  for (int k = 0; k < n; k++) {
+    if (k == 3) out[get_global_id(0)] = word; // BUG: uninitialized 'word'
+    word = (word & ~(0xffu << 8 * k)) | k << 8 * k;
+  }
+  out[get_global_id(0)] = word;
+}
