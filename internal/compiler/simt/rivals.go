@@ -6,14 +6,17 @@ import (
 	"vitro/internal/compiler/ir"
 )
 
+// A kernel without a loop, and with fewer instructions than this, runs at the speed of memory at any width.
+const minContested = 60
+
 // rivals returns other widths that may beat the chosen gang, the likeliest first. Which does
 // depends on the data and the processor, so a device can only time them.
 func (k *kernel) rivals(model *costModel, chosen Gang, candidates []Gang) (widths []int) {
 	if model.doubtsVectors() && k.lockstep() == 1 && !assumesLockstep(k.Func) {
 		widths = append(widths, 1)
 	}
-	if len(model.bodies) == 1 {
-		return widths // without a loop, registers are neither reused nor waited for
+	if len(model.bodies) == 1 && len(model.bodies[0].values) < minContested {
+		return widths
 	}
 	for _, width := range []int{chosen.Width() / 2, chosen.Width() * 2} {
 		if slices.ContainsFunc(candidates, func(g Gang) bool { return g.Width() == width }) {

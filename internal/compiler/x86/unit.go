@@ -108,6 +108,7 @@ func vectorize(p *compiler.Program, kernel string, spec Spec) (*unit, error) {
 	f := u.result.Func
 	legalize(f, spec.ISA)
 	if spec.ISA != AVX512 {
+		blendByBits(f)
 		widenMasks(f)
 	}
 	opt.MergeCommon(f)
