@@ -39,6 +39,8 @@ func transform(t *testing.T, name string, f *ir.Func) {
 	case "scalarize":
 		Scalarize(f)
 		checkScalar(t, f)
+	case "directatomics":
+		DirectAtomics(f)
 	case "clean":
 		Clean(f)
 	case "optimize":

@@ -10,23 +10,24 @@ func (w *widener) atomic(v *ir.Value) {
 		w.define(v, func(int) piece { return piece{base: once} })
 	case address.isUniform() && v.Atomic().Combine() != ir.OpInvalid && v.Type.IsInt():
 		w.combineAtomics(v)
-	case isThreadPrivate(v):
+	case address.isUniform() && v.Atomic().Combine() != ir.OpInvalid && v.Type.Bits >= 32:
+		w.chainAtomics(v)
+	case isThreadPrivate(v.Arg(0)):
 		w.plainAtomics(v)
 	default:
 		w.laneByLane(v)
 	}
 }
 
-// isThreadPrivate reports whether no other thread can see an atomic's word.
+// isThreadPrivate reports whether no other thread can see the word at ptr.
 // A work-group runs on one thread, so that holds for local memory.
-func isThreadPrivate(v *ir.Value) bool {
-	space := v.Arg(0).Type.Space
-	return space == ir.SpaceLocal || space == ir.SpacePrivate
+func isThreadPrivate(ptr *ir.Value) bool {
+	return ptr.Type.Space == ir.SpaceLocal || ptr.Type.Space == ir.SpacePrivate
 }
 
 // emitAtomic does one atomic operation, with plain accesses if they suffice.
 func emitAtomic(b *ir.Builder, v *ir.Value, args ...*ir.Value) *ir.Value {
-	if !isThreadPrivate(v) {
+	if !isThreadPrivate(args[0]) {
 		return b.Emit(v.Op, v.Type, v.Attrs, args...)
 	}
 	ptr, x := args[0], args[len(args)-1]
@@ -59,6 +60,32 @@ func (w *widener) combineAtomics(v *ir.Value) {
 	old := emitAtomic(w.b, v, w.scalar(v.Arg(0), 0), w.reduce(gather, operands))
 	all := w.b.Op(apply, w.b.Splat(old, w.gang.Width()), w.scan(gather, operands, true))
 	w.define(v, func(part int) piece { return piece{vec: w.slice(all, part*w.gang.Lanes, w.gang.Lanes)} })
+}
+
+// chainAtomics does the whole gang's floating-point updates of one word with one compare-and-swap. They
+// are made one after another, since a sum of the operands would round as no order of the lanes does.
+func (w *widener) chainAtomics(v *ir.Value) {
+	b, op, word, ptr := w.b, v.Atomic().Combine(), ir.Int(int(v.Type.Bits)), w.scalar(v.Arg(0), 0)
+	atomic := func(op ir.AtomicOp, order ir.Order, args ...*ir.Value) *ir.Value {
+		return emitAtomic(b, &ir.Value{Op: ir.OpAtomic, Type: word, Attrs: ir.Attrs{Imm: int64(op), Order: order, Scope: v.Scope}}, args...)
+	}
+	var found []*ir.Value // by each lane
+	first, retry, done := atomic(ir.AtomicLoad, ir.Relaxed, ptr), b.Func.NewBlock(), b.Func.NewBlock()
+	b.Jump(retry)
+	b.SetBlock(retry)
+	expected := newPhis(retry, []*ir.Value{first})[0]
+	x := b.Convert(ir.OpBitcast, expected, v.Type)
+	for part, lanes := range w.active {
+		for lane := range w.gang.Lanes {
+			found = append(found, x)
+			x = w.blend(b.Extract(lanes, lane), b.Op(op, x, b.Extract(w.vector(v.Arg(1), part), lane)), x)
+		}
+	}
+	actual := atomic(ir.AtomicCompareExchange, v.Order, ptr, expected, b.Convert(ir.OpBitcast, x, word))
+	b.Branch(b.Cmp(ir.EQ, actual, expected), done, retry).Flags = ir.FlagLikely
+	expected.SetIncoming(retry, actual)
+	b.SetBlock(done)
+	w.define(v, func(part int) piece { return piece{vec: b.Build(found[part*w.gang.Lanes:][:w.gang.Lanes]...)} })
 }
 
 // plainAtomics updates thread-private words one lane after another, with no branch.

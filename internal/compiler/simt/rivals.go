@@ -15,10 +15,14 @@ func (k *kernel) rivals(model *costModel, chosen Gang, candidates []Gang) (width
 	if model.doubtsVectors() && k.lockstep() == 1 && !assumesLockstep(k.Func) {
 		widths = append(widths, 1)
 	}
-	if len(model.bodies) == 1 && len(model.bodies[0].values) < minContested {
+	if len(model.bodies) == 1 && len(model.bodies[0].values) < minContested && chosen.Rows == 1 {
 		return widths
 	}
-	for _, width := range []int{chosen.Width() / 2, chosen.Width() * 2} {
+	others := []int{chosen.Width() / 2, chosen.Width() * 2, chosen.Width() / 4}
+	if len(model.bodies) == 1 {
+		slices.Reverse(others) // rows save loads, but each is another stream for the caches to follow
+	}
+	for _, width := range others {
 		if slices.ContainsFunc(candidates, func(g Gang) bool { return g.Width() == width }) {
 			widths = append(widths, width)
 		}

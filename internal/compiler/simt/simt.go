@@ -112,7 +112,7 @@ func prepare(f *ir.Func, config Config) (*kernel, error) {
 	k.specialise()
 	opt.Optimize(f)
 	k.lowerByValue()
-	if loopCopies(f) {
+	if direct := opt.DirectAtomics(f); loopCopies(f) || direct {
 		opt.Optimize(f)
 	}
 	fixRounding(f)

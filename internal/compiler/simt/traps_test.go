@@ -66,6 +66,16 @@ var traps = []struct {
 		}},
 	{"atomics_on_one_word", `local int c, seen[17]; c = 0; barrier(CLK_LOCAL_MEM_FENCE); seen[atomic_inc(&c)] = 1; barrier(CLK_LOCAL_MEM_FENCE); out[i] = seen[l] + c;`,
 		func(int32) int32 { return 1 + local }},
+	{"float_added_by_swaps", `local float sum; local int seen[17]; sum = 0; seen[l] = 0; barrier(CLK_LOCAL_MEM_FENCE); volatile local int *word = (local int *)&sum; int old = 16;
+		if (l != 3) do old = *word; while (atomic_cmpxchg(word, old, as_int(as_float(old) + 1)) != old);
+		seen[l == 3 ? 16 : (int)as_float(old)] = 1; barrier(CLK_LOCAL_MEM_FENCE); out[i] = seen[l] + 10 * sum;`,
+		func(int32) int32 { return 1 + 10*(local-1) }},
+	{"float_updated_in_other_ways", `local float a, b, c; a = b = c = 100; barrier(CLK_LOCAL_MEM_FENCE); int old = as_int(100.0f), was;
+		do was = old, old = atomic_cmpxchg((local int *)&a, was, as_int(as_float(was) - l)); while (old != was);
+		do was = as_int(*(volatile local float *)&b); while (atomic_cmpxchg((local int *)&b, was, as_int(2 - as_float(was))) != was);
+		for (float x = l; (x = atomic_xchg(&c, atomic_xchg(&c, 0.0f) + x)) != 0;);
+		barrier(CLK_LOCAL_MEM_FENCE); out[i] = a * 1e4f + b * 10 + c;`,
+		func(int32) int32 { return (100-136)*1e4 - 98*10 + 100 + 136 }},
 	{"lock", `local int lock; volatile local int sum; lock = sum = 0; barrier(CLK_LOCAL_MEM_FENCE);
 		while (atomic_cmpxchg(&lock, 0, 1)); sum += l; atomic_xchg(&lock, 0); barrier(CLK_LOCAL_MEM_FENCE); out[i] = sum;`,
 		func(int32) int32 { return local * (local - 1) / 2 }},
