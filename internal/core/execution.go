@@ -1,9 +1,6 @@
 package core
 
 import (
-	"cmp"
-	"io"
-
 	"vitro/internal/compiler"
 	"vitro/internal/device"
 )
@@ -32,15 +29,3 @@ func (e *Execution) Paused() string {
 
 // Plain has the device run the launch after all.
 func (e *Execution) Plain() error { return e.Queue.stream.Launch(e.Launch) }
-
-// Assembler returns what makes routines for the module, or nil if its device has none.
-func (m *Module) Assembler() device.Assembler {
-	assembler, _ := m.loaded.(device.Assembler)
-	return assembler
-}
-
-// Output returns what takes the text that kernels print.
-func (r *Runtime) Output() io.Writer { return cmp.Or[io.Writer](r.Stdout, stdout{}) }
-
-// Hold keeps a module loaded until release is called, unless it is too late for that.
-func (m *Module) Hold() (release func(), ok bool) { return m.drop, m.hold() }

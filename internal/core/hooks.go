@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"vitro/internal/compiler"
 	"vitro/internal/device"
 )
 
@@ -52,67 +51,6 @@ type Hooks struct {
 
 	// Waited follows each time that a caller has blocked on a command that had not finished.
 	Waited func(took time.Duration)
-}
-
-// LaunchRecord describes one run of a kernel.
-type LaunchRecord struct {
-	Queue     *Queue
-	Kernel    *Kernel
-	Range     device.Range // as given
-	LocalSize [3]uint64    // as given or chosen
-	Thread    int          // that enqueued it, if a tool is on
-	Times     Times        // they never include compilation
-	Err       error
-
-	// Counts is not nil if the launch is counted, which makes it slower. It is
-	// complete once the launch has run without an error.
-	Counts *device.Counts
-	// Uncounted says why a launch that was to be counted runs plain.
-	Uncounted error
-
-	// Reading is that of the first tool that asked for one. It is filled in once the launch has run without an error.
-	Reading *device.Reading
-
-	Code           *Code // that runs in the kernel's place, if any
-	Uninstrumented error // why a tool's code does not; the user has been told
-
-	given  *launch
-	run    func(*Execution) error
-	paused func(*LaunchRecord) string
-	bind   func(*LaunchRecord) (uintptr, error)
-	done   []func(*LaunchRecord)
-}
-
-// Program returns the program, with its sources and options, that the kernel belongs to.
-func (l *LaunchRecord) Program() *compiler.Program { return l.Kernel.Module.Program }
-
-// TransferRecord describes one copy or fill.
-type TransferRecord struct {
-	Queue     *Queue
-	Direction Direction
-	Bytes     int64
-	To, From  Rect // From is zero for a fill
-	Extent    device.Extent
-	Thread    int // that enqueued it
-	Times     Times
-	Err       error
-}
-
-// Direction says between which sides a transfer moves bytes.
-type Direction uint8
-
-// The directions. Memory is on the host's side if it is unknown to the context
-// or of the kind device.HostMemory.
-const (
-	HostToDevice Direction = iota
-	DeviceToHost
-	DeviceToDevice
-	HostToHost
-	Filling
-)
-
-func (d Direction) String() string {
-	return [...]string{"host to device", "device to host", "device to device", "host to host", "fill"}[d]
 }
 
 // observers is the hooks of every tool. A list never changes once it is published.

@@ -10,7 +10,7 @@ import (
 // what they have left. The result uses the same resources.
 type later struct {
 	traits
-	make func() (Command, error)
+	decide func() (Command, error)
 }
 
 // A task that has failed, and so never resolves its command, does not submit it either.
@@ -23,7 +23,7 @@ func (t *task) resolve() {
 		return
 	}
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true)) // it may read at an address from the program
-	made, err := c.make()
+	made, err := c.decide()
 	if t.err = err; err == nil {
 		t.command = made
 		t.announceLaunch()
@@ -42,10 +42,10 @@ func (k *Kernel) LaunchLater(shape func() device.Range) (Command, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &later{traits: model.traits, make: func() (_ Command, err error) {
+	c := &later{traits: model.traits, decide: func() (_ Command, err error) {
 		l := *model
 		l.shape = shape()
-		l.Plan, err = l.kernel.plan(l.shape)
+		l.Plan, err = l.kernel.plan(l.shape, l.Args)
 		return &l, err
 	}}
 	c.onHost = true

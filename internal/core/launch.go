@@ -51,7 +51,7 @@ func (k *Kernel) Launch(r device.Range) (Command, error) {
 		if err := l.bindImages(); err != nil {
 			return nil, err
 		}
-		if l.Plan, err = l.kernel.plan(r); err != nil {
+		if l.Plan, err = l.kernel.plan(r, l.Args); err != nil {
 			return nil, err
 		}
 		k.mu.Lock()
@@ -110,7 +110,7 @@ func (k *Kernel) snapshot(r device.Range) (*launch, error) {
 	return l, nil
 }
 
-func (k *Kernel) plan(r device.Range) (device.Plan, error) {
+func (k *Kernel) plan(r device.Range, args []byte) (device.Plan, error) {
 	if required, ok := k.requiredSize(); ok && !r.HasLocal() {
 		r.Local = required
 	}
@@ -125,6 +125,9 @@ func (k *Kernel) plan(r device.Range) (device.Plan, error) {
 		return nil, ErrReleased
 	}
 	defer k.Module.drop()
+	if tailor, ok := k.loaded.(device.Tailor); ok {
+		return tailor.PlanFor(r, args)
+	}
 	return k.loaded.Plan(r)
 }
 

@@ -186,3 +186,7 @@ func callEach(functions []func()) {
 
 // IsOnHost reports whether m is ordinary memory of the process, which no GPU's driver manages.
 func (m *Memory) IsOnHost() bool { return m.context.Allocator(m.Device).Info().HostMemory }
+
+// Borrow keeps m from being freed until giveBack is called, for a tool that reads memory which no
+// command names. It fails if m is gone already.
+func (m *Memory) Borrow() (giveBack func(), ok bool) { return m.drop, m.hold() }

@@ -79,3 +79,12 @@ func (m *Module) drop() {
 		callEach(m.onUnload)
 	}
 }
+
+// Hold keeps a module loaded until release is called, unless it is too late for that.
+func (m *Module) Hold() (release func(), ok bool) { return m.drop, m.hold() }
+
+// Assembler returns what makes routines for the module, or nil if its device has none.
+func (m *Module) Assembler() device.Assembler {
+	assembler, _ := m.loaded.(device.Assembler)
+	return assembler
+}

@@ -5,9 +5,42 @@ import (
 	"runtime"
 	"unsafe"
 
+	"vitro/internal/compiler"
 	"vitro/internal/compiler/images"
 	"vitro/internal/device"
 )
+
+// LaunchRecord describes one run of a kernel.
+type LaunchRecord struct {
+	Queue     *Queue
+	Kernel    *Kernel
+	Range     device.Range // as given
+	LocalSize [3]uint64    // as given or chosen
+	Thread    int          // that enqueued it, if a tool is on
+	Times     Times        // they never include compilation
+	Err       error
+
+	// Counts is not nil if the launch is counted, which makes it slower. It is
+	// complete once the launch has run without an error.
+	Counts *device.Counts
+	// Uncounted says why a launch that was to be counted runs plain.
+	Uncounted error
+
+	// Reading is that of the first tool that asked for one. It is filled in once the launch has run without an error.
+	Reading *device.Reading
+
+	Code           *Code // that runs in the kernel's place, if any
+	Uninstrumented error // why a tool's code does not; the user has been told
+
+	given  *launch
+	run    func(*Execution) error
+	paused func(*LaunchRecord) string
+	bind   func(*LaunchRecord) (uintptr, error)
+	done   []func(*LaunchRecord)
+}
+
+// Program returns the program, with its sources and options, that the kernel belongs to.
+func (l *LaunchRecord) Program() *compiler.Program { return l.Kernel.Module.Program }
 
 // Arg is one argument of a launch.
 type Arg struct {

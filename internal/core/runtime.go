@@ -4,6 +4,7 @@
 package core
 
 import (
+	"cmp"
 	"io"
 	"slices"
 	"sync"
@@ -48,6 +49,9 @@ func (r *Runtime) GPUs() []device.Device {
 	gpus, _ := r.FindGPUs() // a machine without one is no failure
 	return gpus
 }
+
+// Output returns what takes the text that kernels print.
+func (r *Runtime) Output() io.Writer { return cmp.Or[io.Writer](r.Stdout, stdout{}) }
 
 // Context is a set of devices and the memory that they share. It holds nothing
 // that must be released.

@@ -33,15 +33,15 @@ func (s *Span) edge(opens bool, f func()) Command {
 
 // spans is those that are open on a queue.
 type spans struct {
-	any  atomic.Bool
-	mu   sync.Mutex
-	open []*Span
+	anyOpen atomic.Bool
+	mu      sync.Mutex
+	open    []*Span
 }
 
 // apply lets a task that is being enqueued open or close a span, or else subjects it to the open ones.
 func (s *spans) apply(t *task) {
 	e, isEdge := t.command.(*edge)
-	if !isEdge && !s.any.Load() {
+	if !isEdge && !s.anyOpen.Load() {
 		return
 	}
 	s.mu.Lock()
@@ -50,7 +50,7 @@ func (s *spans) apply(t *task) {
 		if s.open = slices.DeleteFunc(s.open, func(open *Span) bool { return open == e.span }); e.opens {
 			s.open = append(s.open, e.span)
 		}
-		s.any.Store(len(s.open) > 0)
+		s.anyOpen.Store(len(s.open) > 0)
 		return
 	}
 	for _, span := range s.open {

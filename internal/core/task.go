@@ -148,13 +148,8 @@ func (t *task) awaitMarks() {
 func (t *task) conclude() {
 	defer contain(&t.err)
 	defer dropAll(t.command.needs().uses)
-	if t.err != nil {
-		if fault, ok := errors.AsType[*device.Fault](t.err); ok {
-			fmt.Fprintf(os.Stderr, "vitro: %v\n", fault)
-		}
-	}
-	if t.observers == nil && t.record == nil {
-		return
+	if fault, ok := errors.AsType[*device.Fault](t.err); ok {
+		fmt.Fprintf(os.Stderr, "vitro: %v\n", fault)
 	}
 	if t.record != nil {
 		t.record.Times, t.record.Err = t.times, t.err
@@ -165,7 +160,7 @@ func (t *task) conclude() {
 		if l := t.command.(*launch); l.measured {
 			l.done(t.record)
 		}
-	} else if c, ok := t.command.(*transfer); ok {
+	} else if c, ok := t.command.(*transfer); ok && t.observers != nil {
 		record := &TransferRecord{Queue: t.queue, Direction: c.direction, Bytes: c.bytes, Thread: t.thread, Times: t.times, Err: t.err}
 		record.To, record.From, record.Extent = c.to, c.from, c.extent
 		tell(t.observers, func(h *Hooks) func(*TransferRecord) { return h.Transferred }, record)

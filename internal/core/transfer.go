@@ -163,3 +163,32 @@ func (r Rect) span(extent device.Extent) (span uint64, ok bool) {
 func (r Rect) box() device.Box {
 	return device.Box{Addr: r.Addr, RowPitch: r.RowPitch, SlicePitch: r.SlicePitch}
 }
+
+// TransferRecord describes one copy or fill.
+type TransferRecord struct {
+	Queue     *Queue
+	Direction Direction
+	Bytes     int64
+	To, From  Rect // From is zero for a fill
+	Extent    device.Extent
+	Thread    int // that enqueued it
+	Times     Times
+	Err       error
+}
+
+// Direction says between which sides a transfer moves bytes.
+type Direction uint8
+
+// The directions. Memory is on the host's side if it is unknown to the context
+// or of the kind device.HostMemory.
+const (
+	HostToDevice Direction = iota
+	DeviceToHost
+	DeviceToDevice
+	HostToHost
+	Filling
+)
+
+func (d Direction) String() string {
+	return [...]string{"host to device", "device to host", "device to device", "host to host", "fill"}[d]
+}

@@ -34,6 +34,12 @@ type Kernel interface {
 	PlanCounted(r Range) (CountedPlan, error)
 }
 
+// Tailor is a Kernel whose code depends on its arguments.
+type Tailor interface {
+	// PlanFor is Plan with the Launch.Args of the plan's first launch. The plan serves any others too.
+	PlanFor(r Range, args []byte) (Plan, error)
+}
+
 // Limits is what one kernel needs of a device, and allows.
 type Limits struct {
 	MaxGroupSize  int
