@@ -30,7 +30,7 @@ var mayImport = map[string][]string{
 	"guest":              {},
 	"spawn":              {},
 	"filter":             {},
-	"sources":            {"atomicfile", "journal", "compiler"},
+	"sources":            {"atomicfile", "compiler"},
 	"profile":            {"journal", "report", "filter", "sources", "core", "device", "compiler", "compiler/ir", "calls"},
 	"probe":              {"journal", "report", "filter", "sources", "core", "device", "compiler", "compiler/ir"},
 	"trace":              {"report", "filter", "sources", "core", "device", "calls"},

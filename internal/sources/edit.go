@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"vitro/internal/atomicfile"
 	"vitro/internal/compiler"
-	"vitro/internal/journal"
 )
 
 // An Editor lets the user see and change what a program asks the driver to compile. Its files are
@@ -30,7 +30,7 @@ func (e *Editor) Edit(src compiler.Source, options string) (compiler.Source, str
 	if e.Dump != "" {
 		// A copy that is there already may have been edited.
 		if path := filepath.Join(e.Dump, name); !exists(path) {
-			saveErr = journal.Publish(path, []byte(src.Text))
+			saveErr = save(path, []byte(src.Text))
 		}
 	}
 	if e.Inject != "" {
@@ -55,7 +55,15 @@ func (e *Editor) SaveLog(src compiler.Source, options, log string) error {
 		id = strings.TrimSuffix(filepath.Base(src.Name), ".cl")
 	}
 	stem := filepath.Join(e.Dump, id+"-"+FingerprintOf(options).ID[:8])
-	return errors.Join(journal.Publish(stem+".options", []byte(options+"\n")), journal.Publish(stem+".log", []byte(log)))
+	return errors.Join(save(stem+".options", []byte(options+"\n")), save(stem+".log", []byte(log)))
+}
+
+// save makes the file's folder if need be.
+func save(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return atomicfile.Write(path, data)
 }
 
 func exists(path string) bool {
