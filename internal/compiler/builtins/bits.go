@@ -32,8 +32,6 @@ func (e *emitter) shiftCount(n *ir.Value, t ir.Type) *ir.Value {
 	return e.Splat(e.Resize(ir.OpZExt, e.opInt(ir.OpAnd, n, int64(t.Bits)-1), t.Elem()), t.Len())
 }
 
-func (e *emitter) negate(x *ir.Value) *ir.Value { return e.sub(e.Int(x.Type, 0), x) }
-
 func bitfieldInsert(e *emitter, args []*ir.Value) *ir.Value {
 	base, field, count := args[0], args[1], args[3]
 	offset := e.shiftCount(args[2], base.Type)

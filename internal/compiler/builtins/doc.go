@@ -10,4 +10,5 @@
 // OpBuiltin, whose Sym is stored in program binaries and must keep its meaning.
 // Expand later replaces that with code for one target. The vectorizer widens
 // this code across work-items, so it selects where scalar code would branch.
+// The OpBuiltins of images are left to package images, and printf to package printf.
 package builtins

@@ -47,6 +47,8 @@ func (e *emitter) and(x, y *ir.Value) *ir.Value { return e.Op(ir.OpAnd, x, y) }
 func (e *emitter) or(x, y *ir.Value) *ir.Value  { return e.Op(ir.OpOr, x, y) }
 func (e *emitter) xor(x, y *ir.Value) *ir.Value { return e.Op(ir.OpXor, x, y) }
 
+func (e *emitter) negate(x *ir.Value) *ir.Value { return e.sub(e.Int(x.Type, 0), x) }
+
 // exact emits integer arithmetic whose signed result is known to fit.
 func (e *emitter) exact(op ir.Op, x, y *ir.Value) *ir.Value {
 	return e.Emit(op, x.Type, ir.Attrs{Flags: ir.FlagNoSignedWrap}, x, y)

@@ -93,7 +93,7 @@ func call(m *ir.Module, e *emitter, name string, args []*ir.Value) (*ir.Value, e
 	return e.deferred(name, e.result, args...), nil
 }
 
-// Expand leaves no OpBuiltin in f. Calls of printf must have been lowered.
+// Expand leaves no OpBuiltin in f. Those of printf and of images must be gone already.
 func Expand(f *ir.Func, t Target) error {
 	for _, block := range f.Blocks {
 		// What was emitted for one instruction dominates the rest of its block.

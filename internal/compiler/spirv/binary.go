@@ -41,16 +41,10 @@ func Is(code []byte) bool {
 	return len(code) >= 4 && (binary.LittleEndian.Uint32(code) == magic || binary.BigEndian.Uint32(code) == magic)
 }
 
-// Check tests the header of a module, and that whole instructions fill the
-// rest. Its errors wrap ErrInvalid.
-func Check(code []byte) error {
-	_, err := decode(code)
-	return err
-}
-
 // words is a module in the host's byte order, whose instructions are all whole.
 type words []uint32
 
+// decode tests the header of a module, and that whole instructions fill the rest. Its errors wrap ErrInvalid.
 func decode(code []byte) (words, error) {
 	switch {
 	case !Is(code):

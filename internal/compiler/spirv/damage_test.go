@@ -51,7 +51,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 
 func TestCutShort(t *testing.T) {
 	code := specialized.assemble(t)
-	if err := spirv.Check(code[:len(code)-12]); !errors.Is(err, spirv.ErrInvalid) || !strings.Contains(err.Error(), "OpStore") {
+	if _, err := spirv.ConstantSizes(code[:len(code)-12]); !errors.Is(err, spirv.ErrInvalid) || !strings.Contains(err.Error(), "OpStore") {
 		t.Errorf("got %v", err)
 	}
 	for n := range len(code) {
