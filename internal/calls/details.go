@@ -38,18 +38,29 @@ func WantDetails() bool {
 }
 
 // reasons holds an error for each thread whose present call is failing.
-var reasons sync.Map
+var reasons = struct {
+	sync.Mutex
+	byThread map[int]error
+}{byThread: map[int]error{}}
 
 // Explain gives the reason why the calling thread's present call fails. The first is the nearest to the cause, and stays.
 func Explain(reason error) {
-	if WantDetails() {
-		reasons.LoadOrStore(Thread(), reason)
+	if !WantDetails() {
+		return
+	}
+	thread := Thread()
+	reasons.Lock()
+	defer reasons.Unlock()
+	if reasons.byThread[thread] == nil {
+		reasons.byThread[thread] = reason
 	}
 }
 
 // TakeReason returns what a thread gave to Explain, if anything, and forgets it.
 func TakeReason(thread int) error {
-	value, _ := reasons.LoadAndDelete(thread)
-	reason, _ := value.(error)
+	reasons.Lock()
+	defer reasons.Unlock()
+	reason := reasons.byThread[thread]
+	delete(reasons.byThread, thread)
 	return reason
 }

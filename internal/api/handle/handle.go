@@ -126,6 +126,18 @@ func (t *Table[T]) Lookup(h uintptr) *T {
 	return nil
 }
 
+// LookupAll returns the objects of some handles, unless one is not live.
+func (t *Table[T]) LookupAll(handles []uintptr) (objects []*T, ok bool) {
+	for _, h := range handles {
+		object := t.Lookup(h)
+		if object == nil {
+			return nil, false
+		}
+		objects = append(objects, object)
+	}
+	return objects, true
+}
+
 // Remove ends the life of h, and reports whether it was live.
 func (t *Table[T]) Remove(h uintptr) bool {
 	entry := t.entry(h)

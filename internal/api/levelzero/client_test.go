@@ -54,7 +54,7 @@ var cpuCases = []string{
 	"device_describes_itself_past_unknown_structs", "sysman_knows_the_device", "affinity_mask_picks_a_sub_device",
 	"flat_hierarchy_lists_the_sub_devices", "query_gives_a_set_for_each_sub_device", "streamer_sees_another_process",
 	"debug_info_is_an_elf_file", "debugger_changes_the_memory_of_a_stopped_kernel", "fault_is_a_debug_event",
-	"attaching_needs_a_process_with_debugging_enabled", "detaching_resumes_a_kernel",
+	"attaching_needs_a_process_with_debugging_enabled", "detaching_resumes_a_kernel", "launches_on_one_unit_are_its_threads",
 }
 
 func TestHardwareClient(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"unsafe"
 
+	"vitro/internal/api/glue"
 	"vitro/internal/api/levelzero/ze"
 	"vitro/internal/core"
 	"vitro/internal/device"
@@ -38,7 +39,7 @@ func appendMemoryCopy(l *list, to, from uintptr, size uint64, o order) error {
 }
 
 func appendMemoryCopyFromContext(l *list, to uintptr, source *context, from uintptr, size uint64, o order) error {
-	c, err := core.Copy(l.context.At(to), source.At(from), sizeOf(size))
+	c, err := core.Copy(l.context.At(to), source.At(from), glue.Size(size))
 	if err != nil {
 		return err
 	}
@@ -49,7 +50,7 @@ func appendMemoryFill(l *list, to uintptr, pattern *byte, patternSize, size uint
 	if patternSize == 0 || patternSize > max(size, maxFillPattern) {
 		return fmt.Errorf("%w: a pattern of %d bytes", ze.INVALID_SIZE, patternSize)
 	}
-	c, err := core.Fill(l.context.At(to), unsafe.Slice(pattern, patternSize), sizeOf(size))
+	c, err := core.Fill(l.context.At(to), unsafe.Slice(pattern, patternSize), glue.Size(size))
 	if err != nil {
 		return err
 	}
@@ -64,6 +65,14 @@ func appendMemoryCopyRegion(l *list, to uintptr, toRegion *ze.CopyRegion, toPitc
 		return fmt.Errorf("%w: the regions differ in size", ze.INVALID_ARGUMENT)
 	}
 	return l.addCopy(l.rect(to, toRegion, toPitch, toSlicePitch), l.rect(from, fromRegion, fromPitch, fromSlicePitch), extent, o)
+}
+
+func (l *list) addCopy(to, from core.Rect, extent device.Extent, o order) error {
+	c, err := core.CopyRect(to, from, extent)
+	if err != nil {
+		return err
+	}
+	return l.add(c, o)
 }
 
 // A depth of zero marks a region with two dimensions.
@@ -90,8 +99,8 @@ func appendMemAdvise(_ *list, _ *zeDevice, _ uintptr, _ uint64, advice uint32) e
 	return nil
 }
 
-// store returns a command that writes a value, which it gets only when it runs.
-func store[T any](c *context, address uintptr, value func() T) (core.Command, error) {
+// storeLater returns a command that writes a value, which it gets only when it runs.
+func storeLater[T any](c *context, address uintptr, value func() T) (core.Command, error) {
 	return core.Store(c.At(address), int64(unsafe.Sizeof(*new(T))), func() []byte {
 		v := value()
 		return unsafe.Slice((*byte)(unsafe.Pointer(&v)), unsafe.Sizeof(v))
@@ -99,7 +108,7 @@ func store[T any](c *context, address uintptr, value func() T) (core.Command, er
 }
 
 func appendWriteGlobalTimestamp(l *list, to *uint64, o order) error {
-	c, err := store(l.context, addressOf(to), func() uint64 { return ticks(device.Now()) })
+	c, err := storeLater(l.context, addressOf(to), func() uint64 { return ticks(device.Now()) })
 	if err != nil {
 		return err
 	}
@@ -115,22 +124,11 @@ func appendQueryKernelTimestamps(l *list, given handleList, to uintptr, offsets 
 	for i, e := range queried {
 		offset := uintptr(i) * unsafe.Sizeof(ze.KernelTimestampResult{})
 		if offsets != nil {
-			offset = uintptr(unsafe.Slice(offsets, len(queried))[i])
+			offset = uintptr(glue.Element(offsets, i))
 		}
-		if stores[i], err = store(l.context, to+offset, e.timestamps); err != nil {
+		if stores[i], err = storeLater(l.context, to+offset, e.timestamps); err != nil {
 			return err
 		}
 	}
 	return l.addAll(stores, o)
-}
-
-func (l *list) addAll(commands []core.Command, o order) error {
-	return l.span(o, func() error {
-		for _, c := range commands {
-			if err := l.add(c, order{}); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
 }

@@ -20,10 +20,9 @@ type context struct {
 	virtual addressSpace
 	changes atomic.Uint64 // of the set of allocations
 
-	atomicAccess sync.Map // the flags that were set, by the address of their memory
-
-	mu     sync.Mutex
-	queues map[*core.Queue]bool // that are open
+	mu           sync.Mutex
+	queues       map[*core.Queue]bool // that are open
+	atomicAccess map[uintptr]uint32   // the flags that were set, by the address of their memory
 }
 
 func contextCreate(d *driver, desc *ze.ContextDesc, out *uintptr) error {
@@ -45,7 +44,7 @@ func contextCreateEx(d *driver, desc *ze.ContextDesc, chosen handleList, out *ui
 	for _, member := range members {
 		inner = append(inner, member.Device)
 	}
-	c := &context{Context: d.core.NewContext(inner...), queues: map[*core.Queue]bool{}}
+	c := &context{Context: d.core.NewContext(inner...), queues: map[*core.Queue]bool{}, atomicAccess: map[uintptr]uint32{}}
 	c.virtual.Pager = pagerOf(inner[0])
 	return publish(&contexts, c, &c.handle, out)
 }
@@ -57,18 +56,6 @@ func contextDestroy(c *context) error {
 	}
 	for _, m := range c.Allocations() {
 		c.freeAfterQueues(m)
-	}
-	return nil
-}
-
-// deviceOf returns the device that wraps d, or nil.
-func deviceOf(d device.Device) *zeDevice {
-	for _, exposed := range theDriver.devices {
-		for _, candidate := range append([]*zeDevice{exposed, exposed.root}, exposed.parts...) {
-			if candidate != nil && candidate.Device == d {
-				return candidate
-			}
-		}
 	}
 	return nil
 }

@@ -97,6 +97,18 @@ func applyMask(all []*zeDevice, mask []string) []*zeDevice {
 	return kept
 }
 
+// deviceOf returns the device that wraps d, or nil.
+func deviceOf(d device.Device) *zeDevice {
+	for _, exposed := range theDriver.devices {
+		for _, candidate := range append([]*zeDevice{exposed, exposed.root}, exposed.parts...) {
+			if candidate != nil && candidate.Device == d {
+				return candidate
+			}
+		}
+	}
+	return nil
+}
+
 func giveDevices(out *counted[uintptr], list []*zeDevice) error {
 	room := out.room(len(list))
 	for i := range room {

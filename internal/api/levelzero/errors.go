@@ -11,6 +11,7 @@ import (
 	"errors"
 	"unsafe"
 
+	"vitro/internal/api/glue"
 	"vitro/internal/api/handle"
 	"vitro/internal/api/levelzero/ze"
 	"vitro/internal/calls"
@@ -23,45 +24,42 @@ import (
 )
 
 // codes translates the errors of the layers below.
-var codes = []struct {
-	err  error
-	code ze.Result
-}{
-	{core.ErrValue, ze.INVALID_ARGUMENT},
-	{core.ErrSize, ze.UNSUPPORTED_SIZE},
-	{core.ErrAlignment, ze.UNSUPPORTED_ALIGNMENT},
-	{core.ErrBounds, ze.INVALID_SIZE},
-	{core.ErrReleased, ze.INVALID_ARGUMENT},
-	{core.ErrDevice, ze.INVALID_ARGUMENT},
-	{core.ErrKernelName, ze.INVALID_KERNEL_NAME},
-	{core.ErrArgSize, ze.INVALID_KERNEL_ARGUMENT_SIZE},
-	{core.ErrArgKind, ze.INVALID_ARGUMENT},
-	{core.ErrArgUnset, ze.INVALID_ARGUMENT},
-	{core.ErrGlobalSize, ze.INVALID_GLOBAL_WIDTH_DIMENSION},
-	{core.ErrOffset, ze.INVALID_GLOBAL_WIDTH_DIMENSION},
-	{core.ErrGroupSize, ze.INVALID_GROUP_SIZE_DIMENSION},
-	{core.ErrItemSize, ze.INVALID_GROUP_SIZE_DIMENSION},
-	{core.ErrDependency, ze.DEVICE_LOST},
-	{device.ErrOutOfMemory, ze.OUT_OF_DEVICE_MEMORY},
-	{device.ErrResources, ze.OUT_OF_DEVICE_MEMORY},
-	{device.ErrUnsupported, ze.UNSUPPORTED_FEATURE},
-	{device.ErrLost, ze.DEVICE_LOST},
-	{compiler.ErrBinary, ze.INVALID_NATIVE_BINARY},
-	{metrics.ErrInvalid, ze.INVALID_ARGUMENT},
-	{metrics.ErrInUse, ze.HANDLE_OBJECT_IN_USE},
-	{metrics.ErrNotReady, ze.NOT_READY},
-	{metrics.ErrUnavailable, ze.DEPENDENCY_UNAVAILABLE},
-	{metrics.ErrShort, ze.INVALID_SIZE},
-	{metrics.ErrCorrupt, ze.INVALID_ARGUMENT},
-	{client.ErrNoProcess, ze.INVALID_ARGUMENT},
-	{client.ErrNotEnabled, ze.NOT_AVAILABLE},
-	{client.ErrGone, ze.NOT_AVAILABLE},
-	{wire.ErrStranger, ze.INSUFFICIENT_PERMISSIONS},
-	{wire.ErrBusy, ze.NOT_AVAILABLE},
-	{wire.ErrNotStopped, ze.NOT_AVAILABLE},
-	{wire.ErrAddress, ze.INVALID_ARGUMENT},
-	{wire.ErrInvalid, ze.INVALID_ARGUMENT},
-	{handle.ErrExhausted, ze.OUT_OF_HOST_MEMORY},
+var codes = glue.Codes[ze.Result]{
+	{Err: core.ErrValue, Code: ze.INVALID_ARGUMENT},
+	{Err: core.ErrSize, Code: ze.UNSUPPORTED_SIZE},
+	{Err: core.ErrAlignment, Code: ze.UNSUPPORTED_ALIGNMENT},
+	{Err: core.ErrBounds, Code: ze.INVALID_SIZE},
+	{Err: core.ErrReleased, Code: ze.INVALID_ARGUMENT},
+	{Err: core.ErrDevice, Code: ze.INVALID_ARGUMENT},
+	{Err: core.ErrKernelName, Code: ze.INVALID_KERNEL_NAME},
+	{Err: core.ErrArgSize, Code: ze.INVALID_KERNEL_ARGUMENT_SIZE},
+	{Err: core.ErrArgKind, Code: ze.INVALID_ARGUMENT},
+	{Err: core.ErrArgUnset, Code: ze.INVALID_ARGUMENT},
+	{Err: core.ErrGlobalSize, Code: ze.INVALID_GLOBAL_WIDTH_DIMENSION},
+	{Err: core.ErrOffset, Code: ze.INVALID_GLOBAL_WIDTH_DIMENSION},
+	{Err: core.ErrGroupSize, Code: ze.INVALID_GROUP_SIZE_DIMENSION},
+	{Err: core.ErrItemSize, Code: ze.INVALID_GROUP_SIZE_DIMENSION},
+	{Err: core.ErrDependency, Code: ze.DEVICE_LOST},
+	{Err: device.ErrOutOfMemory, Code: ze.OUT_OF_DEVICE_MEMORY},
+	{Err: device.ErrResources, Code: ze.OUT_OF_DEVICE_MEMORY},
+	{Err: device.ErrUnsupported, Code: ze.UNSUPPORTED_FEATURE},
+	{Err: device.ErrLost, Code: ze.DEVICE_LOST},
+	{Err: compiler.ErrBinary, Code: ze.INVALID_NATIVE_BINARY},
+	{Err: metrics.ErrInvalid, Code: ze.INVALID_ARGUMENT},
+	{Err: metrics.ErrInUse, Code: ze.HANDLE_OBJECT_IN_USE},
+	{Err: metrics.ErrNotReady, Code: ze.NOT_READY},
+	{Err: metrics.ErrUnavailable, Code: ze.DEPENDENCY_UNAVAILABLE},
+	{Err: metrics.ErrShort, Code: ze.INVALID_SIZE},
+	{Err: metrics.ErrCorrupt, Code: ze.INVALID_ARGUMENT},
+	{Err: client.ErrNoProcess, Code: ze.INVALID_ARGUMENT},
+	{Err: client.ErrNotEnabled, Code: ze.NOT_AVAILABLE},
+	{Err: client.ErrGone, Code: ze.NOT_AVAILABLE},
+	{Err: wire.ErrStranger, Code: ze.INSUFFICIENT_PERMISSIONS},
+	{Err: wire.ErrBusy, Code: ze.NOT_AVAILABLE},
+	{Err: wire.ErrNotStopped, Code: ze.NOT_AVAILABLE},
+	{Err: wire.ErrAddress, Code: ze.INVALID_ARGUMENT},
+	{Err: wire.ErrInvalid, Code: ze.INVALID_ARGUMENT},
+	{Err: handle.ErrExhausted, Code: ze.OUT_OF_HOST_MEMORY},
 }
 
 // codeOf ends a call. It keeps the words of an error for zeDriverGetLastErrorDescription.
@@ -81,13 +79,8 @@ func translate(err error) ze.Result {
 	if errors.Is(err, core.ErrTimeout) {
 		return ze.NOT_READY
 	}
-	if code, ok := errors.AsType[ze.Result](err); ok {
+	if code, ok := codes.Of(err); ok {
 		return code
-	}
-	for _, row := range codes {
-		if errors.Is(err, row.err) {
-			return row.code
-		}
 	}
 	if _, ok := errors.AsType[*compiler.BuildError](err); ok {
 		return ze.MODULE_BUILD_FAILURE

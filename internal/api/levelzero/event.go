@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"sync/atomic"
 
+	"vitro/internal/api/glue"
 	"vitro/internal/api/handle"
 	"vitro/internal/api/levelzero/ze"
 	"vitro/internal/core"
@@ -169,7 +170,7 @@ func eventQueryKernelTimestampsExt(e *event, _ *zeDevice, count *uint32, out *ze
 	if err := eventQueryKernelTimestamp(e, &result); err != nil {
 		return err
 	}
-	giveIfAsked(out.PKernelTimestampsBuffer, result)
-	giveIfAsked(out.PSynchronizedTimestampsBuffer, e.timestampsOn(func(t device.Time) uint64 { return uint64(t) }))
+	glue.Store(out.PKernelTimestampsBuffer, result)
+	glue.Store(out.PSynchronizedTimestampsBuffer, e.timestampsOn(func(t device.Time) uint64 { return uint64(t) }))
 	return nil
 }

@@ -1,9 +1,9 @@
 package levelzero
 
 import (
-	"cmp"
 	"fmt"
 
+	"vitro/internal/api/glue"
 	"vitro/internal/api/handle"
 	"vitro/internal/api/levelzero/ze"
 	"vitro/internal/compiler/images"
@@ -11,18 +11,10 @@ import (
 	"vitro/internal/device"
 )
 
-var (
-	zeImages handle.Table[zeImage]
-	samplers handle.Table[sampler]
-)
+var zeImages handle.Table[zeImage]
 
 type zeImage struct {
 	core.Image
-	handle uintptr
-}
-
-type sampler struct {
-	images.Sampler
 	handle uintptr
 }
 
@@ -88,7 +80,7 @@ func layoutOf(desc *ze.ImageDesc) (l images.Layout, err error) {
 	if err != nil {
 		return l, err
 	}
-	size := kind.Size([3]int64{sizeOf(desc.Width), int64(desc.Height), int64(desc.Depth)}, int64(desc.Arraylevels))
+	size := kind.Size([3]int64{glue.Size(desc.Width), int64(desc.Height), int64(desc.Depth)}, int64(desc.Arraylevels))
 	if kind == images.Image1DBuffer { // whose width is in bytes
 		size[0] /= format.PixelBytes()
 	}
@@ -168,95 +160,3 @@ func imageGetMemoryPropertiesExp(m *zeImage, p *ze.ImageMemoryPropertiesExp) err
 
 // Like other memory, an image is always resident.
 func contextMakeImageResident(*context, *zeDevice, *zeImage) error { return nil }
-
-// rows returns a region, or for nil the whole image. Programs put anything in the axes that it lacks.
-func (m *zeImage) rows(r *ze.ImageRegion) (core.Rect, device.Extent, error) {
-	region := m.Whole()
-	if r != nil {
-		axes := m.Kind.Axes()
-		copy(region.Origin[:axes], []int64{int64(r.OriginX), int64(r.OriginY), int64(r.OriginZ)})
-		copy(region.Size[:axes], []int64{int64(r.Width), int64(max(r.Height, 1)), int64(max(r.Depth, 1))})
-	}
-	return m.Rect(region)
-}
-
-func (l *list) addCopy(to, from core.Rect, extent device.Extent, o order) error {
-	c, err := core.CopyRect(to, from, extent)
-	if err != nil {
-		return err
-	}
-	return l.add(c, o)
-}
-
-func appendImageCopy(l *list, to, from *zeImage, o order) error {
-	return appendImageCopyRegion(l, to, from, nil, nil, o)
-}
-
-func appendImageCopyRegion(l *list, to, from *zeImage, toRegion, fromRegion *ze.ImageRegion, o order) error {
-	target, extent, toErr := to.rows(toRegion)
-	source, sourceExtent, fromErr := from.rows(fromRegion)
-	if err := cmp.Or(toErr, fromErr); err != nil {
-		return err
-	}
-	if extent != sourceExtent {
-		return fmt.Errorf("%w: the regions differ in size", ze.INVALID_ARGUMENT)
-	}
-	return l.addCopy(target, source, extent, o)
-}
-
-// inMemory returns the rows at an address, where a pitch of zero leaves no gap.
-func (l *list) inMemory(address uintptr, extent device.Extent, rowPitch, slicePitch uint32) core.Rect {
-	row := cmp.Or(int64(rowPitch), extent[0])
-	return core.Rect{Place: l.context.At(address), RowPitch: row, SlicePitch: cmp.Or(int64(slicePitch), row*extent[1])}
-}
-
-func appendImageCopyToMemory(l *list, to uintptr, from *zeImage, r *ze.ImageRegion, o order) error {
-	return appendImageCopyToMemoryExt(l, to, from, r, 0, 0, o)
-}
-
-func appendImageCopyToMemoryExt(l *list, to uintptr, from *zeImage, r *ze.ImageRegion, rowPitch, slicePitch uint32, o order) error {
-	source, extent, err := from.rows(r)
-	if err != nil {
-		return err
-	}
-	return l.addCopy(l.inMemory(to, extent, rowPitch, slicePitch), source, extent, o)
-}
-
-func appendImageCopyFromMemory(l *list, to *zeImage, from uintptr, r *ze.ImageRegion, o order) error {
-	return appendImageCopyFromMemoryExt(l, to, from, r, 0, 0, o)
-}
-
-func appendImageCopyFromMemoryExt(l *list, to *zeImage, from uintptr, r *ze.ImageRegion, rowPitch, slicePitch uint32, o order) error {
-	target, extent, err := to.rows(r)
-	if err != nil {
-		return err
-	}
-	return l.addCopy(target, l.inMemory(from, extent, rowPitch, slicePitch), extent, o)
-}
-
-var addressModes = [...]images.Sampler{
-	ze.SAMPLER_ADDRESS_MODE_NONE: images.AddressNone, ze.SAMPLER_ADDRESS_MODE_REPEAT: images.AddressRepeat,
-	ze.SAMPLER_ADDRESS_MODE_CLAMP: images.AddressEdge, ze.SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER: images.AddressBorder,
-	ze.SAMPLER_ADDRESS_MODE_MIRROR: images.AddressMirror,
-}
-
-func samplerCreate(_ *context, _ *zeDevice, desc *ze.SamplerDesc, out *uintptr) error {
-	if int(desc.AddressMode) >= len(addressModes) || desc.FilterMode > ze.SAMPLER_FILTER_MODE_LINEAR {
-		return ze.INVALID_ENUMERATION
-	}
-	s := &sampler{Sampler: images.NewSampler(addressModes[desc.AddressMode], desc.IsNormalized != 0, desc.FilterMode == ze.SAMPLER_FILTER_MODE_LINEAR)}
-	return publish(&samplers, s, &s.handle, out)
-}
-
-func samplerDestroy(s *sampler) error { return withdraw(&samplers, s.handle) }
-
-// setOpaque passes the image or sampler that a handle names. The front leaves these to the core.
-func (k *kernel) setOpaque(index int, h uintptr) error {
-	if m := zeImages.Lookup(h); m != nil {
-		return k.SetImage(index, &m.Image)
-	}
-	if s := samplers.Lookup(h); s != nil {
-		return k.SetSampler(index, s.Sampler)
-	}
-	return fmt.Errorf("%w: argument %d of %s is an %s", ze.INVALID_NULL_HANDLE, index, k.Name, k.Params[index].Opaque)
-}

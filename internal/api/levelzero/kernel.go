@@ -1,12 +1,9 @@
 package levelzero
 
 import (
-	"bytes"
-	"encoding/binary"
 	"fmt"
 	"slices"
 	"sync"
-	"unsafe"
 
 	"vitro/internal/api/glue"
 	"vitro/internal/api/handle"
@@ -72,65 +69,6 @@ func kernelDestroy(k *kernel) error {
 	return err
 }
 
-// The front does this itself for a value of the right size. An argument that is
-// never set, or is set without a value, is zero.
-func kernelSetArgumentValue(k *kernel, index uint32, size uint64, value *byte) error {
-	if int(index) >= len(k.Params) {
-		return fmt.Errorf("%w: %s has %d arguments", ze.INVALID_KERNEL_ARGUMENT_INDEX, k.Name, len(k.Params))
-	}
-	switch p := &k.Params[index]; {
-	case p.Kind == core.LocalArg:
-		return k.SetLocal(int(index), max(sizeOf(size), 1))
-	case p.Kind == core.ImageArg || p.Kind == core.SamplerArg:
-		if value == nil || size != uint64(p.Size) {
-			return fmt.Errorf("%w: argument %d of %s is a handle", ze.INVALID_KERNEL_ARGUMENT_SIZE, index, k.Name)
-		}
-		return k.setOpaque(int(index), uintptr(binary.LittleEndian.Uint64(unsafe.Slice(value, size))))
-	case value == nil:
-		clear(k.staged.Values[index])
-	case !fits(unsafe.Slice(value, size), p):
-		return fmt.Errorf("%w: argument %d of %s has %d bytes, not %d", ze.INVALID_KERNEL_ARGUMENT_SIZE, index, k.Name, p.Size, size)
-	default:
-		clear(k.staged.Values[index][copy(k.staged.Values[index], unsafe.Slice(value, size)):])
-	}
-	return nil
-}
-
-// fits reports whether an argument has room for a value. Programs written for other drivers
-// mix up int and size_t, so a short value is filled with zeros, and a long one may end in them.
-func fits(value []byte, p *core.Param) bool {
-	if p.Kind == core.PointerArg {
-		return len(value) == p.Size
-	}
-	return len(value) > 0 && len(bytes.TrimRight(value, "\x00")) <= p.Size
-}
-
-// applyArguments gives the core the staged arguments that have changed. So has
-// a pointer, if it may now lie in another allocation.
-func (k *kernel) applyArguments() error {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	changes := k.module.context.changes.Load()
-	for i, value := range k.staged.Values {
-		isPointer := k.Params[i].Kind == core.PointerArg
-		if value == nil || string(value) == string(k.applied[i]) && (!isPointer || changes == k.changes) {
-			continue
-		}
-		var err error
-		if isPointer {
-			err = k.SetPointer(i, uintptr(binary.LittleEndian.Uint64(value)))
-		} else {
-			err = k.SetValue(i, value)
-		}
-		if err != nil {
-			return err
-		}
-		k.applied[i] = append(k.applied[i][:0], value...)
-	}
-	k.changes = changes
-	return nil
-}
-
 func kernelSetGroupSize(k *kernel, x, y, z uint32) error {
 	size := [3]uint64{uint64(x), uint64(y), uint64(z)}
 	if size == k.groupSize {
@@ -180,7 +118,7 @@ func kernelGetName(k *kernel, out *sized) error { return out.giveText(k.Name) }
 
 // The last argument points to the address of the caller's buffer.
 func kernelGetSourceAttributes(k *kernel, size *uint32, buffer **byte) error {
-	out := counted[byte]{size, elementOf(buffer, 0)}
+	out := counted[byte]{size, glue.Element(buffer, 0)}
 	text := k.Info.Attributes()
 	putText(out.room(len(text)+1), text)
 	return nil

@@ -91,6 +91,9 @@ func appendLaunchMultipleKernelsIndirect(l *list, given handleList, countAt *uin
 	if err != nil {
 		return err
 	}
+	if len(launched) == 0 { // nothing would keep the fetched count's memory alive
+		return appendBarrier(l, o)
+	}
 	count, fetchCount, countErr := readable(l, countAt, 1)
 	groups, fetchGroups, groupsErr := readable(l, groupsAt, len(launched))
 	if err := cmp.Or(countErr, groupsErr); err != nil {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"vitro/internal/api/glue"
 	"vitro/internal/api/levelzero/ze"
 	"vitro/internal/compiler"
 	"vitro/internal/compiler/ir"
@@ -15,7 +16,7 @@ import (
 // late. The modules that take part share the result, and with it their variables.
 
 func moduleDynamicLink(given handleList, log *uintptr) error {
-	giveIfAsked(log, 0)
+	glue.Store(log, 0)
 	all, err := lookUpRequired(&modules, given)
 	if err != nil {
 		return err
@@ -23,7 +24,7 @@ func moduleDynamicLink(given handleList, log *uintptr) error {
 	linking.Lock()
 	defer linking.Unlock()
 	for _, m := range all {
-		if m.image == nil {
+		if m.executable == nil {
 			if err := linkTogether(m.partners(all)); err != nil {
 				return errors.Join(fmt.Errorf("%w: %w", ze.MODULE_LINK_FAILURE, err), giveLog(log, compiler.Log(nil, err)))
 			}
@@ -70,21 +71,21 @@ func (m *module) hasState() bool {
 func linkTogether(partners []*module) error {
 	var objects []*compiler.Program
 	for _, m := range partners {
-		if m.hasState() && m.image != nil && (m.image.loaded != nil || m.image.users > 1) {
+		if m.hasState() && m.executable != nil && (m.executable.loaded != nil || m.executable.users > 1) {
 			return errors.New("a module with variables has to be linked with all its users at once, before it is first used")
 		}
 		objects = append(objects, m.object)
 	}
 	first := partners[0]
-	executable, err := first.context.Runtime.Link(first.device.Device, objects, "")
+	program, err := first.context.Runtime.Link(first.device.Device, objects, "")
 	if err != nil {
 		return err
 	}
-	joint := &image{program: executable}
+	joint := &executable{program: program}
 	for _, m := range partners {
-		if m.image == nil || m.hasState() {
-			m.leaveImage()
-			m.image = joint
+		if m.executable == nil || m.hasState() {
+			m.leaveExecutable()
+			m.executable = joint
 			joint.users++
 		}
 	}

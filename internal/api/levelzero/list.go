@@ -113,11 +113,11 @@ func commandListImmediateAppendCommandListsExp(l *list, given handleList, o orde
 	if err != nil {
 		return err
 	}
-	return l.span(o, func() error { return l.queue.submit(recorded) })
+	return l.addAsOne(o, func() error { return l.queue.submit(recorded) })
 }
 
-// span orders, as one, the commands that a function adds.
-func (l *list) span(o order, add func() error) error {
+// addAsOne has the commands that a function adds wait for the events, and signal theirs, as if they were one.
+func (l *list) addAsOne(o order, add func() error) error {
 	if o.signal != 0 && events.Lookup(o.signal) == nil {
 		return ze.INVALID_NULL_HANDLE
 	}
@@ -173,4 +173,15 @@ func (l *list) name(e *event, signals bool) *core.Event {
 	}
 	l.counters[&e.own] = e
 	return &e.own
+}
+
+func (l *list) addAll(commands []core.Command, o order) error {
+	return l.addAsOne(o, func() error {
+		for _, c := range commands {
+			if err := l.add(c, order{}); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 
+	"vitro/internal/api/glue"
 	"vitro/internal/api/levelzero/ze"
 	"vitro/internal/core"
 	"vitro/internal/device"
@@ -51,7 +52,7 @@ func (c *context) alloc(d device.Device, kind device.MemoryKind, size, align uin
 	if page := uint64(os.Getpagesize()); size < page && align&(align-1) == 0 {
 		align = max(align, page)
 	}
-	m, err := c.Alloc(d, kind, sizeOf(size), sizeOf(align))
+	m, err := c.Alloc(d, kind, glue.Size(size), glue.Size(align))
 	if err != nil {
 		return err
 	}
@@ -87,7 +88,9 @@ func memFreeExt(c *context, desc *ze.MemoryFreeExtDesc, address uintptr) error {
 }
 
 func (c *context) free(m *core.Memory) {
-	c.atomicAccess.Delete(m.Addr)
+	c.mu.Lock()
+	delete(c.atomicAccess, m.Addr)
+	c.mu.Unlock()
 	m.Release()
 	c.changes.Add(1)
 }
@@ -113,11 +116,11 @@ func (c *context) memoryAt(address uintptr) *core.Memory {
 
 func memGetAllocProperties(c *context, address uintptr, p *ze.MemoryAllocationProperties, owner *uintptr) error {
 	*p = ze.MemoryAllocationProperties{Base: p.Base, Type: ze.MEMORY_TYPE_UNKNOWN}
-	giveIfAsked(owner, 0)
+	glue.Store(owner, 0)
 	if m := c.memoryAt(address); m != nil {
 		p.Type, p.ID, p.PageSize = memoryTypes[m.Kind], m.ID, uint64(os.Getpagesize())
 		if d := deviceOf(m.Device); d != nil {
-			giveIfAsked(owner, d.handle)
+			glue.Store(owner, d.handle)
 		}
 	}
 	return nil
@@ -128,8 +131,8 @@ func memGetAddressRange(c *context, address uintptr, base *uintptr, size *uint64
 	if m == nil {
 		return fmt.Errorf("%w: no allocation of the context holds %#x", ze.INVALID_ARGUMENT, address)
 	}
-	giveIfAsked(base, m.Addr)
-	giveIfAsked(size, uint64(m.Size))
+	glue.Store(base, m.Addr)
+	glue.Store(size, uint64(m.Size))
 	return nil
 }
 
@@ -142,14 +145,16 @@ func memSetAtomicAccessAttributeExp(c *context, _ *zeDevice, address uintptr, _ 
 	if m := c.Allocation(address); m != nil && m.Kind != device.SharedMemory {
 		return fmt.Errorf("%w: only shared memory has this attribute", ze.INVALID_ARGUMENT)
 	}
-	c.atomicAccess.Store(c.startOf(address), flags)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.atomicAccess[c.startOf(address)] = flags
 	return nil
 }
 
 func memGetAtomicAccessAttributeExp(c *context, _ *zeDevice, address uintptr, _ uint64, flags *uint32) error {
-	kept, _ := c.atomicAccess.Load(c.startOf(address))
-	*flags, _ = kept.(uint32)
-	return nil
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return give(flags, c.atomicAccess[c.startOf(address)])
 }
 
 // startOf returns the start of the allocation that holds an address or, outside any, the address.

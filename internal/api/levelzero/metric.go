@@ -3,11 +3,9 @@ package levelzero
 import (
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 	"unsafe"
 
-	"vitro/internal/api/handle"
 	"vitro/internal/api/levelzero/ze"
 	"vitro/internal/metrics"
 	"vitro/internal/settings"
@@ -17,53 +15,6 @@ var (
 	metricGroups  lazyTable[metrics.Group]
 	metricHandles lazyTable[metrics.Metric]
 )
-
-// lazyTable is for objects of another package, which get a handle when a program first sees them.
-type lazyTable[T any] struct {
-	handle.Table[T]
-	mu      sync.Mutex
-	handles map[*T]uintptr
-}
-
-// give answers with an object's handle.
-func (t *lazyTable[T]) give(out *uintptr, object *T) error {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	h, ok := t.handles[object]
-	if ok {
-		return give(out, h)
-	}
-	if err := publish(&t.Table, object, &h, out); err != nil {
-		return err
-	}
-	if t.handles == nil {
-		t.handles = map[*T]uintptr{}
-	}
-	t.handles[object] = h
-	return nil
-}
-
-// fill answers with the handles of as many objects as there is room for.
-func (t *lazyTable[T]) fill(room []uintptr, objects []*T) error {
-	for i := range room {
-		if err := t.give(&room[i], objects[i]); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (t *lazyTable[T]) giveAll(out *counted[uintptr], objects []*T) error {
-	return t.fill(out.room(len(objects)), objects)
-}
-
-func (t *lazyTable[T]) withdraw(object *T) error {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	h := t.handles[object]
-	delete(t.handles, object)
-	return withdraw(&t.Table, h)
-}
 
 // measured returns the device as the metrics service knows it.
 func (d *zeDevice) measured() (*metrics.Device, error) {

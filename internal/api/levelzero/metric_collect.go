@@ -68,14 +68,6 @@ func metricQueryGetData(q *metrics.Query, out *sized) error {
 	return err
 }
 
-// whole is room for data that is of no use in part.
-func (s *sized) whole(total int) ([]byte, error) {
-	if s.first != nil && *s.size != 0 && *s.size < uint64(total) {
-		return nil, fmt.Errorf("%w: room for %d of %d bytes", ze.INVALID_SIZE, *s.size, total)
-	}
-	return s.room(total), nil
-}
-
 func commandListAppendMetricQueryBegin(l *list, q *metrics.Query) error {
 	return l.add(q.Begin(), order{})
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"vitro/internal/api/glue"
 	"vitro/internal/api/handle"
 	"vitro/internal/api/levelzero/ze"
 	"vitro/internal/compiler"
@@ -19,25 +20,25 @@ var (
 	modules handle.Table[module]
 	logs    handle.Table[buildLog]
 
-	// linking guards the image of every module, and all that is in one.
+	// linking guards the executable of every module, and all that is in one.
 	linking sync.Mutex
 )
 
 type module struct {
-	handle  uintptr
-	context *context
-	device  *zeDevice
-	object  *compiler.Program // as it was given, with its imports and exports
-	image   *image            // nil until its imports are resolved
-	names   []uintptr         // of its kernels, as C strings
-	exports func() []string   // sorted
-	pinner  runtime.Pinner
+	handle     uintptr
+	context    *context
+	device     *zeDevice
+	object     *compiler.Program // as it was given, with its imports and exports
+	executable *executable       // nil until its imports are resolved
+	names      []uintptr         // of its kernels, as C strings
+	exports    func() []string   // sorted
+	pinner     runtime.Pinner
 
 	profileFlags uint32 // from its options
 }
 
-// image is an executable, which modules that were linked dynamically share.
-type image struct {
+// executable is a program that can run, which modules that were linked dynamically share.
+type executable struct {
 	program *compiler.Program
 	loaded  *core.Module // nil until it is first needed
 	users   int
@@ -51,7 +52,7 @@ type source struct {
 }
 
 func moduleCreate(c *context, d *zeDevice, desc *ze.ModuleDesc, out, log *uintptr) error {
-	giveIfAsked(log, 0)
+	glue.Store(log, 0)
 	sources, err := sourcesOf(desc)
 	if err != nil {
 		return err
@@ -90,28 +91,20 @@ func sourcesOf(desc *ze.ModuleDesc) ([]source, error) {
 		return nil, ze.INVALID_SIZE
 	}
 	var sources []source
-	for i := range p.Count {
-		code, size := elementOf(p.PInputModules, i), elementOf(p.InputSizes, i)
+	for i := range int(p.Count) {
+		code, size := glue.Element(p.PInputModules, i), glue.Element(p.InputSizes, i)
 		if code == nil {
 			return nil, ze.INVALID_NULL_POINTER
 		}
 		if size == 0 {
 			return nil, ze.INVALID_SIZE
 		}
-		sources = append(sources, source{bytes.Clone(unsafe.Slice(code, size)), textAt(elementOf(p.PBuildFlags, i)), elementOf(p.PConstants, i)})
+		sources = append(sources, source{bytes.Clone(unsafe.Slice(code, size)), textAt(glue.Element(p.PBuildFlags, i)), glue.Element(p.PConstants, i)})
 	}
 	return sources, nil
 }
 
-// elementOf reads from a C array. One that is null has zeros.
-func elementOf[T any](first *T, i uint32) (element T) {
-	if first == nil {
-		return element
-	}
-	return unsafe.Slice(first, i+1)[i]
-}
-
-// build makes the module's object and, unless that has to wait for other modules, its image.
+// build makes the module's object and, unless that has to wait for other modules, its executable.
 func (m *module) build(format uint32, sources []source) (err error) {
 	rt, d := m.context.Runtime, m.device.Device
 	objects := make([]*compiler.Program, len(sources))
@@ -132,9 +125,9 @@ func (m *module) build(format uint32, sources []source) (err error) {
 			return err
 		}
 	}
-	executable, err := rt.Finish(d, m.object, "")
+	program, err := rt.Finish(d, m.object, "")
 	if err == nil {
-		m.image = &image{program: executable, users: 1}
+		m.executable = &executable{program: program, users: 1}
 	} else if len(m.object.Imports()) > 0 {
 		return nil
 	}
@@ -148,8 +141,8 @@ func (s source) specialization() spirv.Constants {
 	}
 	sizes, _ := spirv.ConstantSizes(s.code) // compiling reports the same error
 	values := spirv.Constants{}
-	for i := range s.constants.NumConstants {
-		id, value := elementOf(s.constants.PConstantIDs, i), elementOf(s.constants.PConstantValues, i)
+	for i := range int(s.constants.NumConstants) {
+		id, value := glue.Element(s.constants.PConstantIDs, i), glue.Element(s.constants.PConstantValues, i)
 		if size, ok := sizes[id]; ok && value != nil {
 			values[id] = bytes.Clone(unsafe.Slice((*byte)(value), size))
 		}
@@ -164,31 +157,31 @@ func moduleDestroy(m *module) error {
 	m.pinner.Unpin()
 	linking.Lock()
 	defer linking.Unlock()
-	m.leaveImage()
+	m.leaveExecutable()
 	return nil
 }
 
-func (m *module) leaveImage() {
-	if i := m.image; i != nil {
-		if i.users--; i.users == 0 && i.loaded != nil {
-			theDriver.debugger.Retire(i.loaded)
-			i.loaded.Release()
+func (m *module) leaveExecutable() {
+	if e := m.executable; e != nil {
+		if e.users--; e.users == 0 && e.loaded != nil {
+			theDriver.debugger.Retire(e.loaded)
+			e.loaded.Release()
 		}
 	}
-	m.image = nil
+	m.executable = nil
 }
 
 // load returns the module on its device.
 func (m *module) load() (_ *core.Module, err error) {
 	linking.Lock()
 	defer linking.Unlock()
-	if m.image == nil {
+	if m.executable == nil {
 		return nil, fmt.Errorf("%w: it imports %q", ze.INVALID_MODULE_UNLINKED, m.object.Imports())
 	}
-	if m.image.loaded == nil {
-		m.image.loaded, err = m.context.Load(m.device.Device, m.image.program)
+	if m.executable.loaded == nil {
+		m.executable.loaded, err = m.context.Load(m.device.Device, m.executable.program)
 	}
-	return m.image.loaded, err
+	return m.executable.loaded, err
 }
 
 func moduleGetNativeBinary(m *module, out *sized) error {
@@ -196,10 +189,9 @@ func moduleGetNativeBinary(m *module, out *sized) error {
 	if err != nil {
 		return err
 	}
-	if room := out.room(len(binary)); room != nil && copy(room, binary) < len(binary) {
-		return fmt.Errorf("%w: the binary has %d bytes", ze.INVALID_SIZE, len(binary))
-	}
-	return nil
+	room, err := out.whole(len(binary))
+	copy(room, binary)
+	return err
 }
 
 func moduleGetKernelNames(m *module, out *counted[uintptr]) error { return out.give(m.names...) }
@@ -213,12 +205,12 @@ func moduleGetGlobalPointer(m *module, name *byte, size *uint64, address *uintpt
 	if err != nil {
 		return err
 	}
-	at, bytes, ok := loaded.Variable(textAt(name))
+	at, length, ok := loaded.Variable(textAt(name))
 	if !ok {
 		return fmt.Errorf("%w: the module has no variable %q", ze.INVALID_ARGUMENT, textAt(name))
 	}
-	giveIfAsked(size, uint64(bytes))
-	giveIfAsked(address, at)
+	glue.Store(size, uint64(length))
+	glue.Store(address, at)
 	return nil
 }
 

@@ -6,15 +6,9 @@ import (
 
 	"vitro/internal/api/glue"
 	"vitro/internal/api/levelzero/ze"
+	"vitro/internal/compiler/spirv"
 	"vitro/internal/device"
 )
-
-func flagIf(holds bool, flag uint32) uint32 {
-	if holds {
-		return flag
-	}
-	return 0
-}
 
 func (d *zeDevice) kind() uint32 {
 	if d.Info().Type == device.CPU && theDriver.asCPU {
@@ -80,7 +74,7 @@ func deviceGetModuleProperties(d *zeDevice, p *ze.DeviceModuleProperties) error 
 	info := d.Info()
 	const arithmetic = ze.DEVICE_FP_FLAG_DENORM | ze.DEVICE_FP_FLAG_INF_NAN | ze.DEVICE_FP_FLAG_ROUND_TO_NEAREST | ze.DEVICE_FP_FLAG_FMA
 	*p = ze.DeviceModuleProperties{
-		Base: p.Base, SpirvVersionSupported: ze.Version(1, 4),
+		Base: p.Base, SpirvVersionSupported: ze.Version(1, spirv.LastMinor),
 		Flags:     ze.DEVICE_MODULE_FLAG_FP16 | ze.DEVICE_MODULE_FLAG_FP64 | ze.DEVICE_MODULE_FLAG_INT64_ATOMICS,
 		Fp16flags: arithmetic, Fp32flags: arithmetic | ze.DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT, Fp64flags: arithmetic,
 		MaxArgumentsSize: uint32(info.MaxArgBytes), PrintfBufferSize: uint32(info.PrintfBytes),
@@ -152,34 +146,3 @@ func devicePciGetPropertiesExt(_ *zeDevice, p *ze.PCIExtProperties) error {
 }
 
 // Sysman uses the core's handles, however it was started.
-
-func sysmanInit(flags uint32) error {
-	if flags > 1 {
-		return ze.INVALID_ENUMERATION
-	}
-	return initialize(0)
-}
-
-func sysmanPCIProperties(_ *zeDevice, p *ze.SysmanPCIProperties) error {
-	return give(p, ze.SysmanPCIProperties{Base: p.Base, MaxSpeed: unknownLink})
-}
-
-func sysmanDeviceProperties(d *zeDevice, p *ze.SysmanDeviceProperties) error {
-	const unknown = "unknown" // the word that the specification prescribes
-	p.NumSubdevices = uint32(len(d.parts))
-	putText(p.SerialNumber[:], unknown)
-	putText(p.BoardNumber[:], unknown)
-	putText(p.BrandName[:], d.Info().Vendor)
-	putText(p.ModelName[:], d.Info().Name)
-	putText(p.VendorName[:], d.Info().Vendor)
-	putText(p.DriverVersion[:], glue.DriverVersion())
-	if more := ze.Chained[ze.SysmanDeviceExtProperties](&p.Base, ze.ZES_STRUCTURE_TYPE_DEVICE_EXT_PROPERTIES); more != nil {
-		more.UUID, more.Type, more.Flags = d.uuid, d.kind(), d.flags()
-	}
-	// Programs seldom initialise the inner struct, so its chain is not followed.
-	inner := ze.DeviceProperties{Base: ze.Base{Stype: p.Core.Stype}}
-	err := deviceGetProperties(d, &inner)
-	inner.Base = p.Core.Base
-	p.Core = inner
-	return err
-}

@@ -3,6 +3,7 @@ package opencl
 import (
 	"unsafe"
 
+	"vitro/internal/api/glue"
 	"vitro/internal/api/opencl/cl"
 )
 
@@ -21,7 +22,7 @@ func reserve[T any](a answer, n int) ([]T, error) {
 	if a.value != nil && a.room < size {
 		return nil, cl.INVALID_VALUE
 	}
-	store(a.size, size)
+	glue.Store(a.size, size)
 	if a.value == nil {
 		return nil, nil
 	}
@@ -49,11 +50,4 @@ func (a answer) bool(v bool) error {
 		return a.uint32(1)
 	}
 	return a.uint32(0)
-}
-
-// store writes an output that the caller may decline with a null pointer.
-func store[T any](p *T, v T) {
-	if p != nil {
-		*p = v
-	}
 }

@@ -24,13 +24,9 @@ func lookUpAll[T any](table *handle.Table[T], l handleList, invalid cl.Error) ([
 	if l.count == 0 || l.first == nil {
 		return nil, cl.INVALID_VALUE
 	}
-	var objects []*T
-	for _, h := range unsafe.Slice(l.first, l.count) {
-		o := table.Lookup(h)
-		if o == nil {
-			return nil, invalid
-		}
-		objects = append(objects, o)
+	objects, ok := table.LookupAll(unsafe.Slice(l.first, l.count))
+	if !ok {
+		return nil, invalid
 	}
 	return objects, nil
 }
@@ -61,14 +57,14 @@ func readProperties(first *uint64, known ...uint64) (p properties, ok bool) {
 		return nil, true
 	}
 	for {
-		name := element(first, len(p))
+		name := glue.Element(first, len(p))
 		if name == 0 {
 			return append(p, 0), true
 		}
 		if _, repeated := p.get(name); repeated || !slices.Contains(known, name) {
 			return nil, false
 		}
-		p = append(p, name, element(first, len(p)+1))
+		p = append(p, name, glue.Element(first, len(p)+1))
 	}
 }
 
@@ -80,9 +76,6 @@ func (p properties) get(name uint64) (value uint64, ok bool) {
 	}
 	return 0, false
 }
-
-// element reads from a C array.
-func element[T any](first *T, i int) T { return unsafe.Slice(first, i+1)[i] }
 
 // bytesAt views the caller's memory.
 func bytesAt(p unsafe.Pointer, size uint64) []byte { return unsafe.Slice((*byte)(p), size) }

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"vitro/internal/api/glue"
 	"vitro/internal/api/opencl/cl"
 	"vitro/internal/compiler"
 	"vitro/internal/core"
@@ -17,7 +18,7 @@ import (
 // callback, before it returns.
 type step struct {
 	badOptions, failure cl.Error
-	make                func(options string) (*compiler.Program, error)
+	makeCode            func(options string) (*compiler.Program, error)
 }
 
 func buildProgram(p *program, list handleList, options *byte, done callback) error {
@@ -67,7 +68,7 @@ func readHeaders(list handleList, names **byte) ([]compiler.Header, error) {
 		if header == nil {
 			return nil, cl.INVALID_PROGRAM
 		}
-		headers = append(headers, compiler.Header{Name: unix.BytePtrToString(element(names, i)), Text: header.source})
+		headers = append(headers, compiler.Header{Name: unix.BytePtrToString(glue.Element(names, i)), Text: header.source})
 	}
 	return headers, nil
 }
@@ -134,7 +135,7 @@ func (p *program) run(options *byte, done callback, s step) error {
 		p.latest = b
 	}()
 
-	code, err := s.make(b.options)
+	code, err := s.makeCode(b.options)
 	if err == nil && code.Kind == compiler.Executable {
 		b.modules, err = p.load(code)
 	}

@@ -135,7 +135,7 @@ func (c *context) report(err error) {
 // explain returns err. If its code would hide the cause, as when machine code
 // cannot be made, it first says so on standard error and to the callback.
 func (c *context) explain(err error) error {
-	if codeOf(err) == int32(cl.OUT_OF_RESOURCES) {
+	if translate(err) == cl.OUT_OF_RESOURCES {
 		fmt.Fprintf(os.Stderr, "vitro: %s\n", strings.TrimSpace(err.Error()))
 		c.report(err)
 	}
@@ -158,7 +158,7 @@ func (c *context) notice(err error) bool {
 func (c *context) wait(e *core.Event) error {
 	err := e.Wait(core.Forever)
 	c.tool.Waited()
-	if codeOf(err) == int32(cl.OUT_OF_RESOURCES) {
+	if translate(err) == cl.OUT_OF_RESOURCES {
 		c.notice(err)
 	}
 	return err

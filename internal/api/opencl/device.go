@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"unsafe"
 
+	"vitro/internal/api/glue"
 	"vitro/internal/api/opencl/cl"
 	"vitro/internal/core"
 	"vitro/internal/device"
@@ -54,7 +55,7 @@ func getDeviceIDs(id uintptr, kind uint64, room uint32, ids *uintptr, count *uin
 		return cl.INVALID_VALUE
 	}
 	found, err := devicesOfType(kind)
-	store(count, uint32(len(found)))
+	glue.Store(count, uint32(len(found)))
 	if ids != nil {
 		copy(unsafe.Slice(ids, room), handlesOf(found))
 	}
@@ -123,7 +124,7 @@ func createSubDevices(d *clDevice, first *uint64, room uint32, ids *uintptr, cou
 	if ids != nil && int(room) < len(counts) {
 		return cl.INVALID_VALUE
 	}
-	store(count, uint32(len(counts)))
+	glue.Store(count, uint32(len(counts)))
 	if ids == nil {
 		return nil
 	}
@@ -145,8 +146,8 @@ func (d *clDevice) readPartition(first *uint64) (partition []uint64, counts []in
 	}
 	switch *first {
 	case cl.DEVICE_PARTITION_EQUALLY:
-		each := element(first, 1)
-		if each == 0 || element(first, 2) != 0 {
+		each := glue.Element(first, 1)
+		if each == 0 || glue.Element(first, 2) != 0 {
 			return nil, nil, cl.INVALID_VALUE
 		}
 		if each > units {
@@ -157,7 +158,7 @@ func (d *clDevice) readPartition(first *uint64) (partition []uint64, counts []in
 		}
 		return []uint64{*first, each, 0}, slices.Repeat([]int{int(each)}, int(units/each)), nil
 	case cl.DEVICE_PARTITION_BY_COUNTS:
-		for n := element(first, 1); n != 0 || counts == nil; n = element(first, 1+len(counts)) {
+		for n := glue.Element(first, 1); n != 0 || counts == nil; n = glue.Element(first, 1+len(counts)) {
 			if n == 0 || n > units {
 				return nil, nil, cl.INVALID_DEVICE_PARTITION_COUNT
 			}

@@ -1,8 +1,7 @@
 package opencl
 
 import (
-	"errors"
-
+	"vitro/internal/api/glue"
 	"vitro/internal/api/handle"
 	"vitro/internal/api/opencl/cl"
 	"vitro/internal/calls"
@@ -14,46 +13,45 @@ import (
 
 // codes translates the errors of the layers below. Those that are not here, such
 // as a kernel's fault, are CL_OUT_OF_RESOURCES.
-var codes = []struct {
-	err  error
-	code cl.Error
-}{
-	{core.ErrValue, cl.INVALID_VALUE},
-	{core.ErrAlignment, cl.INVALID_VALUE},
-	{core.ErrBounds, cl.INVALID_VALUE},
-	{core.ErrSize, cl.INVALID_BUFFER_SIZE},
-	{core.ErrReleased, cl.INVALID_MEM_OBJECT},
-	{core.ErrDevice, cl.INVALID_PROGRAM_EXECUTABLE},
-	{core.ErrKernelName, cl.INVALID_KERNEL_NAME},
-	{core.ErrArgIndex, cl.INVALID_ARG_INDEX},
-	{core.ErrArgKind, cl.INVALID_ARG_VALUE},
-	{core.ErrArgSize, cl.INVALID_ARG_SIZE},
-	{core.ErrArgUnset, cl.INVALID_KERNEL_ARGS},
-	{core.ErrDimensions, cl.INVALID_WORK_DIMENSION},
-	{core.ErrGlobalSize, cl.INVALID_GLOBAL_WORK_SIZE},
-	{core.ErrOffset, cl.INVALID_GLOBAL_OFFSET},
-	{core.ErrGroupSize, cl.INVALID_WORK_GROUP_SIZE},
-	{core.ErrItemSize, cl.INVALID_WORK_ITEM_SIZE},
-	{core.ErrDependency, cl.EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST},
-	{device.ErrOutOfMemory, cl.MEM_OBJECT_ALLOCATION_FAILURE},
-	{device.ErrUnsupported, cl.INVALID_OPERATION},
-	{compiler.ErrBinary, cl.INVALID_BINARY},
-	{spirv.ErrInvalid, cl.INVALID_VALUE},
-	{handle.ErrExhausted, cl.OUT_OF_HOST_MEMORY},
+var codes = glue.Codes[cl.Error]{
+	{Err: core.ErrValue, Code: cl.INVALID_VALUE},
+	{Err: core.ErrAlignment, Code: cl.INVALID_VALUE},
+	{Err: core.ErrBounds, Code: cl.INVALID_VALUE},
+	{Err: core.ErrSize, Code: cl.INVALID_BUFFER_SIZE},
+	{Err: core.ErrReleased, Code: cl.INVALID_MEM_OBJECT},
+	{Err: core.ErrDevice, Code: cl.INVALID_PROGRAM_EXECUTABLE},
+	{Err: core.ErrKernelName, Code: cl.INVALID_KERNEL_NAME},
+	{Err: core.ErrArgIndex, Code: cl.INVALID_ARG_INDEX},
+	{Err: core.ErrArgKind, Code: cl.INVALID_ARG_VALUE},
+	{Err: core.ErrArgSize, Code: cl.INVALID_ARG_SIZE},
+	{Err: core.ErrArgUnset, Code: cl.INVALID_KERNEL_ARGS},
+	{Err: core.ErrDimensions, Code: cl.INVALID_WORK_DIMENSION},
+	{Err: core.ErrGlobalSize, Code: cl.INVALID_GLOBAL_WORK_SIZE},
+	{Err: core.ErrOffset, Code: cl.INVALID_GLOBAL_OFFSET},
+	{Err: core.ErrGroupSize, Code: cl.INVALID_WORK_GROUP_SIZE},
+	{Err: core.ErrItemSize, Code: cl.INVALID_WORK_ITEM_SIZE},
+	{Err: core.ErrDependency, Code: cl.EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST},
+	{Err: device.ErrOutOfMemory, Code: cl.MEM_OBJECT_ALLOCATION_FAILURE},
+	{Err: device.ErrUnsupported, Code: cl.INVALID_OPERATION},
+	{Err: compiler.ErrBinary, Code: cl.INVALID_BINARY},
+	{Err: spirv.ErrInvalid, Code: cl.INVALID_VALUE},
+	{Err: handle.ErrExhausted, Code: cl.OUT_OF_HOST_MEMORY},
 }
 
+// codeOf ends a call, and tells the tools why it failed.
 func codeOf(err error) int32 {
+	if err != nil {
+		calls.Explain(err)
+	}
+	return int32(translate(err))
+}
+
+func translate(err error) cl.Error {
 	if err == nil {
 		return cl.SUCCESS
 	}
-	calls.Explain(err)
-	if code, ok := errors.AsType[cl.Error](err); ok {
-		return int32(code)
+	if code, ok := codes.Of(err); ok {
+		return code
 	}
-	for _, row := range codes {
-		if errors.Is(err, row.err) {
-			return int32(row.code)
-		}
-	}
-	return int32(cl.OUT_OF_RESOURCES)
+	return cl.OUT_OF_RESOURCES
 }

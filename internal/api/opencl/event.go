@@ -67,7 +67,7 @@ func stateOf(status int32) core.State { return core.Complete - core.State(status
 func (e *event) status() int32 {
 	switch state := e.core.State(); {
 	case state == core.Complete:
-		return codeOf(e.core.Err())
+		return int32(translate(e.core.Err()))
 	case e.queue == nil:
 		return cl.SUBMITTED
 	default:
@@ -87,7 +87,7 @@ func setEventCallback(e *event, status int32, c callback) error {
 	e.core.Notify(state, func(err error) {
 		defer drop(e)
 		if err != nil {
-			status = codeOf(err)
+			status = int32(translate(err))
 		}
 		c.fn.Call(e.handle, uintptr(status), c.data)
 	})

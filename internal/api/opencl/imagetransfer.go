@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"unsafe"
 
+	"vitro/internal/api/glue"
 	"vitro/internal/api/opencl/cl"
 	"vitro/internal/compiler/images"
 	"vitro/internal/core"
@@ -27,7 +28,7 @@ func (q *queue) checkRegion(m *mem, origin, size *uint64, forbidden uint64) (p p
 		return p, cl.INVALID_VALUE
 	}
 	for axis := range p.region.Size {
-		p.region.Origin[axis], p.region.Size[axis] = int64(element(origin, axis)), int64(element(size, axis))
+		p.region.Origin[axis], p.region.Size[axis] = int64(glue.Element(origin, axis)), int64(glue.Element(size, axis))
 	}
 	p.image = m.image
 	if p.Rect, p.extent, err = m.image.Rect(p.region); err == nil && m.flags&forbidden != 0 {
@@ -39,7 +40,7 @@ func (q *queue) checkRegion(m *mem, origin, size *uint64, forbidden uint64) (p p
 // inHost returns the rows in which the caller has, or wants, the pixels.
 func (q *queue) inHost(p pixels, host unsafe.Pointer, rowPitch, slicePitch uint64) (core.Rect, error) {
 	l, ok := pitched(images.Layout{Kind: p.image.Kind, Format: p.image.Format, Size: p.region.Size}, rowPitch, slicePitch)
-	if _, slices := pitchesOf(l); !ok || host == nil || slices == 0 && slicePitch != 0 {
+	if _, ownSlicePitch := pitchesOf(l); !ok || host == nil || ownSlicePitch == 0 && slicePitch != 0 {
 		return core.Rect{}, cl.INVALID_VALUE
 	}
 	return core.Rect{Place: q.place(host), RowPitch: l.Pitch[0], SlicePitch: l.Pitch[1]}, nil
@@ -63,7 +64,7 @@ func enqueueReadImage(q *queue, m *mem, blocking bool, origin, size *uint64, row
 	if err != nil {
 		return err
 	}
-	return q.copyExtent(o, blocking, to, from.Rect, from.extent)
+	return q.copyRect(o, blocking, to, from.Rect, from.extent)
 }
 
 func enqueueWriteImage(q *queue, m *mem, blocking bool, origin, size *uint64, rowPitch, slicePitch uint64, host unsafe.Pointer, o order) error {
@@ -75,7 +76,7 @@ func enqueueWriteImage(q *queue, m *mem, blocking bool, origin, size *uint64, ro
 	if err != nil {
 		return err
 	}
-	return q.copyExtent(o, blocking, to.Rect, from, to.extent)
+	return q.copyRect(o, blocking, to.Rect, from, to.extent)
 }
 
 func enqueueCopyImage(q *queue, source, target *mem, sourceOrigin, targetOrigin, size *uint64, o order) error {
@@ -90,7 +91,7 @@ func enqueueCopyImage(q *queue, source, target *mem, sourceOrigin, targetOrigin,
 	if from.box().overlaps(to.box()) {
 		return cl.MEM_COPY_OVERLAP
 	}
-	return q.copyExtent(o, false, to.Rect, from.Rect, to.extent)
+	return q.copyRect(o, false, to.Rect, from.Rect, to.extent)
 }
 
 // box returns the pixels' bytes, with addresses for offsets.
@@ -107,7 +108,7 @@ func enqueueCopyImageToBuffer(q *queue, source, target *mem, origin, size *uint6
 	if err := cmp.Or(fromErr, toErr); err != nil {
 		return err
 	}
-	return q.copyExtent(o, false, to, from.Rect, from.extent)
+	return q.copyRect(o, false, to, from.Rect, from.extent)
 }
 
 func enqueueCopyBufferToImage(q *queue, source, target *mem, offset uint64, origin, size *uint64, o order) error {
@@ -116,7 +117,7 @@ func enqueueCopyBufferToImage(q *queue, source, target *mem, offset uint64, orig
 	if err := cmp.Or(toErr, fromErr); err != nil {
 		return err
 	}
-	return q.copyExtent(o, false, to.Rect, from, to.extent)
+	return q.copyRect(o, false, to.Rect, from, to.extent)
 }
 
 func enqueueFillImage(q *queue, m *mem, given unsafe.Pointer, origin, size *uint64, o order) error {
@@ -145,11 +146,11 @@ func enqueueMapImage(q *queue, m *mem, blocking bool, flags uint64, origin, size
 	if err != nil {
 		return 0, err
 	}
-	rows, slices := pitchesOf(m.image.Layout)
-	if !validMapFlags(flags) || rowPitch == nil || slicePitch == nil && slices != 0 {
+	row, slice := pitchesOf(m.image.Layout)
+	if !validMapFlags(flags) || rowPitch == nil || slicePitch == nil && slice != 0 {
 		return 0, cl.INVALID_VALUE
 	}
-	*rowPitch = rows
-	store(slicePitch, slices)
+	*rowPitch = row
+	glue.Store(slicePitch, slice)
 	return q.mapRect(o, blocking, m, flags, p.Rect, p.extent)
 }

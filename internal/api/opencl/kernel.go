@@ -1,9 +1,6 @@
 package opencl
 
 import (
-	"fmt"
-	"unsafe"
-
 	"golang.org/x/sys/unix"
 
 	"vitro/internal/api/glue"
@@ -18,18 +15,6 @@ type kernel struct {
 	instances    []*core.Kernel // one for each of the program's modules
 	program      *program
 	staged       glue.Staged // the by-value arguments that have been set
-}
-
-// applyStaged gives the staged values to one of the kernel's instances.
-func (k *kernel) applyStaged(instance *core.Kernel) error {
-	for i, value := range k.staged.Values {
-		if value != nil {
-			if err := instance.SetValue(i, value); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }
 
 // attachKernel makes a kernel of the program's present build, with an instance for each module.
@@ -99,7 +84,7 @@ func createKernelsInProgram(p *program, room uint32, first *uintptr, count *uint
 	if first != nil && int(room) < len(names) {
 		return cl.INVALID_VALUE
 	}
-	store(count, uint32(len(names)))
+	glue.Store(count, uint32(len(names)))
 	if first == nil {
 		return nil
 	}
@@ -117,70 +102,4 @@ func cloneKernel(k *kernel) (uintptr, error) {
 		return 0, err
 	}
 	return publish(&kernels, clone)
-}
-
-// setOnAll sets an argument of every instance.
-func (k *kernel) setOnAll(set func(*core.Kernel) error) error {
-	for _, instance := range k.instances {
-		if err := set(instance); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func setKernelArg(k *kernel, index uint32, size uint64, value unsafe.Pointer) error {
-	i := int(index)
-	if i >= len(k.Params) {
-		return fmt.Errorf("%w: %s has %d parameters, so none has index %d", cl.INVALID_ARG_INDEX, k.Name, len(k.Params), i)
-	}
-	switch p := &k.Params[i]; {
-	case p.Kind == core.LocalArg && value == nil:
-		return k.setOnAll(func(c *core.Kernel) error { return c.SetLocal(i, int64(min(size, hostLimit))) })
-	case p.Kind == core.LocalArg, p.Kind == core.ValueArg && value == nil:
-		return cl.INVALID_ARG_VALUE
-	case size != uint64(p.Size):
-		return fmt.Errorf("%w: parameter %d of %s takes %d bytes, not %d", cl.INVALID_ARG_SIZE, i, k.Name, p.Size, size)
-	case p.Kind == core.PointerArg:
-		return k.setBuffer(i, (*uintptr)(value))
-	case p.Kind == core.ImageArg:
-		return k.setImage(i, (*uintptr)(value))
-	case p.Kind == core.SamplerArg:
-		return k.setSampler(i, (*uintptr)(value))
-	}
-	copy(k.staged.Place(k.handle, len(k.Params), i, int(size)), bytesAt(value, size))
-	return nil
-}
-
-func (k *kernel) setBuffer(index int, h *uintptr) error {
-	var memory *core.Memory
-	if h != nil && *h != 0 {
-		m := mems.Lookup(*h)
-		if m == nil || m.image != nil || m.context != k.program.context {
-			return cl.INVALID_MEM_OBJECT
-		}
-		memory = m.core
-	}
-	return k.setOnAll(func(c *core.Kernel) error { return c.SetMemory(index, memory) })
-}
-
-func setKernelArgPointer(k *kernel, index uint32, address uintptr) error {
-	return k.setOnAll(func(c *core.Kernel) error { return c.SetPointer(int(index), address) })
-}
-
-// setKernelExecInfo only checks, since a kernel reaches all memory without being told of it.
-func setKernelExecInfo(_ *kernel, name uint32, size uint64, value unsafe.Pointer) error {
-	switch name {
-	case cl.KERNEL_EXEC_INFO_SVM_PTRS, cl.KERNEL_EXEC_INFO_SVM_PTRS_ARM, cl.KERNEL_EXEC_INFO_USM_PTRS_INTEL:
-		if size%8 == 0 && (value != nil || size == 0) {
-			return nil
-		}
-	case cl.KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM, cl.KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM_ARM,
-		cl.KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL, cl.KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL,
-		cl.KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL:
-		if size == 4 && value != nil {
-			return nil
-		}
-	}
-	return cl.INVALID_VALUE
 }

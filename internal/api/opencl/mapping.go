@@ -76,7 +76,7 @@ func (q *queue) update(o order, blocking bool, m *mem, to, from core.Rect, exten
 	if !needed || to.Addr == from.Addr {
 		return q.submit(o, blocking, core.Call(nil, m.core))
 	}
-	return q.copyExtent(o, blocking, to, from, extent)
+	return q.copyRect(o, blocking, to, from, extent)
 }
 
 // hostPlace returns where the host sees a byte. A buffer that it cannot reach gets a

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"vitro/internal/api/glue"
 	"vitro/internal/api/opencl/cl"
 	"vitro/internal/core"
 )
@@ -21,7 +22,7 @@ func enqueueNativeKernel(q *queue, f callback, size uint64, list handleList, pla
 	args := slices.Clone(bytesAt(unsafe.Add(nil, f.data), size))
 	var used []*core.Memory
 	for i, h := range unsafe.Slice(list.first, list.count) {
-		m, offset := mems.Lookup(h), uint64(element(places, i)-f.data)
+		m, offset := mems.Lookup(h), uint64(glue.Element(places, i)-f.data)
 		switch {
 		case m == nil || m.context != q.context:
 			return cl.INVALID_MEM_OBJECT

@@ -13,6 +13,7 @@ var (
 	contexts handle.Table[context]
 	queues   handle.Table[queue]
 	mems     handle.Table[mem]
+	samplers handle.Table[sampler]
 	programs handle.Table[program]
 	kernels  handle.Table[kernel]
 	events   handle.Table[event]
@@ -21,8 +22,7 @@ var (
 )
 
 // object is the part that all objects share. Its count includes the references
-// that other objects hold, so a handle that a query
-// returns is always live.
+// that other objects hold, so a handle that a query returns is always live.
 type object struct {
 	handle     uintptr
 	references atomic.Int32

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"vitro/internal/api/glue"
 	"vitro/internal/api/opencl/cl"
 	"vitro/internal/compiler"
 	"vitro/internal/compiler/ir"
@@ -88,10 +89,10 @@ func createProgramWithSource(c *context, count uint32, pieces **byte, lengths *u
 		switch {
 		case piece == nil:
 			return 0, cl.INVALID_VALUE
-		case lengths == nil || element(lengths, i) == 0:
+		case lengths == nil || glue.Element(lengths, i) == 0:
 			text = unix.BytePtrToString(piece)
 		default: // programs often count the terminator
-			text = strings.TrimRight(unsafe.String(piece, element(lengths, i)), "\x00")
+			text = strings.TrimRight(unsafe.String(piece, glue.Element(lengths, i)), "\x00")
 		}
 		if i > 0 { // a file's byte-order mark, which would now be in the middle of a line
 			text = strings.TrimPrefix(text, "\ufeff")
@@ -115,7 +116,7 @@ func createProgramWithBinary(c *context, list handleList, lengths *uint64, binar
 	var failure error
 	for i, binary := range unsafe.Slice(binaries, list.count) {
 		err = cl.INVALID_VALUE
-		if size := element(lengths, i); binary != nil && size > 0 {
+		if size := glue.Element(lengths, i); binary != nil && size > 0 {
 			code, err = compiler.Load(unsafe.Slice(binary, size))
 		}
 		if statuses != nil {

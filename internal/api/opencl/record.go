@@ -4,6 +4,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"vitro/internal/api/glue"
 	"vitro/internal/api/opencl/cl"
 	"vitro/internal/core"
 )
@@ -42,7 +43,7 @@ func (b *commandBuffer) record(r recorder, s syncPoints, enqueue func(q *queue, 
 		return err
 	}
 	b.syncPoints++
-	store(s.own, b.syncPoints)
+	glue.Store(s.own, b.syncPoints)
 	return nil
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"vitro/internal/api/opencl/cl"
 	"vitro/internal/core"
+	"vitro/internal/device"
 )
 
 // rectangle is one side of a rectangular copy, as the caller describes it.
@@ -29,9 +30,9 @@ const hostLimit = math.MaxInt64
 // linear returns x + y*rowPitch + z*slicePitch, or more than any limit if that overflows.
 func (b box) linear(x, y, z uint64) uint64 {
 	over1, rows := bits.Mul64(y, b.rowPitch)
-	over2, slices := bits.Mul64(z, b.slicePitch)
+	over2, planes := bits.Mul64(z, b.slicePitch)
 	sum, over3 := bits.Add64(x, rows, 0)
-	sum, over4 := bits.Add64(sum, slices, 0)
+	sum, over4 := bits.Add64(sum, planes, 0)
 	if over1|over2|over3|over4 != 0 {
 		return math.MaxUint64
 	}
@@ -63,6 +64,10 @@ func (r rectangle) check(limit uint64) (box, error) {
 func (b box) in(start core.Place) core.Rect {
 	start.Addr += uintptr(b.start)
 	return core.Rect{Place: start, RowPitch: int64(b.rowPitch), SlicePitch: int64(b.slicePitch)}
+}
+
+func (b box) extent() device.Extent {
+	return device.Extent{int64(b.region[0]), int64(b.region[1]), int64(b.region[2])}
 }
 
 // moved returns the box with addresses for offsets.

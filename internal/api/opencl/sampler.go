@@ -1,13 +1,9 @@
 package opencl
 
 import (
-	"vitro/internal/api/handle"
 	"vitro/internal/api/opencl/cl"
 	"vitro/internal/compiler/images"
-	"vitro/internal/core"
 )
-
-var samplers handle.Table[sampler]
 
 type sampler struct {
 	object
@@ -72,15 +68,4 @@ func getSamplerInfo(s *sampler, name uint32, a answer) error {
 		return list(a, s.properties)
 	}
 	return cl.INVALID_VALUE
-}
-
-func (k *kernel) setSampler(index int, h *uintptr) error {
-	if h == nil {
-		return cl.INVALID_SAMPLER
-	}
-	s := samplers.Lookup(*h)
-	if s == nil || s.context != k.program.context {
-		return cl.INVALID_SAMPLER
-	}
-	return k.setOnAll(func(c *core.Kernel) error { return c.SetSampler(index, s.inKernel()) })
 }

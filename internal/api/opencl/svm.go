@@ -4,6 +4,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"vitro/internal/api/glue"
 	"vitro/internal/api/opencl/cl"
 	"vitro/internal/core"
 	"vitro/internal/device"
@@ -135,7 +136,7 @@ func enqueueSVMMigrateMem(q *queue, count uint32, first *uintptr, sizes *uint64,
 	for i, address := range unsafe.Slice(first, count) {
 		var size uint64
 		if sizes != nil {
-			size = element(sizes, i)
+			size = glue.Element(sizes, i)
 		}
 		if err := q.context.checkShared(address, size); err != nil {
 			return err

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"vitro/internal/api/glue"
 	"vitro/internal/api/opencl/cl"
 	"vitro/internal/core"
 	"vitro/internal/device"
@@ -36,14 +37,10 @@ func (q *queue) checkRange(m *mem, offset, size, forbidden uint64) error {
 func (q *queue) place(p unsafe.Pointer) core.Place { return q.context.core.At(uintptr(p)) }
 
 func (q *queue) copy(o order, blocking bool, to, from core.Place, size uint64) error {
-	return q.copyRect(o, blocking, core.Rect{Place: to}, core.Rect{Place: from}, [3]uint64{size, 1, 1})
+	return q.copyRect(o, blocking, core.Rect{Place: to}, core.Rect{Place: from}, device.Extent{glue.Size(size), 1, 1})
 }
 
-func (q *queue) copyRect(o order, blocking bool, to, from core.Rect, region [3]uint64) error {
-	return q.copyExtent(o, blocking, to, from, device.Extent{int64(region[0]), int64(region[1]), int64(region[2])})
-}
-
-func (q *queue) copyExtent(o order, blocking bool, to, from core.Rect, extent device.Extent) error {
+func (q *queue) copyRect(o order, blocking bool, to, from core.Rect, extent device.Extent) error {
 	command, err := core.CopyRect(to, from, extent)
 	if err != nil {
 		return err
@@ -105,7 +102,7 @@ func enqueueReadBufferRect(q *queue, m *mem, blocking bool, inBuffer, inHost rec
 	if err := cmp.Or(fromErr, toErr); err != nil {
 		return err
 	}
-	return q.copyRect(o, blocking, to.in(q.place(host)), from.in(m.at(0)), to.region)
+	return q.copyRect(o, blocking, to.in(q.place(host)), from.in(m.at(0)), to.extent())
 }
 
 func enqueueWriteBufferRect(q *queue, m *mem, blocking bool, inBuffer, inHost rectangle, host unsafe.Pointer, o order) error {
@@ -114,7 +111,7 @@ func enqueueWriteBufferRect(q *queue, m *mem, blocking bool, inBuffer, inHost re
 	if err := cmp.Or(toErr, fromErr); err != nil {
 		return err
 	}
-	return q.copyRect(o, blocking, to.in(m.at(0)), from.in(q.place(host)), to.region)
+	return q.copyRect(o, blocking, to.in(m.at(0)), from.in(q.place(host)), to.extent())
 }
 
 func enqueueCopyBufferRect(q *queue, source, target *mem, inSource, inTarget rectangle, o order) error {
@@ -129,7 +126,7 @@ func enqueueCopyBufferRect(q *queue, source, target *mem, inSource, inTarget rec
 	if from.moved(source.core.Addr).overlaps(to.moved(target.core.Addr)) {
 		return cl.MEM_COPY_OVERLAP
 	}
-	return q.copyRect(o, false, to.in(target.at(0)), from.in(source.at(0)), to.region)
+	return q.copyRect(o, false, to.in(target.at(0)), from.in(source.at(0)), to.extent())
 }
 
 // fill enqueues a fill whose start, an offset or an address, and size must be multiples of the pattern's.

@@ -68,7 +68,10 @@ CASE(indirect_launch_reads_its_groups_late)
     OK(zeCommandListAppendMemoryCopy(list, groups, &wanted, sizeof *groups, UNORDERED));
     OK(zeCommandListAppendLaunchKernelIndirect(list, add, groups, UNORDERED));
     OK(zeCommandListAppendLaunchMultipleKernelsIndirect(list, 2, both, launches, groups, UNORDERED));
+    ze_event_handle_t none_launched = new_event(0, NULL);
+    OK(zeCommandListAppendLaunchMultipleKernelsIndirect(list, 0, both, launches, groups, none_launched, 0, NULL));
     execute();
+    OK(zeEventQueryStatus(none_launched));
     EQ(memcmp(data, (int[]){20, 21, 22, 3}, 16), 0);
 }
 

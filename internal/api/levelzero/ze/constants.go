@@ -147,7 +147,6 @@ const (
 
 // Modules.
 const (
-	MODULE_FORMAT_IL_SPIRV       = 0
 	MODULE_FORMAT_NATIVE         = 1
 	MODULE_PROPERTY_FLAG_IMPORTS = 1 << 0
 
