@@ -1,12 +1,10 @@
 package cli
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"io"
-	"maps"
-	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -20,7 +18,8 @@ import (
 type captureFlags struct {
 	start         startFlags
 	filter        filterFlags
-	file, maxSize string
+	file, logFile report.Pattern
+	maxSize       string
 }
 
 func captureCommand(exit *spawn.Exit) *cobra.Command {
@@ -30,15 +29,14 @@ func captureCommand(exit *spawn.Exit) *cobra.Command {
 		Short: "Run a program, and save launches that can be replayed without it",
 		Long: `Runs a program on Vitro, and saves launches in one file: the kernel's program, its arguments, and
 all the memory that it can reach, before and after. 'vitro replay' runs them on any device, under any
-tool. A launch that faults, hangs or kills the program is saved too.
-
-In a file name, %p is a process id and %r an MPI rank: each gets a file of its own.`,
+tool. A launch that faults, hangs or kills the program is saved too.` + fileNamesHelp,
 		Example: `  vitro capture -o step.capture ./solver --steps 1
   vitro capture --device gpu --kernel-name '^advect$' --launch-skip 5000 --launch-count 1 ./solver`,
 		RunE: func(_ *cobra.Command, args []string) error { return f.run(args, exit) },
 	}
-	cmd.Flags().StringVarP(&f.file, "output", "o", "vitro.capture", "save the launches in `FILE`")
+	cmd.Flags().StringVarP((*string)(&f.file), "output", "o", "vitro.capture", "save the launches in `FILE`")
 	cmd.Flags().StringVar(&f.maxSize, "max-size", settings.CaptureSize.Default, "stop capturing in a process that has saved `SIZE`, such as 500M")
+	addLogFlag(cmd, &f.logFile, "the summary")
 	f.filter.add(cmd)
 	f.start.add(cmd)
 	return cmd
@@ -51,36 +49,37 @@ func (f *captureFlags) run(args []string, exit *spawn.Exit) error {
 	if f.file == "" {
 		return usagef("-o needs the name of a file")
 	}
-	file, err := writablePattern(f.file, report.CurrentProcess(os.Getenv))
-	if err != nil {
+	if err := claimFiles(nil, &f.file, &f.logFile); err != nil {
 		return err
 	}
-	if err := errors.Join(f.filter.export(), export(settings.CaptureSize.Row, f.maxSize)); err != nil {
+	if err := errors.Join(f.filter.export(), export(settings.CaptureSize, f.maxSize)); err != nil {
 		return err
 	}
 	program, err := f.start.prepare(args)
 	if err != nil {
 		return err
 	}
-	// The launches refer to files in the folder, so they are packed before that goes.
-	_, err = record(program, exit, settings.CaptureDir.Row, func(folder string) ([]capture.Spooled, error) {
+	return recording{setting: settings.CaptureDir, finish: func(folder string) error {
 		launches, err := capture.Collect(folder)
-		return launches, errors.Join(err, f.pack(file, archive.Header{Vitro: version(), Command: args}, folder, launches))
-	})
-	return err
+		return errors.Join(err, f.pack(archive.Header{Vitro: version(), Command: args}, folder, launches))
+	}}.run(program, exit)
 }
 
-func (f *captureFlags) pack(file report.Pattern, header archive.Header, folder string, launches []capture.Spooled) (err error) {
+// pack saves launches, which refer to files in the folder, and says where.
+func (f *captureFlags) pack(header archive.Header, folder string, launches []capture.Spooled) (err error) {
 	device := report.Printable(f.start.chosen.Info().Name)
 	if len(launches) == 0 {
 		return fmt.Errorf("no launch was captured on %s, and no file is written", device)
 	}
-	shares := output[capture.Spooled]{file: file}.shares(launches)
-	for _, path := range slices.Sorted(maps.Keys(shares)) {
-		failure := report.WriteFile(path, func(w io.Writer) error { return archive.Write(w, header, folder, shares[path]) })
+	logs := newLogs(f.logFile)
+	paths, shares := byFile(f.file, launches)
+	for _, path := range paths {
+		share := shares[path]
+		failure := report.WriteFile(path, func(w io.Writer) error { return archive.Write(w, header, folder, share) })
 		if err = errors.Join(err, failure); failure == nil {
-			fmt.Fprintf(os.Stderr, "vitro: captured %s on %s in %s\n", report.Launches(uint64(len(shares[path]))), device, path)
+			fmt.Fprintf(logs.For(share[0].FirstProcess()), "vitro: captured %s on %s in %s\n", report.Launches(uint64(len(share))), device, path)
 		}
 	}
-	return err
+	_, failure := logs.Close((*bufio.Writer).Flush)
+	return errors.Join(err, failure)
 }

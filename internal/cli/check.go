@@ -21,10 +21,9 @@ type checkFlags struct {
 	filter    filterFlags
 	checks    string
 	suppress  []string
-	json      string
-	sarif     string
-	logFile   string
 	errorCode int
+
+	json, sarif, logFile report.Pattern
 }
 
 func checkCommand(exit *spawn.Exit) *cobra.Command {
@@ -38,9 +37,7 @@ With a finding, a program that would have exited with 0 exits with 1.
 
 API calls that fail and objects that are never released are notes, which leave the status alone.
 
-The checks: ` + strings.Join(findings.CheckNames(), ", ") + `.
-
-In a file name, %p is a process id and %r an MPI rank: each gets a file of its own.`,
+The checks: ` + strings.Join(findings.CheckNames(), ", ") + `.` + fileNamesHelp,
 		Example: `  vitro check ./solver --steps 2
   vitro check --checks out-of-bounds,misaligned -- python3 model.py
   vitro check --checks no-leak --suppress known.txt --sarif findings.sarif -- pytest tests/`,
@@ -49,9 +46,9 @@ In a file name, %p is a process id and %r an MPI rank: each gets a file of its o
 	flags := cmd.Flags()
 	flags.StringVar(&f.checks, "checks", "all", "look for these `KINDS`, joined by commas; no-KIND leaves one out")
 	flags.StringArrayVar(&f.suppress, "suppress", nil, "pass over the findings that the rules in `FILE` match; may be repeated")
-	flags.StringVar(&f.json, "json", "", "save the findings as JSON in `FILE`")
-	flags.StringVar(&f.sarif, "sarif", "", "save the findings as SARIF in `FILE`")
-	flags.StringVar(&f.logFile, "log-file", "", "write the report to `FILE` instead of standard error")
+	addFileFlag(cmd, &f.json, "json", "save the findings as JSON in `FILE`")
+	addFileFlag(cmd, &f.sarif, "sarif", "save the findings as SARIF in `FILE`")
+	addLogFlag(cmd, &f.logFile, "the report")
 	flags.IntVar(&f.errorCode, "error-exitcode", statusFailure, "exit with `STATUS` after a finding")
 	f.filter.add(cmd)
 	f.start.add(cmd)
@@ -59,7 +56,7 @@ In a file name, %p is a process id and %r an MPI rank: each gets a file of its o
 }
 
 func (f *checkFlags) run(args []string, exit *spawn.Exit) error {
-	run, outputs, err := f.plan(args)
+	run, err := f.plan(args)
 	if err != nil {
 		return err
 	}
@@ -68,39 +65,44 @@ func (f *checkFlags) run(args []string, exit *spawn.Exit) error {
 		return err
 	}
 	run.device = f.start.chosen.Info().Name
-	reports, err := run.check(program, exit)
-	if exit.PID == 0 {
-		return err
-	}
-	for _, o := range outputs {
-		err = errors.Join(err, o.save(reports, findings.Merge))
-	}
-	if exit.Status == 0 && len(findings.Merge(reports...).Findings) > 0 {
-		exit.Status = syscall.WaitStatus(f.errorCode << 8)
-	}
-	return errors.Join(err, run.logs.finish(reports))
+	return recording{setting: settings.CheckDir, watch: run.showNew, finish: func(folder string) error {
+		reports, err := run.collect(folder, *exit)
+		err = errors.Join(err, save(findingsOutputs(f.json, f.sarif), reports, findings.Merge))
+		sum := findings.Merge(reports...)
+		if sum.Launches == 0 {
+			defer f.filter.warnOfNone()
+		}
+		if exit.Status == 0 && len(sum.Findings) > 0 {
+			exit.Status = syscall.WaitStatus(f.errorCode << 8)
+		}
+		return errors.Join(err, run.showRest(reports))
+	}}.run(program, exit)
+}
+
+func findingsOutputs(json, sarif report.Pattern) []output[*findings.Report] {
+	return named(
+		output[*findings.Report]{file: json, write: (*findings.Report).WriteJSON},
+		output[*findings.Report]{file: sarif, write: (*findings.Report).WriteSARIF},
+	)
 }
 
 // plan checks the flags, and exports those that the driver needs.
-func (f *checkFlags) plan(args []string) (run *checkRun, outputs []findingsOutput, err error) {
-	run = &checkRun{command: args, self: report.CurrentProcess(os.Getenv)}
-	if run.checks, err = findings.ParseChecks(f.checks); err != nil {
-		return nil, nil, usagef("--checks: %w", err)
+func (f *checkFlags) plan(args []string) (*checkRun, error) {
+	checks, err := findings.ParseChecks(f.checks)
+	if err != nil {
+		return nil, usagef("--checks: %w", err)
 	}
 	if f.errorCode < 0 || f.errorCode > 255 {
-		return nil, nil, usagef("--error-exitcode must be from 0 to 255")
+		return nil, usagef("--error-exitcode must be from 0 to 255")
 	}
-	if run.suppressions, err = readSuppressions(f.suppress); err != nil {
-		return nil, nil, err
+	suppressions, err := readSuppressions(f.suppress)
+	if err != nil {
+		return nil, err
 	}
-	outputs = findingsOutputs(f.json, f.sarif)
-	if err := makeWritable(outputs, run.self); err != nil {
-		return nil, nil, err
+	if err := claimFiles(f.suppress, &f.json, &f.sarif, &f.logFile); err != nil {
+		return nil, err
 	}
-	if run.logs.file, err = writablePattern(f.logFile, run.self); err != nil {
-		return nil, nil, err
-	}
-	return run, outputs, errors.Join(f.filter.export(), os.Setenv(settings.Checks.Name, f.checks), unpoolSYCL())
+	return newCheckRun(args, checks, suppressions, f.logFile), errors.Join(f.filter.export(), os.Setenv(settings.Checks.Name, f.checks), unpoolSYCL())
 }
 
 // unpoolSYCL stops DPC++ from carving its buffers out of large allocations of Level Zero's, in which

@@ -2,16 +2,13 @@ package cli
 
 import (
 	"os"
-	"os/signal"
 	"path/filepath"
 	"slices"
-	"syscall"
 
-	checked "vitro/internal/check/record"
+	"vitro/internal/check/record"
 	"vitro/internal/check/symbols"
 	"vitro/internal/report"
 	"vitro/internal/report/findings"
-	"vitro/internal/settings"
 	"vitro/internal/sources"
 	"vitro/internal/spawn"
 )
@@ -19,27 +16,30 @@ import (
 // A checkRun follows one checked program.
 type checkRun struct {
 	command      []string
-	self         report.Process
 	device       string
 	checks       findings.Checks
 	suppressions findings.Suppressions
-	logs         findingsLogs
+	logs         report.Files[*findings.Printer]
 
 	dir       string // the working folder, or "" if it is gone
 	names     map[sources.Fingerprint]string
 	symbols   symbols.Table
-	collector checked.Collector
+	collector record.Collector
 }
 
-// check runs the program, sets exit if it started, and returns a report for each of its processes.
-func (r *checkRun) check(program *spawn.Program, exit *spawn.Exit) (reports []*findings.Report, err error) {
-	// A reader of the text that goes away must end neither the program nor the saving of files.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+func newCheckRun(command []string, checks findings.Checks, suppressions findings.Suppressions, logFile report.Pattern) *checkRun {
+	r := &checkRun{command: command, checks: checks, suppressions: suppressions, names: map[sources.Fingerprint]string{}}
+	r.logs = report.Files[*findings.Printer]{Pattern: logFile, Start: findings.NewPrinter, Spare: os.Stderr}
 	r.dir, _ = os.Getwd()
-	r.names, r.collector.NameSource = map[sources.Fingerprint]string{}, r.nameSource
-	if reports, err = recordWatched(program, exit, settings.CheckDir.Row, r.showNew, r.collector.All); len(reports) == 0 {
-		r.self.PID = exit.PID
-		reports = []*findings.Report{{Processes: []report.Process{r.self}}}
+	r.collector.NameSource = r.nameSource
+	return r
+}
+
+// collect returns a report for each process of a program that has ended.
+func (r *checkRun) collect(folder string, exit spawn.Exit) ([]*findings.Report, error) {
+	reports, err := r.collector.All(folder)
+	if len(reports) == 0 {
+		reports = []*findings.Report{{Processes: []report.Process{standIn(exit)}}}
 	}
 	for _, one := range reports {
 		r.complete(one, !exit.Status.Signaled())
@@ -47,12 +47,27 @@ func (r *checkRun) check(program *spawn.Program, exit *spawn.Exit) (reports []*f
 	return reports, err
 }
 
+// showNew writes what has been found since it was last called.
 func (r *checkRun) showNew(folder string) {
 	reports, _ := r.collector.Grown(folder) // the last reading tells of any error
 	for _, one := range reports {
 		r.complete(one, false)
 	}
-	r.logs.show(reports)
+	r.show(reports, (*findings.Printer).Show)
+}
+
+// showRest ends the logs.
+func (r *checkRun) showRest(reports []*findings.Report) error {
+	r.show(reports, (*findings.Printer).Finish)
+	_, err := r.logs.Close((*findings.Printer).Err)
+	return err
+}
+
+func (r *checkRun) show(reports []*findings.Report, write func(*findings.Printer, *findings.Report)) {
+	paths, shares := byFile(r.logs.Pattern, reports)
+	for _, path := range paths {
+		write(r.logs.At(path), findings.Merge(shares[path]...))
+	}
 }
 
 // complete adds what only the command knows. Objects count as leaked only if the program has had

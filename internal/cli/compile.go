@@ -8,23 +8,16 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
 	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
 	"vitro/internal/compiler"
-	"vitro/internal/compiler/ptx"
-	"vitro/internal/compiler/simt"
 	"vitro/internal/compiler/spirv"
-	"vitro/internal/compiler/x86"
-	"vitro/internal/device"
 	"vitro/internal/filter"
 	"vitro/internal/progress"
 	"vitro/internal/report"
-	"vitro/internal/settings"
 )
 
 type compileFlags struct {
@@ -64,7 +57,7 @@ gathers, scatters or lane-by-lane code. It takes the options of clBuildProgram.`
 	flags.StringVar(&f.target, "target", "cpu", "compile for `TARGET`: cpu (this one), sse2, avx2, avx512, or sm_70 to sm_90")
 	flags.StringVar(&f.emit, "emit", "asm", "write `FORM`: ir (Vitro's, once lowered), llvm, or asm (for a GPU also called ptx)")
 	flags.StringVarP(&f.output, "output", "o", "", "write to `FILE` instead of standard output")
-	flags.StringVar(&f.kernelName, "kernel-name", "", "only kernels in whose names `REGEX` finds a match")
+	addKernelNameFlag(cmd, &f.kernelName)
 	flags.StringVar(&f.localSize, "local-size", "", "specialise for work-groups of `SIZE`, such as 64 or 16x16 (default the required one, or any)")
 	flags.BoolVar(&f.counters, "counters", false, "the code that 'vitro profile --counters' runs")
 	return cmd
@@ -82,7 +75,7 @@ func splitBuildOptions(args []string) (rest []string, options string) {
 		}
 		isOption := len(arg) > 1 && arg[0] == '-' && !strings.ContainsRune("-oh", rune(arg[1]))
 		if isOption || isValue {
-			words = append(words, quote(arg))
+			words = append(words, quoteOption(arg))
 		} else {
 			rest = append(rest, arg)
 		}
@@ -91,8 +84,8 @@ func splitBuildOptions(args []string) (rest []string, options string) {
 	return rest, strings.Join(words, " ")
 }
 
-// quote makes one word of build options.
-func quote(word string) string {
+// quoteOption makes one word of build options.
+func quoteOption(word string) string {
 	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(word) + `"`
 }
 
@@ -112,110 +105,38 @@ func (f *compileFlags) run(path, options string) error {
 	if err != nil {
 		return err
 	}
-	if sameFile(path, f.output) {
+	if report.Overwrites(f.output, path) {
 		return usagef("-o %s would overwrite the source", f.output)
 	}
-	var stage atomic.Value
-	stage.Store("reading " + path)
-	stop := sync.OnceFunc(progress.Show(func() string { return stage.Load().(string) }))
-	defer stop()
-	program, kernels, err := f.build(cpu.Compiler(), path, options)
+	code, err := f.compile(cpu.Compiler(), path, options, emit)
 	if err != nil {
 		return err
 	}
+	return report.WriteFile(cmp.Or(f.output, "-"), func(w io.Writer) error {
+		_, err := io.WriteString(w, code)
+		return err
+	})
+}
 
+// compile returns the code of each kernel in turn, and tells a terminal how far it has come.
+func (f *compileFlags) compile(c *compiler.Compiler, path, options string, emit emitter) (string, error) {
+	var stage atomic.Pointer[string]
+	stage.Store(new("reading " + path))
+	defer progress.Show(func() string { return *stage.Load() })()
+	program, kernels, err := f.build(c, path, options)
+	if err != nil {
+		return "", err
+	}
 	var code strings.Builder
 	for i, kernel := range kernels {
-		stage.Store(fmt.Sprintf("compiling %s, kernel %d of %d", filter.KernelName(kernel), i+1, len(kernels)))
+		stage.Store(new(fmt.Sprintf("compiling %s, kernel %d of %d", filter.KernelName(kernel), i+1, len(kernels))))
 		text, err := emit(program, kernel)
 		if err != nil {
-			return err
+			return "", err
 		}
 		code.WriteString(text)
 	}
-	stop()
-	write := func(w io.Writer) error {
-		_, err := io.WriteString(w, code.String())
-		return err
-	}
-	if f.output == "" || f.output == "-" {
-		return write(os.Stdout)
-	}
-	return report.WriteFile(f.output, write)
-}
-
-// emitter gives the code of one kernel.
-type emitter func(p *compiler.Program, kernel string) (string, error)
-
-func (f *compileFlags) forCPU(cpu device.Device, form compiler.Form) (_ emitter, err error) {
-	spec, isa := x86.Spec{Small: true, Counted: f.counters, Width: settings.Width.Get()}, f.target
-	if isa == "cpu" {
-		isa = cpu.Info().ISA
-	}
-	if spec.ISA, err = x86.ParseISA(isa); err != nil {
-		return nil, usagef("--target %s: want cpu, sse2, avx2, avx512 or a GPU's, such as sm_90", f.target)
-	}
-	if f.emit == "ptx" {
-		return nil, usagef("--emit ptx needs a GPU's target, such as --target sm_90")
-	}
-	spec.LocalSize, err = f.parseLocalSize(cpu.Info().MaxGroupSize)
-	return func(p *compiler.Program, kernel string) (string, error) {
-		variant, err := f.variant(cpu.Compiler(), p, kernel, spec)
-		if err != nil {
-			return "", err
-		}
-		text, vectorized, err := x86.Emit(cpu.Compiler(), p, kernel, variant, form)
-		if err != nil {
-			return "", err
-		}
-		for _, line := range describe(kernel, spec.ISA, vectorized) {
-			fmt.Fprintln(os.Stderr, report.Printable(line))
-		}
-		return text, nil
-	}, err
-}
-
-// forGPU needs no card, since all devices have the same front end.
-func (f *compileFlags) forGPU(cpu device.Device, form compiler.Form) (_ emitter, err error) {
-	spec := ptx.Spec{Small: true, Apart: true, Aligned: true, Counted: f.counters}
-	if spec.Arch, err = ptx.ParseArch(f.target); err != nil {
-		return nil, usagef("--target: %w", err)
-	}
-	spec.LocalSize, err = f.parseLocalSize(ptx.MaxGroupSize)
-	return func(p *compiler.Program, kernel string) (string, error) {
-		return ptx.Emit(cpu.Compiler(), p, kernel, spec, form)
-	}, err
-}
-
-func (f *compileFlags) parseLocalSize(most int) (local [3]int, err error) {
-	if f.localSize == "" {
-		return local, nil
-	}
-	local, room := [3]int{1, 1, 1}, most
-	for d, part := range strings.Split(strings.ReplaceAll(f.localSize, ",", "x"), "x") {
-		size, err := strconv.Atoi(part)
-		if err != nil || d >= len(local) || size < 1 || size > room {
-			return local, usagef("--local-size %s: want X, XxY or XxYxZ, of 1 to %d work-items", f.localSize, most)
-		}
-		local[d], room = size, room/size
-	}
-	return local, nil
-}
-
-// variant gives spec the local size that a kernel requires, as a launch does if the kernel can tell.
-func (f *compileFlags) variant(c *compiler.Compiler, p *compiler.Program, kernel string, spec x86.Spec) (x86.Spec, error) {
-	required := p.Module.Func(kernel).Kernel.GroupSize
-	if required[0] == 0 || required == spec.LocalSize {
-		return spec, nil
-	}
-	if f.localSize != "" {
-		return spec, usagef("--local-size %s: %s requires %dx%dx%d", f.localSize, filter.KernelName(kernel), required[0], required[1], required[2])
-	}
-	traits, err := x86.Inspect(c, p, kernel)
-	if !traits.GroupBlind {
-		spec.LocalSize = required
-	}
-	return spec, err
+	return code.String(), nil
 }
 
 // build compiles the file, shows its warnings, and returns the kernels that the flags ask for.
@@ -231,7 +152,7 @@ func (f *compileFlags) build(c *compiler.Compiler, path, options string) (progra
 	if spirv.Is([]byte(text)) {
 		program, err = c.BuildIL(compiler.IL{Code: []byte(text)}, options)
 	} else { // as for any compiler, headers may lie beside the file
-		program, err = c.Build(compiler.Source{Name: path, Text: text}, "-I "+quote(filepath.Dir(path))+" "+options)
+		program, err = c.Build(compiler.Source{Name: path, Text: text}, "-I "+quoteOption(filepath.Dir(path))+" "+options)
 	}
 	if failed, ok := errors.AsType[*compiler.BuildError](err); ok {
 		fmt.Fprint(os.Stderr, failed.Log)
@@ -265,33 +186,4 @@ func readSource(path string) (string, error) {
 	}
 	text, err := io.ReadAll(io.LimitReader(file, max(compiler.MaxSourceBytes, spirv.MaxBytes)+1))
 	return string(text), errors.Join(err, file.Close())
-}
-
-func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && infoA.Mode().IsRegular() && os.SameFile(infoA, infoB)
-}
-
-// describe returns the lines that say what the vectorizer made of a kernel.
-func describe(kernel string, isa x86.ISA, r simt.Report) []string {
-	head := fmt.Sprintf("%s: width %d on %s", filter.KernelName(kernel), r.Gang.Width(), isa)
-	if tile := r.Gang.Tile(); tile[1] > 1 {
-		head += fmt.Sprintf(", in %d rows of %d work-items", tile[1], tile[0])
-	}
-	if r.Fallback != "" {
-		head += ": " + r.Fallback
-	}
-	notes := slices.SortedFunc(slices.Values(r.Notes), func(a, b simt.Note) int {
-		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Reason, b.Reason))
-	})
-	lines := []string{head}
-	for _, note := range slices.Compact(notes) {
-		place := "unknown line"
-		if note.File != "" {
-			place = fmt.Sprintf("%s:%d", note.File, note.Line)
-		}
-		lines = append(lines, fmt.Sprintf("  %s: %s: %s", place, note.Kind, note.Reason))
-	}
-	return lines
 }

@@ -114,5 +114,5 @@ func (f *debugFlags) prepareToDebug(args []string) (*spawn.Program, error) {
 			return nil, err
 		}
 	}
-	return program, errors.Join(f.filter.export(), exportFolder(settings.CheckDir.Row, f.scratch))
+	return program, errors.Join(f.filter.export(), exportFolder(settings.CheckDir, f.scratch))
 }

@@ -60,3 +60,15 @@ var allDevices = sync.OnceValue(func() *core.Runtime {
 })
 
 func cpuDevice() device.Device { return allDevices().Devices[0] }
+
+// chooseDevice returns the device that --device names.
+func chooseDevice(name string) (d device.Device, err error) {
+	choice, err := settings.Device.Parse(name)
+	if err == nil {
+		d, err = platform.Choose(allDevices(), choice)
+	}
+	if err != nil {
+		return nil, usagef("--device %s: %w", name, err)
+	}
+	return d, nil
+}

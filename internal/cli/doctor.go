@@ -32,7 +32,7 @@ the cache, the GPU and CUPTI. A note marks what only some uses need. After an er
 			case loader != "":
 				return answerFor(loaders.API(loader))
 			}
-			return examine()
+			return runDoctor()
 		},
 	}
 	cmd.Flags().StringVar(&loader, askFlag, "", "")
@@ -40,17 +40,25 @@ the cache, the GPU and CUPTI. A note marks what only some uses need. After an er
 	return cmd
 }
 
-func examine() error {
-	grades := [...]struct{ word, style string }{doctor.Fine: {"ok", "32"}, doctor.Limited: {"note", "33"}, doctor.Broken: {"error", "1;31"}}
-	const subjectWidth = 15
-	painter, broken := report.PainterFor(os.Stdout), 0
+// grades says how each doctor.Grade is shown.
+var grades = [...]struct {
+	word  string
+	style report.Style
+}{doctor.Fine: {"ok", report.Good}, doctor.Limited: {"note", report.Alert}, doctor.Broken: {"error", report.Error}}
+
+func runDoctor() error {
+	const gradeWidth, subjectWidth = 7, 17
+	page, broken := report.NewPage(os.Stdout), 0
 	fmt.Println("Vitro", version())
 	for subject, f := range doctor.Examine(allDevices(), askInChild) {
-		grade := grades[f.Grade]
-		margin := painter.Paint(grade.style, fmt.Sprintf("%-5s", grade.word)) + fmt.Sprintf("  %-*s", subjectWidth, subject)
+		page.Put(grades[f.Grade].style, fmt.Sprintf("%-*s", gradeWidth, grades[f.Grade].word))
+		margin := fmt.Sprintf("%-*s", subjectWidth, subject)
 		for line := range strings.FieldsFuncSeq(f.Text+"\n"+f.Remedy, func(r rune) bool { return r == '\n' }) {
-			fmt.Printf("%s  %s\n", margin, report.Printable(line))
-			margin = strings.Repeat(" ", len("error  ")+subjectWidth)
+			page.Line(report.Plain, margin+line)
+			margin = strings.Repeat(" ", gradeWidth+subjectWidth)
+		}
+		if err := page.Flush(); err != nil {
+			return err
 		}
 		if f.Grade == doctor.Broken {
 			broken++

@@ -12,23 +12,25 @@ import (
 
 	"vitro/internal/probe"
 	"vitro/internal/report"
+	"vitro/internal/report/probed"
 	"vitro/internal/settings"
 	"vitro/internal/spawn"
 )
 
 // probeFlags are those that make the run command probe its program.
 type probeFlags struct {
-	file, json, logFile string
-	records             int
-	filter              filterFlags
+	file          string
+	json, logFile report.Pattern
+	records       int
+	filter        filterFlags
 }
 
 func (f *probeFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.file, "probe", "", "inline the OpenCL C functions of `FILE` into each kernel, and report what they gather")
 	flags.IntVar(&f.records, "probe-records", probe.DefaultRecords, "keep the probe's first `N` records in each process")
-	flags.StringVar(&f.json, "json", "", "save the probe's results as JSON in `FILE`")
-	flags.StringVar(&f.logFile, "log-file", "", "write the probe's report to `FILE` instead of standard error")
+	addFileFlag(cmd, &f.json, "json", "save the probe's results as JSON in `FILE`")
+	addLogFlag(cmd, &f.logFile, "the probe's report")
 	f.filter.add(cmd)
 }
 
@@ -40,17 +42,6 @@ func (*probeFlags) checkUnused(cmd *cobra.Command) error {
 		}
 	}
 	return nil
-}
-
-func (f *probeFlags) outputs(self report.Process) (outputs []output[*report.Probed], err error) {
-	if sameFile(f.file, f.json) || sameFile(f.file, f.logFile) {
-		return nil, usagef("the results would overwrite the probe %s", f.file)
-	}
-	if f.json != "" {
-		outputs = append(outputs, output[*report.Probed]{report.Pattern(f.json), (*report.Probed).WriteJSON, (*report.Probed).WriteJSON})
-	}
-	outputs = append(outputs, output[*report.Probed]{report.Pattern(f.logFile), (*report.Probed).WriteText, (*report.Probed).WriteText})
-	return outputs, makeWritable(outputs, self)
 }
 
 // export compiles the probe, so that a mistake in it stops the run before it starts.
@@ -71,13 +62,11 @@ func (f *probeFlags) export(start *startFlags) error {
 		return err
 	}
 	fmt.Fprint(os.Stderr, p.Log)
-	return errors.Join(export(settings.Probe.Row, path), export(settings.ProbeRecords.Row, records))
+	return errors.Join(export(settings.Probe, path), export(settings.ProbeRecords, records))
 }
 
 func (f *probeFlags) run(start *startFlags, args []string, exit *spawn.Exit) error {
-	self := report.CurrentProcess(os.Getenv)
-	outputs, err := f.outputs(self)
-	if err != nil {
+	if err := claimFiles([]string{f.file}, &f.json, &f.logFile); err != nil {
 		return err
 	}
 	program, err := start.prepare(args)
@@ -87,51 +76,26 @@ func (f *probeFlags) run(start *startFlags, args []string, exit *spawn.Exit) err
 	if err := f.export(start); err != nil {
 		return err
 	}
-	results, err := record(program, exit, settings.ProbeDir.Row, probe.Collect)
-	if exit.PID == 0 {
-		return err
-	}
-	// A process that launched nothing, such as mpirun, gets no file of its own.
-	results = slices.DeleteFunc(results, func(p *report.Probed) bool { return len(p.Kernels) == 0 && p.FirstProcess().Rank == nil })
-	if len(results) == 0 {
-		self.PID = exit.PID
-		results = []*report.Probed{{Processes: []report.Process{self}}}
-	}
-	for _, p := range results {
-		p.Command, p.Probe = args, f.file
-	}
-	for _, o := range outputs {
-		err = errors.Join(err, o.save(results, report.MergeProbed))
-	}
-	return err
+	return recording{setting: settings.ProbeDir, finish: func(folder string) error {
+		results, err := f.collect(folder, args, *exit)
+		text := output[*probed.Results]{f.logFile, (*probed.Results).WriteText, true}
+		return errors.Join(err, save(append(probedOutputs(f.json), text), results, probed.Merge))
+	}}.run(program, exit)
 }
 
-// showProbed is the report command for the saved results of one probe.
-func (f *reportFlags) showProbed(paths []string) error {
-	if f.output.html != "" || f.output.pprof != "" || len(f.baselines) > 0 {
-		return usagef("--html, --pprof and --baseline are for profiles, not for a probe's results")
+// collect leaves out a process that is no rank and launched nothing, such as mpirun.
+func (f *probeFlags) collect(folder string, command []string, exit spawn.Exit) ([]*probed.Results, error) {
+	results, err := probe.Collect(folder)
+	results = slices.DeleteFunc(results, func(p *probed.Results) bool { return len(p.Kernels) == 0 && p.FirstProcess().Rank == nil })
+	if len(results) == 0 {
+		results = []*probed.Results{{Processes: []report.Process{standIn(exit)}}}
 	}
-	var results []*report.Probed
-	for _, path := range paths {
-		p, err := report.ReadProbed(path)
-		if err != nil {
-			return err
-		}
-		results = append(results, p)
+	for _, p := range results {
+		p.Command, p.Probe = command, f.file
 	}
-	first := slices.IndexFunc(results, func(p *report.Probed) bool { return len(p.Kernels) > 0 })
-	for i, p := range results {
-		if len(p.Kernels) > 0 && (!slices.Equal(p.Columns, results[first].Columns) || !slices.Equal(p.Fields, results[first].Fields)) {
-			return fmt.Errorf("%s and %s cannot be merged: they are from different probes", paths[first], paths[i])
-		}
-	}
-	var outputs []output[*report.Probed]
-	if f.output.json != "" {
-		outputs = append(outputs, output[*report.Probed]{file: report.Pattern(f.output.json), write: (*report.Probed).WriteJSON})
-	}
-	text, err := saveAll(outputs, results, report.MergeProbed, paths)
-	if err != nil {
-		return err
-	}
-	return report.MergeProbed(results...).WriteText(text)
+	return results, err
+}
+
+func probedOutputs(json report.Pattern) []output[*probed.Results] {
+	return named(output[*probed.Results]{json, (*probed.Results).WriteJSON, true})
 }

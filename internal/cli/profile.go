@@ -11,6 +11,9 @@ import (
 	"vitro/internal/device"
 	"vitro/internal/profile"
 	"vitro/internal/report"
+	"vitro/internal/report/profiles"
+	"vitro/internal/report/profiles/html"
+	"vitro/internal/report/profiles/pprof"
 	"vitro/internal/roofline"
 	"vitro/internal/settings"
 	"vitro/internal/spawn"
@@ -21,8 +24,25 @@ type profileFlags struct {
 	filter   filterFlags
 	counters bool
 	hardware bool
-	output   outputFlags
-	logFile  string
+	files    profileFiles
+	logFile  report.Pattern
+}
+
+// profileFiles name the files for a profile's views.
+type profileFiles struct{ json, html, pprof report.Pattern }
+
+func (f *profileFiles) add(cmd *cobra.Command, what string) {
+	addFileFlag(cmd, &f.json, "json", "save "+what+" as JSON in `FILE`")
+	addFileFlag(cmd, &f.html, "html", "save the report as one web page in `FILE`")
+	addFileFlag(cmd, &f.pprof, "pprof", "save the profile for 'go tool pprof' in `FILE`")
+}
+
+func (f *profileFiles) outputs() []output[*profiles.Profile] {
+	return named(
+		output[*profiles.Profile]{f.json, (*profiles.Profile).WriteJSON, true},
+		output[*profiles.Profile]{file: f.html, write: html.Write},
+		output[*profiles.Profile]{file: f.pprof, write: pprof.Write},
+	)
 }
 
 func profileCommand(exit *spawn.Exit) *cobra.Command {
@@ -38,9 +58,7 @@ With --counters, kernels also count exactly what each line of their source does,
 report names the lines to fix. Counted kernels run slower.
 
 With --hardware, on a GPU, each launch runs alone under the card's own counters. The report gives
-bandwidth and FLOP rate against the card's peaks, cache hit rates, and occupancy with what limits it.
-
-In a file name, %p is a process id and %r an MPI rank: each gets a file of its own.`,
+bandwidth and FLOP rate against the card's peaks, cache hit rates, and occupancy with what limits it.` + fileNamesHelp,
 		Example: `  vitro profile ./solver --steps 100
   vitro profile --json profile.json -- pytest tests/
   vitro profile --counters --html profile.html ./solver
@@ -49,8 +67,8 @@ In a file name, %p is a process id and %r an MPI rank: each gets a file of its o
   vitro profile --log-file rank%r.txt mpirun -n 4 ./solver`,
 		RunE: func(_ *cobra.Command, args []string) error { return f.run(args, exit) },
 	}
-	f.output.add(cmd)
-	cmd.Flags().StringVar(&f.logFile, "log-file", "", "write the report to `FILE` instead of standard error")
+	f.files.add(cmd, "the profile")
+	addLogFlag(cmd, &f.logFile, "the report")
 	cmd.Flags().BoolVar(&f.counters, "counters", false, "count memory accesses, branches and more on each line, and say what to fix")
 	cmd.Flags().BoolVar(&f.hardware, "hardware", false, "read a GPU's own counters: bandwidth, FLOP rate, cache hits and occupancy")
 	f.filter.add(cmd)
@@ -58,19 +76,11 @@ In a file name, %p is a process id and %r an MPI rank: each gets a file of its o
 	return cmd
 }
 
-func (f *profileFlags) outputs(self report.Process) ([]output[*report.Profile], error) {
-	// The text goes last, so that the files are saved even if standard error is a closed pipe.
-	outputs := append(f.output.outputs(), output[*report.Profile]{report.Pattern(f.logFile), (*report.Profile).WriteText, (*report.Profile).WriteText})
-	return outputs, makeWritable(outputs, self)
-}
-
 func (f *profileFlags) run(args []string, exit *spawn.Exit) error {
-	self := report.CurrentProcess(os.Getenv)
-	outputs, err := f.outputs(self)
-	if err != nil {
+	if err := claimFiles(nil, &f.files.json, &f.files.html, &f.files.pprof, &f.logFile); err != nil {
 		return err
 	}
-	if err := errors.Join(f.filter.export(), exportSwitch(settings.Counters.Row, f.counters), exportSwitch(settings.Hardware.Row, f.hardware)); err != nil {
+	if err := errors.Join(f.filter.export(), exportSwitch(settings.Counters, f.counters), exportSwitch(settings.Hardware, f.hardware)); err != nil {
 		return err
 	}
 	program, err := f.start.prepare(args)
@@ -82,44 +92,43 @@ func (f *profileFlags) run(args []string, exit *spawn.Exit) error {
 			return usagef("--hardware on --device %s: %w", f.start.device, err)
 		}
 	}
-	records, err := record(program, exit, settings.ProfileDir.Row, profile.Collect)
-	if exit.PID == 0 {
-		return err
-	}
+	return recording{setting: settings.ProfileDir, finish: func(folder string) error {
+		all, err := collectProfiles(folder, args, *exit)
+		if !slices.ContainsFunc(all, func(p *profiles.Profile) bool { return len(p.Kernels) > 0 }) {
+			defer f.filter.warnOfNone()
+		}
+		if f.hardware || f.files.html != "" || f.files.json != "" { // a saved profile may become a page later
+			addRoofs(all, f.start.chosen)
+		}
+		text := output[*profiles.Profile]{f.logFile, (*profiles.Profile).WriteText, true}
+		return errors.Join(err, save(append(f.files.outputs(), text), all, profiles.Merge))
+	}}.run(program, exit)
+}
+
+// collectProfiles returns a profile for each process of a program that has ended. It leaves out one
+// that is no rank and only listed the devices while others used them, as mpirun does.
+func collectProfiles(folder string, command []string, exit spawn.Exit) (all []*profiles.Profile, err error) {
+	records, err := profile.Collect(folder)
 	if len(records) == 0 {
-		self.PID = exit.PID
-		records = []profile.Record{{Process: self}}
+		records = []profile.Record{{Process: standIn(exit)}}
 	}
 	if dir, err := os.Getwd(); err == nil { // the program may have removed it
 		profile.NameSources(records, dir)
 	}
-	profiles := profilesOf(args, records)
-	if f.hardware || f.output.html != "" || f.output.json != "" { // a saved profile may become a page later
-		addRoofs(profiles, f.start.chosen)
-	}
-	for _, o := range outputs {
-		err = errors.Join(err, o.save(profiles, report.Merge))
-	}
-	return err
-}
-
-// profilesOf returns a profile for each record. It leaves out a process that only listed the
-// devices while others used them, as mpirun does.
-func profilesOf(command []string, records []profile.Record) (profiles []*report.Profile) {
 	for _, r := range records {
 		p := r.Profile(command)
 		p.Vitro = version()
-		profiles = append(profiles, p)
+		all = append(all, p)
 	}
-	if !slices.ContainsFunc(profiles, func(p *report.Profile) bool { return len(p.Devices) > 0 }) {
-		return profiles
+	if slices.ContainsFunc(all, func(p *profiles.Profile) bool { return len(p.Devices) > 0 }) {
+		all = slices.DeleteFunc(all, func(p *profiles.Profile) bool { return len(p.Devices) == 0 && p.FirstProcess().Rank == nil })
 	}
-	return slices.DeleteFunc(profiles, func(p *report.Profile) bool { return len(p.Devices) == 0 && p.Processes[0].Rank == nil })
+	return all, err
 }
 
 // addRoofs gives each counted or measured profile the roof of the device.
-func addRoofs(profiles []*report.Profile, d device.Device) {
-	users := slices.DeleteFunc(slices.Clone(profiles), func(p *report.Profile) bool {
+func addRoofs(all []*profiles.Profile, d device.Device) {
+	users := slices.DeleteFunc(slices.Clone(all), func(p *profiles.Profile) bool {
 		return !p.HasCounters() && !p.HasHardware() || !slices.Contains(p.Devices, d.Info().Name)
 	})
 	if len(users) == 0 {

@@ -25,7 +25,7 @@ import (
 
 type replayFlags struct {
 	device, kernelName, source, untyped string
-	numbers                             []uint
+	numbers                             []int
 	list                                bool
 	options                             replay.Options
 }
@@ -48,8 +48,8 @@ It is a program like any other to the commands that start one, and uses their de
 	flags := cmd.Flags()
 	flags.StringVar(&f.device, "device", "", "run kernels on `DEVICE` (default that of an enclosing command, or cpu)")
 	flags.BoolVar(&f.list, "list", false, "show the launches and their arguments, and run nothing")
-	flags.UintSliceVar(&f.numbers, "launch", nil, "only the launches with these `NUMBERS`, joined by commas")
-	flags.StringVar(&f.kernelName, "kernel-name", "", "only kernels in whose names `REGEX` finds a match")
+	flags.IntSliceVar(&f.numbers, "launch", nil, "only the launches with these `NUMBERS`, joined by commas")
+	addKernelNameFlag(cmd, &f.kernelName)
 	flags.StringVar(&f.source, "source", "", "build the OpenCL C in `FILE` in place of the captured program")
 	flags.Float64Var(&f.options.Absolute, "absolute", 0, "allow floating-point results this `ERROR`")
 	flags.Float64Var(&f.options.Relative, "relative", 0, "allow them this `FRACTION` of the captured value too")
@@ -70,12 +70,12 @@ func (f *replayFlags) run(args []string) error {
 		return err
 	}
 	defer func() { _ = saved.Close() }()
-	choice, err := choose(saved, wanted)
+	choice, err := chooseLaunches(saved, wanted)
 	if err != nil {
 		return fmt.Errorf("%s: %w", args[0], err)
 	}
 	if f.list {
-		return choice.each(func(l *capture.Launch, title string) error { return say(os.Stdout, title, replay.Contents(l)) })
+		return choice.each(func(l *capture.Launch, title string) error { return writeItem(os.Stdout, title, replay.Contents(l)) })
 	}
 	return f.play(choice)
 }
@@ -100,7 +100,7 @@ func (f *replayFlags) check() (wanted func(*capture.Launch) bool, err error) {
 	pattern, err := kernelPattern(f.kernelName)
 	names := filter.New(pattern, 0, 0)
 	return func(l *capture.Launch) bool {
-		return names.Matches(l.Kernel) && (f.numbers == nil || slices.Contains(f.numbers, uint(l.Number)))
+		return names.Matches(l.Kernel) && (f.numbers == nil || slices.Contains(f.numbers, int(l.Number)))
 	}, err
 }
 
@@ -112,7 +112,7 @@ type replayChoice struct {
 	processes bool   // whether they are from several
 }
 
-func choose(saved *os.File, wanted func(*capture.Launch) bool) (c replayChoice, err error) {
+func chooseLaunches(saved *os.File, wanted func(*capture.Launch) bool) (c replayChoice, err error) {
 	size, err := saved.Seek(0, io.SeekEnd)
 	if err != nil {
 		return c, err
@@ -150,33 +150,32 @@ func (c *replayChoice) each(visit func(l *capture.Launch, title string) error) e
 	return nil
 }
 
-// say writes a line, and others under it.
-func say(w io.Writer, title string, lines []string) error {
-	text := report.Printable(title) + "\n"
+// writeItem writes a line, and others under it.
+func writeItem(w io.Writer, title string, lines []string) error {
+	page := report.NewPage(w)
+	page.Line(report.Plain, title)
 	for _, line := range lines {
-		text += "  " + report.Printable(line) + "\n"
+		page.Line(report.Plain, "  "+line)
 	}
-	_, err := io.WriteString(w, text)
-	return err
+	return page.Flush()
 }
 
 func (f *replayFlags) play(c replayChoice) error {
-	name := cmp.Or(f.device, os.Getenv(settings.Device.Name), "cpu")
-	start := startFlags{device: name}
-	if err := start.check(); err != nil {
+	chosen, err := chooseDevice(cmp.Or(f.device, os.Getenv(settings.Device.Name), "cpu"))
+	if err != nil {
 		return err
 	}
 	rt := platform.Open()
 	rt.Stdout = os.Stdout
 	tools.Attach(rt)
-	player, err := replay.NewPlayer(rt, start.chosen, c.file, f.options)
+	player, err := replay.NewPlayer(rt, chosen, c.file, f.options)
 	if err != nil {
 		return err
 	}
 	defer player.Close()
 
 	all, bad := report.Launches(uint64(len(c.indices))), 0
-	err = say(os.Stderr, fmt.Sprintf("Replay on %s of %s from %s", start.chosen.Info().Name, all, c.device), nil)
+	err = writeItem(os.Stderr, fmt.Sprintf("Replay on %s of %s from %s", chosen.Info().Name, all, c.device), nil)
 	err = errors.Join(err, c.each(func(l *capture.Launch, title string) error {
 		outcome, err := player.Play(l)
 		verdict, lines := outcome.Describe(l)
@@ -186,7 +185,7 @@ func (f *replayFlags) play(c replayChoice) error {
 		if err != nil || outcome.Fault != nil || len(outcome.Differences) > 0 {
 			bad++
 		}
-		return say(os.Stderr, title+": "+verdict, lines)
+		return writeItem(os.Stderr, title+": "+verdict, lines)
 	}))
 	if bad > 0 {
 		err = errors.Join(err, fmt.Errorf("%d of %s failed or differed", bad, all))

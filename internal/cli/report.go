@@ -1,27 +1,25 @@
 package cli
 
 import (
-	"cmp"
+	"bytes"
 	"errors"
 	"fmt"
-	"maps"
+	"io"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"vitro/internal/compiler/counters"
 	"vitro/internal/report"
+	"vitro/internal/report/findings"
+	"vitro/internal/report/probed"
+	"vitro/internal/report/profiles"
 )
 
 type reportFlags struct {
-	output    outputFlags
-	baselines []string
-	failAbove string
-	only      []string
-	perLaunch bool
-	sarif     string
+	files    profileFiles
+	sarif    report.Pattern
+	baseline baselineFlags
 }
 
 func reportCommand() *cobra.Command {
@@ -37,150 +35,174 @@ With --baseline it shows instead which counters have changed, and on which lines
 not vary from run to run, so --fail-above makes a performance test that has no noise.`,
 		Example: `  vitro report profile.json --html profile.html
   vitro report profile.rank*.json
+  vitro report findings.rank*.json --sarif all.sarif
   vitro report new.json --baseline old.json --fail-above 5%`,
-		RunE: func(cmd *cobra.Command, args []string) error { return f.run(args, cmd.Flags().Changed("fail-above")) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			f.baseline.gated = cmd.Flags().Changed("fail-above")
+			return f.run(args)
+		},
 	}
-	f.output.add(cmd)
-	flags := cmd.Flags()
-	flags.StringArrayVar(&f.baselines, "baseline", nil, "compare counters with those in `FILE`; repeat it for the files of several ranks")
-	flags.StringVar(&f.failAbove, "fail-above", "", "exit with 1 if a kernel's counter has risen by more than `PERCENT`")
-	flags.StringSliceVar(&f.only, "only", nil, "compare only these `COUNTERS`, joined by commas")
-	flags.BoolVar(&f.perLaunch, "per-launch", false, "compare the means of a launch instead of the totals")
-	flags.StringVar(&f.sarif, "sarif", "", "save findings as SARIF in `FILE`")
+	f.files.add(cmd, "the sum")
+	addFileFlag(cmd, &f.sarif, "sarif", "save findings as SARIF in `FILE`")
+	f.baseline.add(cmd)
 	return cmd
 }
 
-func (f *reportFlags) run(paths []string, gated bool) error {
+func (f *reportFlags) run(paths []string) error {
 	if len(paths) == 0 {
-		return usagef("name a profile that 'vitro profile --json' saved")
+		return usagef("name a profile that 'vitro profile --json' saved, or a file of findings")
 	}
-	gate, err := f.gate(gated)
-	if err != nil {
+	if err := f.baseline.check(); err != nil {
 		return err
 	}
-	have := func(field string) bool {
-		return slices.ContainsFunc(paths, func(path string) bool { return report.HasField(path, field) })
-	}
+	files := load(paths)
 	switch {
-	case f.sarif != "" || have("findings"):
-		return f.showFindings(paths)
-	case have("probe"):
-		return f.showProbed(paths)
+	case f.sarif != "" || files.have("findings"):
+		return f.showFindings(files)
+	case files.have("probe"):
+		return f.showProbed(files)
 	}
-	profiles, err := readProfiles(paths)
-	baselines, baselineErr := readProfiles(f.baselines)
+	return f.showProfiles(files)
+}
+
+func (f *reportFlags) showProfiles(files savedFiles) error {
+	all, err := decodeProfiles(files)
+	baselines, baselineErr := decodeProfiles(load(f.baseline.paths))
 	if err := errors.Join(err, baselineErr); err != nil {
 		return err
 	}
-	text, err := saveAll(f.output.outputs(), profiles, report.Merge, slices.Concat(paths, f.baselines))
+	text, err := saveAgain(f.files.outputs(), all, profiles.Merge, slices.Concat(files.paths(), f.baseline.paths))
 	if err != nil {
 		return err
 	}
-	p := report.Merge(profiles...)
-	if len(baselines) == 0 {
-		return p.WriteText(text)
+	if len(baselines) > 0 {
+		return f.baseline.compare(profiles.Merge(baselines...), profiles.Merge(all...), files.paths(), text)
 	}
-
-	baseline := report.Merge(baselines...)
-	if err := errors.Join(needCounters(p, paths), needCounters(baseline, f.baselines)); err != nil {
-		return err
-	}
-	warnOfCompilers("the baseline", baseline, "the profile", p)
-	comparison := report.Compare(baseline, p, gate)
-	if err := comparison.WriteText(text); err != nil || comparison.Failures() == 0 {
-		return err
-	}
-	return fmt.Errorf("%s did not stay within %s%% of the baseline",
-		report.Plural(comparison.Failures(), "kernel"), strings.TrimSuffix(f.failAbove, "%"))
+	return profiles.Merge(all...).WriteText(text)
 }
 
-// gate reads the flags of a comparison. An empty --fail-above is a mistake, lest an unset variable open the gate.
-func (f *reportFlags) gate(gated bool) (gate report.Gate, err error) {
-	if len(f.baselines) == 0 && (gated || f.perLaunch || f.only != nil) {
-		return gate, usagef("--fail-above, --only and --per-launch need --baseline")
-	}
-	if gated {
-		if gate.Percent, err = report.ParsePercent(f.failAbove); err != nil {
-			return gate, usagef("--fail-above: %w", err)
-		}
-	}
-	names := counterNames()
-	for _, name := range f.only {
-		c := slices.Index(names, name)
-		if c < 0 {
-			return gate, usagef("--only: %q is not one of %s", name, strings.Join(names, ", "))
-		}
-		gate.Counters = append(gate.Counters, counters.Counter(c))
-	}
-	gate.PerLaunch = f.perLaunch
-	return gate, nil
-}
-
-func counterNames() (names []string) {
-	for c := range counters.NumCounters {
-		names = append(names, c.String())
-	}
-	return names
-}
-
-// readProfiles reads profiles that can be summed up.
-func readProfiles(paths []string) (profiles []*report.Profile, err error) {
-	for _, path := range paths {
-		p, readErr := report.ReadProfile(path)
-		profiles, err = append(profiles, p), errors.Join(err, readErr)
-	}
+// decodeProfiles returns profiles that can be summed up.
+func decodeProfiles(files savedFiles) ([]*profiles.Profile, error) {
+	all, err := decodeAll(profiles.Format, files)
 	if err != nil {
 		return nil, err
 	}
-	first := slices.IndexFunc(profiles, func(p *report.Profile) bool { return len(p.Kernels) > 0 })
-	for i, p := range profiles {
+	first := slices.IndexFunc(all, func(p *profiles.Profile) bool { return len(p.Kernels) > 0 })
+	for i, p := range all {
 		if len(p.Kernels) == 0 {
 			continue
 		}
-		if p.Counted != profiles[first].Counted {
-			return nil, fmt.Errorf("%s and %s cannot be merged: only one was made with --counters", paths[first], paths[i])
+		if p.Counted != all[first].Counted {
+			return nil, fmt.Errorf("%s and %s cannot be merged: only one was made with --counters", files[first].Path, files[i].Path)
 		}
-		warnOfCompilers(paths[first], profiles[first], paths[i], p)
+		warnOfCompilers(files[first].Path, all[first], files[i].Path, p)
 	}
-	return profiles, nil
+	return all, nil
 }
 
-func warnOfCompilers(name string, p *report.Profile, otherName string, other *report.Profile) {
-	if p.Compiler != other.Compiler || p.Vitro != other.Vitro {
-		fmt.Fprintf(os.Stderr, "vitro: warning: %s is from %s and %s from %s: counters can differ between compilers\n",
-			name, compilersOf(p), otherName, compilersOf(other))
+func (f *reportFlags) showFindings(files savedFiles) error {
+	if err := f.refuseProfileFlags("findings"); err != nil {
+		return err
 	}
-}
-
-// compilersOf names the two things that decide what code is counted: the front end and Vitro.
-func compilersOf(p *report.Profile) string {
-	return report.Printable(cmp.Or(p.Compiler, "an unknown compiler") + " with Vitro " + cmp.Or(p.Vitro, "of an unknown version"))
-}
-
-func needCounters(p *report.Profile, paths []string) error {
-	if p.HasCounters() {
-		return nil
+	all, err := decodeAll(findings.Format, files)
+	if err != nil {
+		return err
 	}
-	return fmt.Errorf("there are no counters to compare in %s: run kernels under 'vitro profile --counters'", strings.Join(paths, ", "))
+	text, err := saveAgain(findingsOutputs(f.files.json, f.sarif), all, findings.Merge, files.paths())
+	if err != nil {
+		return err
+	}
+	return findings.Merge(all...).WriteText(text)
 }
 
-// saveAll writes the outputs, unless one is among the inputs. It returns where
+func (f *reportFlags) showProbed(files savedFiles) error {
+	if err := f.refuseProfileFlags("a probe's results"); err != nil {
+		return err
+	}
+	all, err := decodeAll(probed.Format, files)
+	if err != nil {
+		return err
+	}
+	first := slices.IndexFunc(all, func(p *probed.Results) bool { return len(p.Kernels) > 0 })
+	for i, p := range all {
+		if len(p.Kernels) > 0 && !p.SameProbe(all[first]) {
+			return fmt.Errorf("%s and %s cannot be merged: they are from different probes", files[first].Path, files[i].Path)
+		}
+	}
+	text, err := saveAgain(probedOutputs(f.files.json), all, probed.Merge, files.paths())
+	if err != nil {
+		return err
+	}
+	return probed.Merge(all...).WriteText(text)
+}
+
+func (f *reportFlags) refuseProfileFlags(what string) error {
+	if f.files.html != "" || f.files.pprof != "" || len(f.baseline.paths) > 0 {
+		return usagef("--html, --pprof and --baseline are for profiles, not for %s", what)
+	}
+	return nil
+}
+
+// saveAgain is save for results that were read from the inputs. It returns where
 // the text is to go: standard output, if no file has taken it.
-func saveAll[R result](outputs []output[R], results []R, merge func(...R) R, inputs []string) (text *os.File, err error) {
+func saveAgain[R result](outputs []output[R], results []R, merge func(...R) R, inputs []string) (text io.Writer, err error) {
+	var written []string
+	for i := range outputs {
+		paths, _ := byFile(outputs[i].file, results)
+		written = append(written, paths...)
+		outputs[i].rescued = false // the inputs are still there
+	}
+	if err := refuseOverlap(inputs, written); err != nil {
+		return nil, err
+	}
 	text = os.Stdout
-	for _, o := range outputs {
-		for _, path := range slices.Sorted(maps.Keys(o.shares(results))) {
-			if slices.ContainsFunc(inputs, func(input string) bool { return sameFile(input, path) }) {
-				return nil, usagef("%s is one of the files to read, and would be overwritten", path)
-			}
-			if report.StandardStream(path) == os.Stdout {
-				text = os.Stderr
-			}
+	if slices.ContainsFunc(written, func(path string) bool { return report.StandardStream(path) == os.Stdout }) {
+		text = os.Stderr
+	}
+	return text, save(outputs, results, merge)
+}
+
+// savedFiles are the files that the user has named, each with its content or the reason that it has none.
+type savedFiles []savedFile
+
+type savedFile struct {
+	report.Saved
+	err error
+}
+
+func load(paths []string) (files savedFiles) {
+	for _, path := range paths {
+		saved, err := report.Load(path)
+		files = append(files, savedFile{saved, err})
+	}
+	return files
+}
+
+func (files savedFiles) paths() (paths []string) {
+	for _, f := range files {
+		paths = append(paths, f.Path)
+	}
+	return paths
+}
+
+func (files savedFiles) have(field string) bool {
+	return slices.ContainsFunc(files, func(f savedFile) bool { return f.Has(field) })
+}
+
+// decodeAll names every file that it cannot read.
+func decodeAll[T any](format report.Format[T], files savedFiles) (all []*T, err error) {
+	for _, f := range files {
+		one, failure := format.Decode(f.Saved)
+		switch {
+		case f.err != nil:
+			failure = f.err
+		case failure == nil:
+		case f.Has("traceEvents"):
+			failure = fmt.Errorf("%s is a timeline: open it at https://ui.perfetto.dev", f.Path)
+		case bytes.HasPrefix(f.Data, []byte("PK\x03\x04")):
+			failure = fmt.Errorf("%s is not %s: if it is a capture, 'vitro replay' opens it", f.Path, format.Noun)
 		}
+		all, err = append(all, one), errors.Join(err, failure)
 	}
-	for _, o := range outputs {
-		o.spare = nil // the inputs are still there
-		err = errors.Join(err, o.save(results, merge))
-	}
-	return text, err
+	return all, err
 }

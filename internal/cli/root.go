@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"vitro/internal/cli/manual"
 	"vitro/internal/spawn"
 )
 
@@ -22,6 +23,18 @@ const (
 // program that died of a signal, this process dies of it too.
 func Main(args []string) int {
 	var exit spawn.Exit // of the program, if one is run as a child
+	root := rootCommand(&exit)
+	root.SetArgs(args)
+
+	cmd, err := root.ExecuteC()
+	status := explain(cmd, err)
+	if exit.Status != 0 {
+		return exit.Imitate()
+	}
+	return status
+}
+
+func rootCommand(exit *spawn.Exit) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "vitro",
 		Short: "Run OpenCL, Level Zero and SYCL programs, and see what their kernels did",
@@ -38,21 +51,51 @@ cannot be run. A mistake in the command line gives 2, and any other failure 1.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(devicesCommand(), runCommand(&exit), profileCommand(&exit), traceCommand(&exit), checkCommand(&exit), debugCommand(&exit), reportCommand(), compileCommand())
-	root.AddCommand(captureCommand(&exit), replayCommand(), doctorCommand(), manualCommand())
+	cobra.EnableCommandSorting = false
+	addGroup(root, "Commands that start a program:", runCommand(exit), profileCommand(exit), checkCommand(exit), debugCommand(exit), traceCommand(exit), captureCommand(exit))
+	addGroup(root, "Commands that read files:", reportCommand(), replayCommand(), compileCommand())
+	root.AddCommand(devicesCommand(), doctorCommand(), manualCommand())
 	addCompletion(root)
+	addHelp(root)
+	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
+	return root
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, c := range commands {
+		c.GroupID = title
+	}
+	root.AddCommand(commands...)
+}
+
+// addHelp adds cobra's help command, which by itself would exit with 0 for a command that does not exist.
+func addHelp(root *cobra.Command) {
 	root.InitDefaultHelpCmd()
 	help, _, _ := root.Find([]string{"help"}) // it has just been added
 	help.Long, help.Example = "Shows what a command does, its flags, and examples.", "  vitro help profile"
-	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
-	root.SetArgs(args)
-
-	cmd, err := root.ExecuteC()
-	status := explain(cmd, err)
-	if exit.Status != 0 {
-		return exit.Imitate()
+	help.Args = func(_ *cobra.Command, args []string) error {
+		if _, _, err := root.Find(args); err != nil {
+			return usageError{err}
+		}
+		return nil
 	}
-	return status
+}
+
+// manualCommand serves 'make install'.
+func manualCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "manual DIR",
+		Short:   "Write a manual page for each command",
+		Example: "  vitro manual ~/.local/share/man/man1",
+		Hidden:  true,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return usagef("name one folder")
+			}
+			return manual.Write(cmd.Root(), args[0])
+		},
+	}
 }
 
 // A usageError is a mistake in the command line.

@@ -1,12 +1,13 @@
 package cli
 
 import (
+	"bufio"
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -22,7 +23,7 @@ const defaultTimeline = "vitro-trace.json"
 type traceFlags struct {
 	start           startFlags
 	filter          filterFlags
-	output, logFile string
+	output, logFile report.Pattern
 	text            bool
 }
 
@@ -33,64 +34,39 @@ func traceCommand(exit *spawn.Exit) *cobra.Command {
 		Short: "Run a program, and save a timeline of its calls, transfers and kernels",
 		Long: `Runs a program on Vitro, and saves a timeline that https://ui.perfetto.dev opens: API calls by
 thread, builds, and each queue's transfers and kernels, with an arrow from the call that enqueued
-them. Child processes are included, and so is all that happened before a crash.
-
-In a file name, %p is a process id and %r an MPI rank: each gets a file of its own.`,
+them. Child processes are included, and so is all that happened before a crash.` + fileNamesHelp,
 		Example: `  vitro trace -o solver.json ./solver --steps 100
   vitro trace --text ./solver
   vitro trace --text --log-file calls%r.txt mpirun -n 4 ./solver`,
 		RunE: func(_ *cobra.Command, args []string) error { return f.run(args, exit) },
 	}
-	cmd.Flags().StringVarP(&f.output, "output", "o", "", "save the timeline in `FILE` (default "+defaultTimeline+", or none with --text)")
+	cmd.Flags().StringVarP((*string)(&f.output), "output", "o", "", "save the timeline in `FILE` (default "+defaultTimeline+", or none with --text)")
 	cmd.Flags().BoolVar(&f.text, "text", false, "print each call, with its arguments and result, when it returns")
-	cmd.Flags().StringVar(&f.logFile, "log-file", "", "write the text and the summary to `FILE` instead of standard error")
+	addLogFlag(cmd, &f.logFile, "the text and the summary")
 	f.filter.add(cmd)
 	f.start.add(cmd)
 	return cmd
 }
 
-// A tracing is one run of the command. A set of files without a pattern is not wanted.
-type tracing struct {
-	self      report.Process
-	timelines trace.Files[*trace.Timeline]
-	logs      trace.Files[trace.Log]
-}
-
 func (f *traceFlags) run(args []string, exit *spawn.Exit) error {
-	t, err := f.plan(args)
-	if err != nil {
+	if !f.text {
+		f.output = cmp.Or(f.output, defaultTimeline)
+	}
+	if err := claimFiles(nil, &f.output, &f.logFile); err != nil {
 		return err
 	}
-	if err := errors.Join(f.filter.export(), os.Setenv(settings.Trace.Name, f.setting())); err != nil {
+	if err := errors.Join(f.filter.export(), export(settings.Trace, f.setting())); err != nil {
 		return err
 	}
 	program, err := f.start.prepare(args)
 	if err != nil {
 		return err
 	}
-	err = t.record(program, exit)
-	if exit.PID == 0 {
-		return err
-	}
-	t.self.PID = exit.PID
-	return errors.Join(err, t.finish())
-}
-
-// plan checks that the files can be written.
-func (f *traceFlags) plan(args []string) (*tracing, error) {
-	if !f.text {
-		f.output = cmp.Or(f.output, defaultTimeline)
-	}
-	if f.output != "" && f.output == f.logFile {
-		return nil, usagef("the timeline and --log-file need different files")
-	}
-	t, origin := &tracing{self: report.CurrentProcess(os.Getenv)}, device.Now()
-	t.timelines.Open = func(w io.Writer) *trace.Timeline { return trace.NewTimeline(w, args, origin) }
-	t.logs.Open = trace.NewLog
-	var errs [2]error
-	t.timelines.Pattern, errs[0] = writablePattern(f.output, t.self)
-	t.logs.Pattern, errs[1] = writablePattern(f.logFile, t.self)
-	return t, errors.Join(errs[:]...)
+	t := f.begin(args)
+	return recording{setting: settings.TraceDir, watch: t.poll, finish: func(folder string) error {
+		t.poll(folder)
+		return t.finish(standIn(*exit))
+	}}.run(program, exit)
 }
 
 // setting says what the program's processes are to record.
@@ -107,60 +83,63 @@ func (f *traceFlags) setting() string {
 	return strings.Join(words, ",")
 }
 
-// record runs the program, sets exit if it started, and writes its events as they come.
-func (t *tracing) record(program *spawn.Program, exit *spawn.Exit) (err error) {
-	folder, err := os.MkdirTemp("", "vitro-trace-")
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(folder)) }()
-	if err := exportFolder(settings.TraceDir.Row, folder); err != nil {
-		return err
-	}
-	ended, followed := make(chan struct{}), make(chan error)
-	go func() { followed <- t.follow(trace.NewFollower(folder), ended) }() // ends before record does
-	*exit, err = runWithProgress(program)
-	close(ended)
-	return errors.Join(err, <-followed)
+// A tracing writes a program's events as they come.
+type tracing struct {
+	follower  trace.Follower
+	timelines *report.Files[*trace.Timeline] // which are not wanted if they have no pattern
+	logs      *report.Files[*bufio.Writer]
+	err       error
 }
 
-// follow polls until the program has ended, and once more.
-func (t *tracing) follow(follower *trace.Follower, ended <-chan struct{}) (err error) {
-	const period = 100 * time.Millisecond
-	for running := true; running; {
-		select {
-		case <-ended:
-			running = false
-		case <-time.After(period):
+func (f *traceFlags) begin(command []string) *tracing {
+	origin := device.Now()
+	t := &tracing{logs: newLogs(f.logFile), timelines: &report.Files[*trace.Timeline]{
+		Pattern: f.output, Spare: io.Discard,
+		Start: func(w io.Writer) *trace.Timeline { return trace.NewTimeline(w, command, origin) },
+	}}
+	heading := "Vitro trace on " + report.Printable(f.start.chosen.Info().Name)
+	if f.text && f.logFile == "" {
+		fmt.Fprintln(os.Stderr, heading) // the processes write the rest themselves
+	} else if f.text {
+		t.logs.Start = func(w io.Writer) *bufio.Writer {
+			log := bufio.NewWriter(w)
+			fmt.Fprintln(log, heading)
+			return log
 		}
-		err = errors.Join(err, follower.Poll(t.add))
-		t.timelines.Flush()
-		t.logs.Flush()
 	}
-	return err
+	return t
 }
 
-func (t *tracing) add(p report.Process, e *trace.Event) {
-	if e.Kind != trace.Line && t.timelines.Pattern != "" {
-		t.timelines.Add(p, e)
-	} else if e.Kind == trace.Line && t.logs.Pattern != "" {
-		t.logs.Add(p, e)
+// poll writes the events that have come since it was last called. A file's error comes again when it is closed.
+func (t *tracing) poll(folder string) {
+	t.err = errors.Join(t.err, t.follower.Poll(folder, func(p report.Process, e *trace.Event) {
+		if e.Kind == trace.Line {
+			fmt.Fprintln(t.logs.For(p), e.Name)
+		} else if t.timelines.Pattern != "" {
+			t.timelines.For(p).Add(p, e)
+		}
+	}))
+	for _, timeline := range t.timelines.All() {
+		_ = timeline.Flush()
+	}
+	for _, log := range t.logs.All() {
+		_ = log.Flush()
 	}
 }
 
-// finish completes the files, and says what each timeline holds.
-func (t *tracing) finish() (err error) {
-	if t.timelines.Pattern != "" {
-		err = t.timelines.Close(t.self, func(path string, timeline *trace.Timeline) {
-			if summary := timeline.Summary(path); t.logs.Pattern != "" {
-				t.logs.Add(cmp.Or(timeline.First, t.self), &trace.Event{Kind: trace.Line, Name: summary})
-			} else {
-				_, _ = io.WriteString(os.Stderr, summary+"\n")
-			}
-		})
+// finish completes the files, and says what each timeline holds. Without any event, they are those of the program.
+func (t *tracing) finish(program report.Process) error {
+	if t.timelines.Pattern != "" && t.timelines.Len() == 0 {
+		t.timelines.For(program)
 	}
-	if t.logs.Pattern != "" {
-		err = errors.Join(err, t.logs.Close(t.self, func(string, trace.Log) {}))
+	whole, err := t.timelines.Close((*trace.Timeline).Close)
+	for _, path := range whole {
+		timeline := t.timelines.At(path)
+		fmt.Fprintln(t.logs.For(cmp.Or(timeline.First, program)), timeline.Summary(path))
 	}
-	return err
+	if t.logs.Len() == 0 {
+		t.logs.For(program)
+	}
+	_, logErr := t.logs.Close((*bufio.Writer).Flush)
+	return errors.Join(t.err, err, logErr)
 }

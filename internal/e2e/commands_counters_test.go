@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"vitro/internal/compiler/counters"
-	"vitro/internal/report"
+	"vitro/internal/report/profiles"
 )
 
 func TestCountersAreSummedByLineAndShape(t *testing.T) {
@@ -19,7 +19,7 @@ func TestCountersAreSummedByLineAndShape(t *testing.T) {
 	if r.Stdout != "5\n" {
 		t.Errorf("the result is %q", r.Stdout)
 	}
-	wantText(t, r.Stderr, report.CountedTimes, "small launch", "API calls", "blocking waits", "device to host")
+	wantText(t, r.Stderr, profiles.CountedTimes, "small launch", "API calls", "blocking waits", "device to host")
 
 	p := d.profile("p.json")
 	k := &p.Kernels[0]
@@ -38,7 +38,7 @@ func TestCountersAreSummedByLineAndShape(t *testing.T) {
 	if got := p.SourceText(k, "src/count.cl"); got != countingSource {
 		t.Errorf("the saved source is %q", got)
 	}
-	if !slices.ContainsFunc(p.Calls, func(c report.Call) bool { return c.Name == "clEnqueueNDRangeKernel" && c.Count == 5 }) {
+	if !slices.ContainsFunc(p.Calls, func(c profiles.Call) bool { return c.Name == "clEnqueueNDRangeKernel" && c.Count == 5 }) {
 		t.Errorf("the calls are %+v", p.Calls)
 	}
 }

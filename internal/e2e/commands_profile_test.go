@@ -2,7 +2,6 @@ package e2e_test
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,14 +9,12 @@ import (
 	"testing"
 
 	"vitro/internal/e2e"
-	"vitro/internal/report"
+	"vitro/internal/report/profiles"
 )
 
-const builtClient = " ./client build src/count.cl -DSTEP=1 "
-
-func (d desk) profile(name string) *report.Profile {
+func (d desk) profile(name string) *profiles.Profile {
 	d.t.Helper()
-	p, err := report.ReadProfile(filepath.Join(d.Dir, name))
+	p, err := profiles.Read(filepath.Join(d.Dir, name))
 	if err != nil {
 		d.t.Fatal(err)
 	}
@@ -29,7 +26,7 @@ func (d desk) wantShapes(name string, want ...string) {
 	d.t.Helper()
 	var got []string
 	for _, k := range d.profile(name).Kernels {
-		var sum report.Timing
+		var sum profiles.Timing
 		for _, s := range k.Shapes {
 			got = append(got, fmt.Sprintf("%s %s %v %v x%d", k.Name, k.Options, s.Global, s.Local, s.Launches))
 			sum.Add(s.Timing)
@@ -60,12 +57,10 @@ func TestProfileTellsKernelsOptionsAndShapesApart(t *testing.T) {
 	if len(p.Kernels) != 3 || len(p.Builds) != 3 || !strings.HasPrefix(p.Compiler, "clang") {
 		t.Errorf("got %+v", p)
 	}
-	if len(p.Transfers) != 1 || p.Transfers[0] != (report.Transfer{Kind: "device to host", Count: 1, Bytes: 16384, Time: p.Transfers[0].Time}) {
+	if len(p.Transfers) != 1 || p.Transfers[0] != (profiles.Transfer{Kind: "device to host", Count: 1, Bytes: 16384, Time: p.Transfers[0].Time}) {
 		t.Errorf("the transfers are %+v", p.Transfers)
 	}
-	if left, _ := os.ReadDir(d.Temp); len(left) > 0 {
-		t.Errorf("temporary files are left: %v", left)
-	}
+	d.wantNoTemporaryFiles()
 }
 
 func TestProfileSurvivesTheProgramsDeath(t *testing.T) {
@@ -128,6 +123,9 @@ func TestLaunchFilters(t *testing.T) {
 		t.Errorf("not every launch ran: the result is %q", r.Stdout)
 	}
 	d.wantShapes("p.json", "add -DSTEP=1 [16] [8] x2", "add -DSTEP=1 [8] [8] x1")
+	for _, command := range []string{"profile", "check"} {
+		wantText(t, d.mustRun(command+" --kernel-name ad+d+d"+builtClient+"launch add 8 8 1").Stderr, "warning: no launch was among")
+	}
 }
 
 func TestShapesAreBoundedAndNoLaunchIsLost(t *testing.T) {

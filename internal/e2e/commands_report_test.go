@@ -9,21 +9,14 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"vitro/internal/e2e"
 )
 
 const (
 	copySource = "kernel void copy(global int *a) {\n    int i = get_global_id(0);\n    a[2048 + i] = a[i * %d];\n}\n"
 	copyClient = " ./client build copy.cl -w launch copy 128 64 "
 )
-
-func (d desk) wantFailure(line string, code int, parts ...string) {
-	d.t.Helper()
-	r := d.run(line)
-	if r.Code != code {
-		d.t.Errorf("%s: got %+v, want status %d", line, r, code)
-	}
-	wantText(d.t, r.Stdout+r.Stderr, parts...)
-}
 
 func TestSavedProfileGivesTheSameViews(t *testing.T) {
 	t.Parallel()
@@ -40,7 +33,7 @@ func TestSavedProfileGivesTheSameViews(t *testing.T) {
 		}
 	}
 	wantText(t, d.ReadFile("p.html"), "uncoalesced access", "a[i * 8];", "Roofline", "Measured, as the best of")
-	if r := d.mustRun("report p.json --json /dev/stdout"); r.Stdout != d.ReadFile("p.json") {
+	if r := d.mustRun("report p.json --json -"); r.Stdout != d.ReadFile("p.json") {
 		t.Errorf("standard output has more than the JSON:\n%s", r.Stdout)
 	}
 
@@ -105,6 +98,9 @@ func TestReportRefusesBadInput(t *testing.T) {
 	d.WriteFile("new.json", `{"version": 99}`)
 	d.wantFailure("report p.json short.json new.json client missing.json --html p.html", 1,
 		"short.json is not a profile", "new.json has format version 99", "client is not a profile", "missing.json")
+	d.wantFailure("report /dev/zero", 1, "/dev/zero is not a profile")
+	wantText(t, d.run("report", e2e.Source(t, "internal/trace/testdata/version1.json")).Stderr, "is a timeline")
+	wantText(t, d.run("report", e2e.Source(t, "internal/capture/archive/testdata/v1.capture")).Stderr, "vitro replay")
 	d.wantFailure("report p.json --html nowhere/p.html", 1, "nowhere/p.html")
 	for line, want := range map[string]string{
 		"":                                       "name a profile",
@@ -117,6 +113,18 @@ func TestReportRefusesBadInput(t *testing.T) {
 	}
 	if _, err := os.Stat(filepath.Join(d.Dir, "p.html")); err == nil || d.ReadFile("p.json") != empty {
 		t.Error("a refused command wrote a file")
+	}
+}
+
+func TestReportReadsEachFormatFromAPipe(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	for _, sample := range []string{"report/profiles/testdata/profile-v1.json", "report/findings/testdata/v1.json", "probe/testdata/probed-v1.json"} {
+		path := e2e.Source(t, "internal/"+sample)
+		piped := d.MustRun("sh", "-c", `cat "$1" | "$0" report /dev/stdin`, d.vitro, path).Stdout
+		if want := d.mustRun("report", path).Stdout; piped != want || want == "" {
+			t.Errorf("%s gives\n%s\nand from a pipe\n%s", sample, want, piped)
+		}
 	}
 }
 

@@ -4,61 +4,11 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 	"syscall"
 	"testing"
-
-	"vitro/internal/e2e"
 )
-
-const countingSource = `#ifndef STEP
-#define STEP 1
-#endif
-kernel void add(global int *a) { a[get_global_id(0)] += STEP; }
-kernel void twice(global int *a) { a[get_global_id(0)] *= 2; }
-`
-
-// A desk is a sandbox whose working folder has the program ./client and its kernels, src/count.cl.
-type desk struct {
-	*e2e.Sandbox
-	t     *testing.T
-	vitro string
-}
-
-func newDesk(t *testing.T) desk {
-	t.Helper()
-	d := desk{e2e.New(t), t, e2e.Built(t, "vitro")}
-	d.Setenv("OCL_ICD_VENDORS", "/etc/OpenCL/vendors") // the command has to make Vitro visible by itself
-	d.WriteFile("src/count.cl", countingSource)
-	if err := os.Symlink(e2e.CompileC(t, "testdata/commands/client.c"), d.Dir+"/client"); err != nil {
-		t.Fatal(err)
-	}
-	return d
-}
-
-// words splits a command line at blanks, and adds the further arguments as they are.
-func words(line string, more ...string) []string { return append(strings.Fields(line), more...) }
-
-func (d desk) run(line string, more ...string) e2e.Result {
-	d.t.Helper()
-	return d.Run(d.vitro, words(line, more...)...)
-}
-
-func (d desk) mustRun(line string, more ...string) e2e.Result {
-	d.t.Helper()
-	return d.MustRun(d.vitro, words(line, more...)...)
-}
-
-func wantText(t *testing.T, got string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(got, part) {
-			t.Errorf("%q is missing from:\n%s", part, got)
-		}
-	}
-}
 
 // forEachStarter runs a test for each command that starts a program.
 func forEachStarter(t *testing.T, test func(t *testing.T, d desk, command string)) {
@@ -133,6 +83,7 @@ func TestEachSignalArrivesOnce(t *testing.T) {
 func TestMistakesStopBeforeTheProgramStarts(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
+	d.WriteFile("empty", "")
 	for _, c := range []struct {
 		line    string
 		code    int
@@ -149,12 +100,52 @@ func TestMistakesStopBeforeTheProgramStarts(t *testing.T) {
 		{"profile --launch-skip -1 echo", 2, "--launch-skip"},
 		{"profile --json nowhere/p.json echo", 1, "nowhere/p.json"},
 		{"profile --log-file src echo", 1, "is a directory"},
+		{"profile --json out --html ./out echo", 2, "different files"},
+		{"trace --log-file src/../vitro-trace.json echo", 2, "different files"},
+		{"check --suppress empty --json empty echo", 2, "would be overwritten"},
+		{"help profle", 2, "profile"},
 		{"profile --bogus echo", 2, "--bogus"},
 		{"profle echo", 2, "profile"},
 	} {
 		if r := d.run(c.line); r.Code != c.code || r.Stdout != "" || !strings.Contains(r.Stderr, c.message) {
 			t.Errorf("vitro %s: got %+v, want status %d and %q", c.line, r, c.code, c.message)
 		}
+	}
+}
+
+func TestReportsNameTheirDeviceFirst(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	const program = builtClient + "launch add 8 8 1"
+	d.mustRun("profile --counters --json p.json" + program)
+	device := d.profile("p.json").Devices[0]
+	d.WriteFile("probe.cl", "void probe_entry(probe_site site) {}")
+	reports := map[string]string{"baseline": d.mustRun("report p.json --baseline p.json").Stdout}
+	for _, command := range []string{"profile", "check", "trace", "trace --text", "capture", "run --probe probe.cl"} {
+		logged := d.mustRun(command + " --log-file log" + program)
+		if logged.Stderr != "" {
+			t.Errorf("%s wrote beside its log:\n%s", command, logged.Stderr)
+		}
+		reports[command], reports[command+" --log-file"] = d.mustRun(command+program).Stderr, d.ReadFile("log")
+	}
+	for command, text := range reports {
+		if first, _, _ := strings.Cut(text, "\n"); !strings.Contains(first, device) {
+			t.Errorf("%s begins with %q", command, first)
+		}
+	}
+}
+
+// The pipe's reader has ended before the program does, and so before the report is written.
+func TestAReaderThatGoesAwayLosesNoFile(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	d.WriteFile("job", builtClient+"launch add 8 8 1; until [ -e gone ]; do sleep 0.1; done; exit 7")
+	for _, command := range []string{"profile --json - --html out", "check --json - --sarif out", "trace --text --log-file - -o out"} {
+		d.MustRun("sh", "-c", `rm -f gone out; { "$0" `+command+` ./job; echo $? >status; } | { exec <&-; touch gone; }`, d.vitro)
+		if status := d.ReadFile("status"); status != "7\n" || d.ReadFile("out") == "" {
+			t.Errorf("%s: the status is %s", command, status)
+		}
+		d.wantNoTemporaryFiles()
 	}
 }
 
@@ -207,19 +198,6 @@ func TestBuildLogNamesTheFile(t *testing.T) {
 		out := d.mustRun(command + " ./client build src/bad.cl -w log build src/odd.cl -Isrc log").Stdout
 		wantText(t, out, "failed\nsrc/bad.cl:2:2: error: program.cl: wrong", "from src/odd.cl:1:\nsrc/odd.h:1:2: warning: odd")
 	})
-}
-
-// files lists a folder under the working folder, by name.
-func (d desk) files(folder string) (names []string) {
-	d.t.Helper()
-	entries, err := os.ReadDir(d.Dir + "/" + folder)
-	if err != nil {
-		d.t.Fatal(err)
-	}
-	for _, e := range entries {
-		names = append(names, e.Name())
-	}
-	return names
 }
 
 func TestDevicesAndHelp(t *testing.T) {

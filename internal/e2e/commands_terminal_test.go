@@ -62,9 +62,7 @@ func (d desk) wantProgress(text, line string, more ...string) string {
 	if err := cmd.Wait(); err != nil {
 		d.t.Error(err)
 	}
-	if left, _ := os.ReadDir(d.Temp); len(left) > 0 {
-		d.t.Errorf("%v is left behind", left)
-	}
+	d.wantNoTemporaryFiles()
 	return stdout.String()
 }
 

@@ -57,9 +57,7 @@ func TestTraceHasCallsBuildsAndCommands(t *testing.T) {
 	if len(builds) != 2 || builds[0].Args.Error != "" || builds[1].Args.Error == "" || builds[1].Args.Options != options {
 		t.Errorf("the builds are %+v", builds)
 	}
-	if left, _ := os.ReadDir(d.Temp); len(left) > 0 {
-		t.Errorf("temporary files are left: %v", left)
-	}
+	d.wantNoTemporaryFiles()
 }
 
 func TestTraceSurvivesTheProgram(t *testing.T) {
@@ -140,7 +138,7 @@ func TestTraceAsText(t *testing.T) {
 		rest = rest[at[1]:]
 	}
 	wantText(t, r.Stdout, "] kernel add: global 64, local 8, on queue 1 <")
-	if _, err := os.Stat(filepath.Join(d.Dir, "vitro-trace.json")); err == nil || r.Code != 99 || r.Stderr != "" {
+	if _, err := os.Stat(filepath.Join(d.Dir, "vitro-trace.json")); err == nil || r.Code != 99 || strings.Count(r.Stderr, "\n") != 1 {
 		t.Errorf("got %+v, and for the timeline %v", r, err)
 	}
 }

@@ -10,15 +10,6 @@ import (
 	"vitro/internal/e2e"
 )
 
-func glob(t *testing.T, pattern string) []string {
-	t.Helper()
-	paths, err := filepath.Glob(e2e.Source(t, pattern))
-	if len(paths) == 0 {
-		t.Fatalf("nothing matches %s: %v", pattern, err)
-	}
-	return paths
-}
-
 func TestBenchmarkCasesAreRight(t *testing.T) {
 	t.Parallel()
 	for _, set := range []string{"bench", "bench/more"} {

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"vitro/internal/e2e"
-	"vitro/internal/report"
+	"vitro/internal/report/profiles"
 )
 
 // dpcppVariable names a DPC++ compiler, which is otherwise looked for on PATH.
@@ -49,17 +49,17 @@ func TestSYCLExample(t *testing.T) {
 	}
 
 	s.MustRun(vitro, "profile", "--counters", "--json", "p.json", "./sycl")
-	p, err := report.ReadProfile(filepath.Join(s.Dir, "p.json"))
+	p, err := profiles.Read(filepath.Join(s.Dir, "p.json"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, name := range []string{"Saxpy", "Difference", "Transpose", "SubGroupSums", "DotProduct (reduction)"} {
-		i := slices.IndexFunc(p.Kernels, func(k report.Kernel) bool { return k.Name == name })
+		i := slices.IndexFunc(p.Kernels, func(k profiles.Kernel) bool { return k.Name == name })
 		if i < 0 {
 			t.Fatalf("the profile has no kernel %q", name)
 		}
 		lines := p.Kernels[i].Lines
-		elsewhere := slices.DeleteFunc(slices.Clone(lines), func(l report.Line) bool { return filepath.Base(l.File) == "sycl.cpp" })
+		elsewhere := slices.DeleteFunc(slices.Clone(lines), func(l profiles.Line) bool { return filepath.Base(l.File) == "sycl.cpp" })
 		// Most of a reduction is the library's own code, which no line of the user's calls.
 		if len(elsewhere) == len(lines) || len(elsewhere) > 0 && !strings.Contains(name, "reduction") {
 			t.Errorf("%s is charged to %+v", name, lines)

@@ -112,7 +112,7 @@ func (g *Group) Add(m *Metric) error {
 	return g.change(func() error {
 		switch {
 		case !m.custom:
-			return fmt.Errorf("%w: the metric %q is predefined", ErrInvalid, m.Name)
+			return errPredefined(m)
 		case slices.Contains(g.metrics, m):
 			return nil
 		case g.Sampling&^m.sampling != 0:

@@ -10,24 +10,24 @@ import (
 	"vitro/internal/device"
 )
 
-// hardwareProbe reads the counters around each of a query's launches, so that it sees no other queue's.
-type hardwareProbe struct {
-	*probe
+// hardwareCollector reads the counters around each of a query's launches, so that it sees no other queue's.
+type hardwareCollector struct {
+	*collector
 	plan     *hardwarePlan
 	set      device.CounterSet
 	counts   []uint64
 	measured uint64
 }
 
-func (p *hardwarePlan) NewProbe(d *Device) Probe {
+func (p *hardwarePlan) NewCollector(d *Device) Collector {
 	set, err := p.source.meter.Select(device.PerLaunch, p.counters)
 	if err != nil {
 		p.source.warn("a query has no hardware counters", err)
 	}
-	return &hardwareProbe{probe: p.newProbe(d), plan: p, set: set, counts: make([]uint64, len(p.counters))}
+	return &hardwareCollector{collector: p.newCollector(d), plan: p, set: set, counts: make([]uint64, len(p.counters))}
 }
 
-func (p *hardwareProbe) Hooks() *core.Hooks {
+func (p *hardwareCollector) Hooks() *core.Hooks {
 	hooks := &core.Hooks{Launched: p.launched, Transferred: p.transferred}
 	if p.set != nil {
 		hooks.Select = func(*core.LaunchRecord) core.Interest { return core.Interest{Reading: &device.Reading{Set: p.set}} }
@@ -35,16 +35,16 @@ func (p *hardwareProbe) Hooks() *core.Hooks {
 	return hooks
 }
 
-func (p *hardwareProbe) Begin() {
-	p.probe.Begin()
+func (p *hardwareCollector) Begin() {
+	p.collector.Begin()
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	clear(p.counts)
 	p.measured = 0
 }
 
-func (p *hardwareProbe) launched(l *core.LaunchRecord) {
-	p.probe.launched(l)
+func (p *hardwareCollector) launched(l *core.LaunchRecord) {
+	p.collector.launched(l)
 	r := l.Reading
 	if r == nil || l.Err != nil {
 		return
@@ -61,8 +61,8 @@ func (p *hardwareProbe) launched(l *core.LaunchRecord) {
 	}
 }
 
-func (p *hardwareProbe) End() [][]uint64 {
-	rows := p.probe.End()
+func (p *hardwareCollector) End() [][]uint64 {
+	rows := p.collector.End()
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.plan.place(rows[0], p.counts)

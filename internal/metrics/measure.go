@@ -96,9 +96,9 @@ func (s *sampler) Sample(end device.Time, marker uint32) []uint64 {
 	return s.row
 }
 
-// probe sums up the commands of a query. Its time is theirs alone, so it has
+// collector sums up the commands of a query. Its time is theirs alone, so it has
 // none of the host's delays or compilation in it.
-type probe struct {
+type collector struct {
 	measurement *measurement
 	sets        []*Device
 
@@ -110,15 +110,15 @@ type probe struct {
 	rows    [][]uint64      // likewise; only the accesses, until the end
 }
 
-func (m *measurement) NewProbe(d *Device) Probe { return m.newProbe(d) }
+func (m *measurement) NewCollector(d *Device) Collector { return m.newCollector(d) }
 
-func (m *measurement) newProbe(d *Device) *probe {
-	p := &probe{measurement: m, sets: d.sets()}
+func (m *measurement) newCollector(d *Device) *collector {
+	p := &collector{measurement: m, sets: d.sets()}
 	p.Begin()
 	return p
 }
 
-func (p *probe) Hooks() *core.Hooks {
+func (p *collector) Hooks() *core.Hooks {
 	interest := core.Interest{Count: p.measurement.counted, Watcher: p}
 	if interest.Count {
 		interest.Parts = len(p.sets)
@@ -126,7 +126,7 @@ func (p *probe) Hooks() *core.Hooks {
 	return &core.Hooks{Select: func(*core.LaunchRecord) core.Interest { return interest }, Launched: p.launched, Transferred: p.transferred}
 }
 
-func (p *probe) Begin() {
+func (p *collector) Begin() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.begin, p.started, p.elapsed = device.Now(), false, 0
@@ -136,10 +136,10 @@ func (p *probe) Begin() {
 	}
 }
 
-func (p *probe) Running(bool) {}
+func (p *collector) Running(bool) {}
 
 // Busy takes off the time at which a unit starts, and adds that at which it stops.
-func (p *probe) Busy(unit int, on bool) {
+func (p *collector) Busy(unit int, on bool) {
 	now := uint64(device.Now())
 	if on {
 		now = -now
@@ -150,7 +150,7 @@ func (p *probe) Busy(unit int, on bool) {
 }
 
 // cover adds a command's time, and returns it.
-func (p *probe) cover(times core.Times) uint64 {
+func (p *collector) cover(times core.Times) uint64 {
 	if !p.started {
 		p.begin, p.started = times.Start, true
 	}
@@ -159,7 +159,7 @@ func (p *probe) cover(times core.Times) uint64 {
 	return took
 }
 
-func (p *probe) launched(l *core.LaunchRecord) {
+func (p *collector) launched(l *core.LaunchRecord) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	took := p.cover(l.Times)
@@ -176,14 +176,14 @@ func (p *probe) launched(l *core.LaunchRecord) {
 	})
 }
 
-func (p *probe) transferred(t *core.TransferRecord) {
+func (p *collector) transferred(t *core.TransferRecord) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.cover(t.Times)
 	addTransfer(&p.work[0], t)
 }
 
-func (p *probe) End() [][]uint64 {
+func (p *collector) End() [][]uint64 {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for i, set := range p.sets {

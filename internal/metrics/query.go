@@ -36,10 +36,10 @@ func NewSkippingPool(size uint32) *Pool { return &Pool{size: size, slots: map[ui
 
 // Query covers the commands that a queue is given between its Begin and its End.
 type Query struct {
-	span   core.Span
-	probe  Probe // nil if it skips execution
-	layout *Layout
-	size   int
+	span      core.Span
+	collector Collector // nil if it skips execution
+	layout    *Layout
+	size      int
 
 	mu    sync.Mutex
 	begun bool
@@ -64,8 +64,8 @@ func (p *Pool) newQuery() *Query {
 	if p.setup == nil {
 		return &Query{span: core.Span{Skip: true}}
 	}
-	probe, layout := p.setup.NewProbe(p.device), p.setup.layout
-	return &Query{span: core.Span{Hooks: probe.Hooks()}, probe: probe, layout: layout, size: len(p.device.sets()) * layout.RecordSize()}
+	collector, layout := p.setup.NewCollector(p.device), p.setup.layout
+	return &Query{span: core.Span{Hooks: collector.Hooks()}, collector: collector, layout: layout, size: len(p.device.sets()) * layout.RecordSize()}
 }
 
 // Begin returns the command that starts the query afresh.
@@ -74,8 +74,8 @@ func (q *Query) Begin() core.Command {
 		q.mu.Lock()
 		defer q.mu.Unlock()
 		q.begun, q.ended = true, false
-		if q.probe != nil {
-			q.probe.Begin()
+		if q.collector != nil {
+			q.collector.Begin()
 		}
 	})
 }
@@ -89,8 +89,8 @@ func (q *Query) End() core.Command {
 			return
 		}
 		q.begun, q.ended, q.data = false, true, nil
-		if q.probe != nil {
-			rows := q.probe.End()
+		if q.collector != nil {
+			rows := q.collector.End()
 			for set, row := range rows {
 				q.data = q.layout.appendRecord(q.data, row, set, len(rows))
 			}

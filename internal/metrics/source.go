@@ -20,7 +20,7 @@ type Source interface {
 
 // Configuration measures a row: one number for each of its quantities.
 type Configuration interface {
-	NewProbe(d *Device) Probe
+	NewCollector(d *Device) Collector
 
 	// NewSampler may delay the schedule's start, and lengthen its period.
 	NewSampler(d *Device, schedule *Schedule) (Sampler, error)
@@ -32,8 +32,8 @@ type Schedule struct {
 	Period time.Duration
 }
 
-// Probe measures the commands of a query, any number of times.
-type Probe interface {
+// Collector measures the commands of a query, any number of times.
+type Collector interface {
 	// Hooks see the commands between Begin and End, and no others.
 	Hooks() *core.Hooks
 

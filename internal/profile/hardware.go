@@ -7,7 +7,7 @@ import (
 
 	"vitro/internal/core"
 	"vitro/internal/device"
-	"vitro/internal/report"
+	"vitro/internal/report/profiles"
 )
 
 // The hardware counters of a profile, which fit one pass.
@@ -84,27 +84,27 @@ func (r *Recorder) addReading(k *kernelTallies, l *core.LaunchRecord) {
 }
 
 // hardwareTally returns nil if there is no room for another.
-func (r *Recorder) hardwareTally(k *kernelTallies, reading *device.Reading) *report.HardwareTotals {
+func (r *Recorder) hardwareTally(k *kernelTallies, reading *device.Reading) *profiles.HardwareTotals {
 	o := reading.Occupancy
-	key := hardwareLabel{Kernel: k.entry, Limit: report.OccupancyLimit{
+	key := hardwareLabel{Kernel: k.entry, Limit: profiles.OccupancyLimit{
 		Warps: o.Warps, MaxWarps: o.MaxWarps, By: string(o.Limit), Registers: o.Registers, LocalBytes: o.LocalBytes, GroupSize: o.GroupSize,
 	}}
 	if reading.NoFlops != nil {
 		key.NoFlops = reading.NoFlops.Error()
 	}
 	if r.hardware[key] == nil {
-		_, payload, err := r.ledger.appendWith(label{Hardware: &key}, bytesOf[report.HardwareTotals]())
+		_, payload, err := r.ledger.appendWith(label{Hardware: &key}, bytesOf[profiles.HardwareTotals]())
 		if err != nil {
 			return nil
 		}
-		r.hardware[key] = &arrayAt[report.HardwareTotals](payload)[0]
+		r.hardware[key] = &arrayAt[profiles.HardwareTotals](payload)[0]
 	}
 	return r.hardware[key]
 }
 
-func totalsOf(r *device.Reading) *report.HardwareTotals {
+func totalsOf(r *device.Reading) *profiles.HardwareTotals {
 	n := r.Counts
-	t := &report.HardwareTotals{
+	t := &profiles.HardwareTotals{
 		Launches: 1, Time: r.Time, ReadBytes: n[bytesRead], WrittenBytes: n[bytesWritten],
 		L1Hits: n[l1Hits], L1Misses: n[l1Misses], L2Hits: n[l2Hits], L2Misses: n[l2Misses],
 		WarpCycles: n[warpCycles], WarpRoom: n[busyCycles] * uint64(r.Occupancy.MaxWarps),

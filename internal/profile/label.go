@@ -3,6 +3,7 @@ package profile
 import (
 	"vitro/internal/compiler/counters"
 	"vitro/internal/report"
+	"vitro/internal/report/profiles"
 )
 
 // A label says what an entry of a ledger counts. One of its fields is set.
@@ -17,10 +18,10 @@ type label struct {
 	Kernel *kernelLabel `json:",omitempty"`
 	Shape  *shapeLabel  `json:",omitempty"`
 	// Lines has a lineTally for each line as its payload. It, Uncounted and Source have empty tallies.
-	Lines     *linesLabel    `json:",omitempty"`
-	Uncounted *reasonLabel   `json:",omitempty"`
-	Source    *report.Source `json:",omitempty"`
-	// Hardware has report.HardwareTotals as its payload. It and Unmeasured have empty tallies.
+	Lines     *linesLabel      `json:",omitempty"`
+	Uncounted *reasonLabel     `json:",omitempty"`
+	Source    *profiles.Source `json:",omitempty"`
+	// Hardware has profiles.HardwareTotals as its payload. It and Unmeasured have empty tallies.
 	Hardware   *hardwareLabel `json:",omitempty"`
 	Unmeasured *reasonLabel   `json:",omitempty"`
 	// Call is a function of an API, and Waits the times that the host blocked.
@@ -56,7 +57,7 @@ type linesLabel struct {
 
 type hardwareLabel struct {
 	Kernel  int
-	Limit   report.OccupancyLimit
+	Limit   profiles.OccupancyLimit
 	NoFlops string
 }
 

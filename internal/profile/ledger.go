@@ -7,7 +7,7 @@ import (
 
 	"vitro/internal/compiler/counters"
 	"vitro/internal/journal"
-	"vitro/internal/report"
+	"vitro/internal/report/profiles"
 )
 
 // A ledger is the journal in which one process keeps running totals. Each entry
@@ -41,7 +41,7 @@ func tallyAt(data []byte) *tally { return (*tally)(unsafe.Pointer(&data[0])) }
 
 // A payload is an array of one of these.
 type payloadElement interface {
-	counters.Values | lineTally | report.HardwareTotals
+	counters.Values | lineTally | profiles.HardwareTotals
 }
 
 func bytesOf[T payloadElement]() int { return int(unsafe.Sizeof(*new(T))) }
@@ -84,14 +84,13 @@ type entry struct {
 	payload []byte
 }
 
-// readLedger returns the whole entries of a ledger, even with an error.
-func readLedger(path string) (entries []entry, err error) {
-	read, err := journal.Read[label](path)
+// entriesOf returns the whole entries of a ledger.
+func entriesOf(read []journal.Entry[label]) (entries []entry) {
 	for _, e := range read {
 		if len(e.Payload) < tallyBytes {
 			break
 		}
 		entries = append(entries, entry{e.Label, tallyAt(e.Payload), e.Payload[tallyBytes:]})
 	}
-	return entries, err
+	return entries
 }

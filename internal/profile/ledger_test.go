@@ -10,6 +10,7 @@ import (
 
 	"vitro/internal/journal"
 	"vitro/internal/report"
+	"vitro/internal/report/profiles"
 )
 
 func mustAppend(t *testing.T, l *ledger, lab label) *tally {
@@ -37,17 +38,17 @@ func startLedger(t *testing.T, folder string, pid int, times ...time.Duration) *
 	return l
 }
 
-func merged(t *testing.T, folder string) *report.Profile {
+func merged(t *testing.T, folder string) *profiles.Profile {
 	t.Helper()
 	records, err := Collect(folder)
 	if err != nil {
 		t.Fatal(err)
 	}
-	var profiles []*report.Profile
+	var all []*profiles.Profile
 	for _, r := range records {
-		profiles = append(profiles, r.Profile(nil))
+		all = append(all, r.Profile(nil))
 	}
-	return report.Merge(profiles...)
+	return profiles.Merge(all...)
 }
 
 func TestProcessesAreSummed(t *testing.T) {
@@ -59,7 +60,7 @@ func TestProcessesAreSummed(t *testing.T) {
 	if len(p.Processes) != 3 || p.Processes[0].PID != 1 || len(p.Kernels) != 1 {
 		t.Fatalf("got %+v", p)
 	}
-	k, want := p.Kernels[0], report.Timing{Launches: 4, Time: 120, Min: 10, Mean: 30, Max: 50}
+	k, want := p.Kernels[0], profiles.Timing{Launches: 4, Time: 120, Min: 10, Mean: 30, Max: 50}
 	if k.Name != "scale<float>" || k.Symbol != "_Z5scaleIfEvPT_" || k.Timing != want || len(k.Shapes) != 1 || k.Shapes[0].Timing != want {
 		t.Errorf("got %+v", k)
 	}

@@ -5,7 +5,7 @@ import (
 	"vitro/internal/compiler/counters"
 	"vitro/internal/compiler/ir"
 	"vitro/internal/device"
-	"vitro/internal/report"
+	"vitro/internal/report/profiles"
 	"vitro/internal/sources"
 )
 
@@ -15,9 +15,9 @@ type lineTally struct {
 	accesses [len(accessKinds)]struct{ requests, cost, excess uint64 }
 }
 
-var accessKinds = [...]report.Access{
-	{Space: report.GlobalSpace}, {Space: report.GlobalSpace, Store: true},
-	{Space: report.LocalSpace}, {Space: report.LocalSpace, Store: true},
+var accessKinds = [...]profiles.Access{
+	{Space: profiles.GlobalSpace}, {Space: profiles.GlobalSpace, Store: true},
+	{Space: profiles.LocalSpace}, {Space: profiles.LocalSpace, Store: true},
 }
 
 // addLines adds a launch to the tallies of its table's lines, and to total.
@@ -47,8 +47,8 @@ func addLines(lines []lineTally, total *counters.Values, counts *device.Counts) 
 	}
 }
 
-func (t *lineTally) report(at counters.Line) report.Line {
-	line := report.Line{File: at.File, Line: at.Number, Counters: t.counters}
+func (t *lineTally) report(at counters.Line) profiles.Line {
+	line := profiles.Line{File: at.File, Line: at.Number, Counters: t.counters}
 	for kind, sum := range t.accesses {
 		if a := accessKinds[kind]; sum.requests > 0 {
 			a.Requests, a.Cost, a.Excess = sum.requests, sum.cost, sum.excess
@@ -76,7 +76,7 @@ func (r *Recorder) startLines(kernel int, p *compiler.Program, table *counters.T
 	}
 	id, seen := labelOf(p).ID, map[string]bool{}
 	for _, line := range table.Lines {
-		source := report.Source{Program: id, File: line.File}
+		source := profiles.Source{Program: id, File: line.File}
 		if seen[line.File] || r.sources[source] || r.ledger.Size() > maxLedgerForText {
 			continue
 		}

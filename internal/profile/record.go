@@ -2,15 +2,14 @@ package profile
 
 import (
 	"cmp"
-	"errors"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"vitro/internal/compiler/counters"
 	"vitro/internal/filter"
+	"vitro/internal/journal"
 	"vitro/internal/report"
+	"vitro/internal/report/profiles"
 	"vitro/internal/sources"
 )
 
@@ -23,15 +22,10 @@ type Record struct {
 // Collect reads the records that processes have left in folder, in order of rank and process id. It
 // returns what it could read, even with an error.
 func Collect(folder string) ([]Record, error) {
-	files, err := os.ReadDir(folder)
+	ledgers, err := journal.ReadAll[label](folder, ledgerSuffix)
 	var records []Record
-	for _, file := range files {
-		if !strings.HasSuffix(file.Name(), ledgerSuffix) {
-			continue
-		}
-		entries, readErr := readLedger(filepath.Join(folder, file.Name()))
-		err = errors.Join(err, readErr)
-		if len(entries) > 0 && entries[0].Process != nil {
+	for _, read := range ledgers {
+		if entries := entriesOf(read); len(entries) > 0 && entries[0].Process != nil {
 			records = append(records, Record{*entries[0].Process, entries})
 		}
 	}
@@ -64,11 +58,11 @@ func NameSources(records []Record, dir string) {
 }
 
 // Profile returns the profile of the record's process, which command started.
-func (r Record) Profile(command []string) *report.Profile {
+func (r Record) Profile(command []string) *profiles.Profile {
 	d := draft{
-		Profile:   report.Profile{Command: command, Processes: []report.Process{r.Process}},
-		kernels:   make([]*report.Kernel, len(r.entries)),
-		mainFiles: map[report.Source]string{},
+		Profile:   profiles.Profile{Command: command, Processes: []report.Process{r.Process}},
+		kernels:   make([]*profiles.Kernel, len(r.entries)),
+		mainFiles: map[profiles.Source]string{},
 	}
 	for i, e := range r.entries {
 		d.add(i, e)
@@ -78,14 +72,14 @@ func (r Record) Profile(command []string) *report.Profile {
 			d.Kernels = append(d.Kernels, *k)
 		}
 	}
-	return report.Merge(&d.Profile)
+	return profiles.Merge(&d.Profile)
 }
 
 // A draft is a profile with a row for each entry of a ledger, not yet summed up or sorted.
 type draft struct {
-	report.Profile
-	kernels   []*report.Kernel         // by the number of the entry
-	mainFiles map[report.Source]string // what a program calls its source, and the file that has its text
+	profiles.Profile
+	kernels   []*profiles.Kernel         // by the number of the entry
+	mainFiles map[profiles.Source]string // what a program calls its source, and the file that has its text
 }
 
 func (d *draft) add(number int, e entry) {
@@ -109,7 +103,7 @@ func (d *draft) add(number int, e entry) {
 	case e.Unmeasured != nil:
 		d.kernel(e.Unmeasured.Kernel).Unmeasured = e.Unmeasured.Reason
 	case e.Source != nil:
-		d.Sources = append(d.Sources, report.Source{
+		d.Sources = append(d.Sources, profiles.Source{
 			Program: e.Source.Program, File: d.fileOf(e.Source.Program, e.Source.File), Text: e.Source.Text,
 		})
 	case e.count > 0:
@@ -122,21 +116,21 @@ func (d *draft) addHost(e entry) {
 	case e.Process != nil:
 		d.Unrecorded += e.count
 	case e.Call != "":
-		d.Calls = append(d.Calls, report.Call{Name: e.Call, Count: e.count, Time: e.time, Max: e.max})
+		d.Calls = append(d.Calls, profiles.Call{Name: e.Call, Count: e.count, Time: e.time, Max: e.max})
 	case e.Waits:
 		d.Waits.Count += e.count
 		d.Waits.Time += e.time
 	case e.Build != nil:
-		d.Builds = append(d.Builds, report.Build{Program: e.Build.Program, Builds: e.count, Failures: e.amount, Time: e.time})
+		d.Builds = append(d.Builds, profiles.Build{Program: e.Build.Program, Builds: e.count, Failures: e.amount, Time: e.time})
 	case e.Code != nil:
-		d.Builds = append(d.Builds, report.Build{Program: e.Code.Program, Time: e.time})
+		d.Builds = append(d.Builds, profiles.Build{Program: e.Code.Program, Time: e.time})
 	case e.Transfer != "":
-		d.Transfers = append(d.Transfers, report.Transfer{Kind: e.Transfer, Count: e.count, Bytes: e.amount, Time: e.time})
+		d.Transfers = append(d.Transfers, profiles.Transfer{Kind: e.Transfer, Count: e.count, Bytes: e.amount, Time: e.time})
 	}
 }
 
-func newKernel(l *kernelLabel) *report.Kernel {
-	k := &report.Kernel{Name: filter.KernelName(l.Symbol), Device: l.Device, Program: l.Program.Program}
+func newKernel(l *kernelLabel) *profiles.Kernel {
+	k := &profiles.Kernel{Name: filter.KernelName(l.Symbol), Device: l.Device, Program: l.Program.Program}
 	if k.Name != l.Symbol {
 		k.Symbol = l.Symbol
 	}
@@ -144,36 +138,36 @@ func newKernel(l *kernelLabel) *report.Kernel {
 }
 
 // kernel returns the kernel of an entry. What a damaged ledger says of no kernel is lost.
-func (d *draft) kernel(number int) *report.Kernel {
+func (d *draft) kernel(number int) *profiles.Kernel {
 	if number < 0 || number >= len(d.kernels) || d.kernels[number] == nil {
-		return new(report.Kernel)
+		return new(profiles.Kernel)
 	}
 	return d.kernels[number]
 }
 
 // fileOf returns the name under which a program's file is reported.
 func (d *draft) fileOf(program, file string) string {
-	return cmp.Or(d.mainFiles[report.Source{Program: program, File: file}], file)
+	return cmp.Or(d.mainFiles[profiles.Source{Program: program, File: file}], file)
 }
 
-func (d *draft) addLines(k *report.Kernel, e entry) {
+func (d *draft) addLines(k *profiles.Kernel, e entry) {
 	if e.Lines.Main != "" {
-		d.mainFiles[report.Source{Program: k.ID, File: e.Lines.Main}] = k.File
+		d.mainFiles[profiles.Source{Program: k.ID, File: e.Lines.Main}] = k.File
 	}
 	tallies := arrayAt[lineTally](e.payload)
 	for i, line := range e.Lines.Lines[:min(len(e.Lines.Lines), len(tallies))] {
 		if line.File = d.fileOf(k.ID, line.File); tallies[i].counters != (counters.Values{}) {
 			k.Lines = append(k.Lines, tallies[i].report(line))
-			k.Counters = report.AddCounters(k.Counters, &tallies[i].counters)
+			k.Counters = profiles.AddCounters(k.Counters, &tallies[i].counters)
 		}
 	}
 }
 
-func addLaunches(k *report.Kernel, s size, e entry) {
+func addLaunches(k *profiles.Kernel, s size, e entry) {
 	if e.count == 0 {
 		return
 	}
-	shape := report.Shape{Timing: report.Timing{Launches: e.count, Time: e.time, Min: e.min, Max: e.max}}
+	shape := profiles.Shape{Timing: profiles.Timing{Launches: e.count, Time: e.time, Min: e.min, Max: e.max}}
 	if s.Dims > 0 {
 		shape.Global = s.Global[:s.Dims]
 	}
@@ -182,17 +176,17 @@ func addLaunches(k *report.Kernel, s size, e entry) {
 	}
 	for _, values := range arrayAt[counters.Values](e.payload) {
 		if values != (counters.Values{}) {
-			shape.Counters = report.AddCounters(shape.Counters, &values)
+			shape.Counters = profiles.AddCounters(shape.Counters, &values)
 		}
 	}
 	k.Add(shape.Timing)
 	k.Shapes = append(k.Shapes, shape)
 }
 
-func addHardware(k *report.Kernel, e entry) {
-	for _, totals := range arrayAt[report.HardwareTotals](e.payload) {
+func addHardware(k *profiles.Kernel, e entry) {
+	for _, totals := range arrayAt[profiles.HardwareTotals](e.payload) {
 		if totals.Launches > 0 {
-			k.Hardware = report.AddHardware(k.Hardware, &report.Hardware{HardwareTotals: totals, Limit: e.Hardware.Limit, NoFlops: e.Hardware.NoFlops})
+			k.Hardware = profiles.AddHardware(k.Hardware, &profiles.Hardware{HardwareTotals: totals, Limit: e.Hardware.Limit, NoFlops: e.Hardware.NoFlops})
 		}
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"vitro/internal/device"
 	"vitro/internal/filter"
 	"vitro/internal/report"
+	"vitro/internal/report/profiles"
 	"vitro/internal/sources"
 )
 
@@ -29,10 +30,10 @@ type Recorder struct {
 	shapes     int
 	others     map[otherKey]*tally
 	calls      map[string]*tally
-	sources    map[report.Source]bool // without their text
+	sources    map[profiles.Source]bool // without their text
 
 	counterSets map[device.Device]func() (device.CounterSet, error)
-	hardware    map[hardwareLabel]*report.HardwareTotals
+	hardware    map[hardwareLabel]*profiles.HardwareTotals
 }
 
 // Depth is what a recorder takes of a launch, beside its time.
@@ -54,8 +55,8 @@ func NewRecorder(folder string, self report.Process, f *filter.Filter, depth Dep
 	r := &Recorder{
 		filter: f, depth: depth, ledger: l,
 		kernels: map[kernelKey]*kernelTallies{}, others: map[otherKey]*tally{},
-		calls: map[string]*tally{}, sources: map[report.Source]bool{},
-		counterSets: map[device.Device]func() (device.CounterSet, error){}, hardware: map[hardwareLabel]*report.HardwareTotals{},
+		calls: map[string]*tally{}, sources: map[profiles.Source]bool{},
+		counterSets: map[device.Device]func() (device.CounterSet, error){}, hardware: map[hardwareLabel]*profiles.HardwareTotals{},
 	}
 	if r.unrecorded, err = l.append(label{Process: &self}); err != nil {
 		return nil, err

@@ -3,7 +3,6 @@ package progress
 import (
 	"errors"
 	"os"
-	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -82,10 +81,9 @@ func describe(builds, launches uint64) string {
 
 // sum passes over what it cannot read: progress is not worth an error.
 func (f *Follower) sum() (t totals) {
-	files, _ := os.ReadDir(f.Folder)
-	for _, file := range files {
-		entries, _ := journal.Read[int](filepath.Join(f.Folder, file.Name()))
-		if len(entries) != 1 || len(entries[0].Payload) != countsBytes {
+	journals, _ := journal.ReadAll[int](f.Folder, suffix)
+	for _, entries := range journals {
+		if len(entries[0].Payload) != countsBytes {
 			continue
 		}
 		c := (*counts)(unsafe.Pointer(&entries[0].Payload[0]))

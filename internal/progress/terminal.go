@@ -66,5 +66,8 @@ func writeLine(text string) {
 	if size, err := unix.IoctlGetWinsize(unix.Stderr, unix.TIOCGWINSZ); err == nil && size.Col > 0 {
 		fresh = strings.Repeat(" ", int(size.Col)) + "\r"
 	}
-	fmt.Fprint(os.Stderr, fresh+report.PainterFor(os.Stderr).Paint("2", text)+"\n")
+	fmt.Fprint(os.Stderr, fresh)
+	page := report.NewPage(os.Stderr)
+	page.Line(report.Faint, text)
+	_ = page.Flush() // progress is not worth an error
 }

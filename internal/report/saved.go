@@ -1,19 +1,39 @@
 package report
 
 import (
+	"bufio"
+	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 )
 
-// HasField reports whether a file is a JSON object with some field, which tells the formats apart in any version.
-func HasField(path, name string) bool {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() { // a pipe can be read only once
-		return false
+// Saved is the content of a file whose format is not known yet.
+type Saved struct {
+	Path string
+	Data []byte
+}
+
+// Load reads a file once, so it may be a pipe. Of one that cannot be a JSON object, it takes only the start.
+func Load(path string) (Saved, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return Saved{}, err
 	}
+	in := bufio.NewReader(file)
+	data, _ := in.Peek(in.Size()) // an error comes again when the rest is read
+	if start := bytes.TrimSpace(data); len(start) == 0 || start[0] == '{' {
+		data, err = io.ReadAll(in)
+	}
+	return Saved{path, data}, errors.Join(err, file.Close())
+}
+
+// Has reports whether the file is a JSON object with some field, which tells the formats apart in any version.
+func (s Saved) Has(field string) bool {
 	var fields map[string]json.RawMessage
-	data, err := os.ReadFile(path)
-	return err == nil && json.Unmarshal(data, &fields) == nil && fields[name] != nil
+	return json.Unmarshal(s.Data, &fields) == nil && fields[field] != nil
 }
 
 // A Format is one sort of saved result, which is decoded into a T.
@@ -22,33 +42,43 @@ type Format[T any] struct {
 	Version    int    // the latest
 	// Head returns a result's version, and whether it has the list.
 	Head func(*T) (version int, listed bool)
+	// Accept, if not nil, completes a result, or says what in it no run can have written.
+	Accept func(*T) error
 }
 
-// Decode reads a result of this or an earlier version. Its errors are to follow the file's name.
-func (f Format[T]) Decode(data []byte) (*T, error) {
+// Decode reads a result of this or an earlier version. Its errors name the file.
+func (f Format[T]) Decode(s Saved) (*T, error) {
 	// A field of the wrong type does not stop decoding, so the version is known even if the rest has changed.
 	result := new(T)
-	err := json.Unmarshal(data, result)
+	err := json.Unmarshal(s.Data, result)
 	switch version, listed := f.Head(result); {
 	case version > f.Version:
-		return nil, fmt.Errorf("has format version %d, and this Vitro reads up to %d", version, f.Version)
+		return nil, fmt.Errorf("%s has format version %d, and this Vitro reads up to %d", s.Path, version, f.Version)
 	case err != nil:
-		return nil, fmt.Errorf("is not %s: %w", f.Noun, err)
+		return nil, fmt.Errorf("%s is not %s: %w", s.Path, f.Noun, err)
 	case version < 1 || !listed:
-		return nil, fmt.Errorf("is not %s: it lacks a version or a list of %s", f.Noun, f.List)
+		return nil, fmt.Errorf("%s is not %s: it lacks a version or a list of %s", s.Path, f.Noun, f.List)
+	case f.Accept != nil:
+		if err := f.Accept(result); err != nil {
+			return nil, fmt.Errorf("%s is damaged: %w", s.Path, err)
+		}
 	}
 	return result, nil
 }
 
-// Read decodes a file. Its errors name the file.
+// Read loads and decodes a file.
 func (f Format[T]) Read(path string) (*T, error) {
-	data, err := os.ReadFile(path)
+	saved, err := Load(path)
 	if err != nil {
 		return nil, err
 	}
-	result, err := f.Decode(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s %w", path, err)
-	}
-	return result, nil
+	return f.Decode(saved)
+}
+
+// NewEncoder returns an encoder for JSON that people can read and compare too.
+func NewEncoder(w io.Writer) *json.Encoder {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder
 }

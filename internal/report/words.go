@@ -3,11 +3,10 @@ package report
 import (
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
+	"unicode/utf8"
 )
-
-// CountedTimes is what a view says of the times in a counted profile.
-const CountedTimes = "Times are from a counted run, which is slower than a plain one."
 
 // Plural writes a number of things.
 func Plural(n int, noun string) string {
@@ -46,4 +45,46 @@ func Rate(perSecond float64, unit string) string {
 // ByteCount writes a size to three digits.
 func ByteCount(n uint64) string { return Scaled(float64(n), "B", "kB", "MB", "GB", "TB") }
 
-func count(n uint64) string { return strconv.FormatUint(n, 10) }
+// Count writes a number in full.
+func Count(n uint64) string { return strconv.FormatUint(n, 10) }
+
+// Join writes some numbers, such as the sizes of a launch, with a mark between them.
+func Join(numbers []uint64, between string) string {
+	words := make([]string, len(numbers))
+	for i, n := range numbers {
+		words[i] = Count(n)
+	}
+	return strings.Join(words, between)
+}
+
+// Launches writes a number of launches.
+func Launches(n uint64) string {
+	if n == 1 {
+		return "1 launch"
+	}
+	return Count(n) + " launches"
+}
+
+// Shorten cuts text that has more than so many characters.
+func Shorten(text string, most int) string {
+	if runes := []rune(text); len(runes) > most {
+		return string(runes[:most]) + "…"
+	}
+	return text
+}
+
+// Printable returns text with Go's escapes in place of whatever could steer a terminal or forge a
+// line: control and format characters, and bytes that are not UTF-8.
+func Printable(text string) string {
+	var out strings.Builder
+	for len(text) > 0 {
+		r, size := utf8.DecodeRuneInString(text)
+		piece := text[:size]
+		if !strconv.IsGraphic(r) || r == utf8.RuneError && size == 1 {
+			piece = strings.Trim(strconv.Quote(piece), `"`)
+		}
+		out.WriteString(piece)
+		text = text[size:]
+	}
+	return out.String()
+}

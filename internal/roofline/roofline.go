@@ -14,7 +14,7 @@ import (
 	"vitro/internal/compiler/cache"
 	"vitro/internal/core"
 	"vitro/internal/device"
-	"vitro/internal/report"
+	"vitro/internal/report/profiles"
 )
 
 //go:embed peaks.cl
@@ -43,19 +43,19 @@ const (
 
 // An entry is a roof in the cache.
 type entry struct {
-	Roof    report.Roof
+	Roof    profiles.Roof
 	Expires time.Time
 }
 
 // Of returns the roof of a device. Measuring takes about half a second, and the result is cached.
 // A device that states its peaks is not measured.
-func Of(d device.Device) (report.Roof, error) {
+func Of(d device.Device) (profiles.Roof, error) {
 	info, store := d.Info(), d.Compiler().Cache
 	if info.RatedFlops > 0 && info.RatedBandwidth > 0 {
-		return report.Roof{
+		return profiles.Roof{
 			Device:    info.Name,
-			Flops:     report.Peak{PerSecond: info.RatedFlops, Method: "Rated: a single-precision multiply-add on every lane, at the highest clock."},
-			Bandwidth: report.Peak{PerSecond: info.RatedBandwidth, Method: "Rated: the width of the memory's bus times its highest rate."},
+			Flops:     profiles.Peak{PerSecond: info.RatedFlops, Method: "Rated: a single-precision multiply-add on every lane, at the highest clock."},
+			Bandwidth: profiles.Peak{PerSecond: info.RatedBandwidth, Method: "Rated: the width of the memory's bus times its highest rate."},
 		}, nil
 	}
 	key := cache.NewKey("roof", info.Name, info.ISA, fmt.Sprint(info.ComputeUnits, info.GlobalMemory))
@@ -77,7 +77,7 @@ func Of(d device.Device) (report.Roof, error) {
 	return roof, nil
 }
 
-func measure(d device.Device) (roof report.Roof, steady bool, err error) {
+func measure(d device.Device) (roof profiles.Roof, steady bool, err error) {
 	rt := &core.Runtime{Devices: []device.Device{d}}
 	context, b := rt.NewContext(d), bench{info: d.Info()}
 	program, err := rt.Build(d, compiler.Source{Text: source}, "")
@@ -100,7 +100,7 @@ func measure(d device.Device) (roof report.Roof, steady bool, err error) {
 
 	flops, flopsErr := b.flops()
 	bandwidth, bandwidthErr := b.bandwidth()
-	roof = report.Roof{
+	roof = profiles.Roof{
 		Device:    b.info.Name,
 		Flops:     flops.peak(fmt.Sprintf("single-precision multiply-adds on %d compute units with %s", b.info.ComputeUnits, b.info.ISA)),
 		Bandwidth: bandwidth.peak(fmt.Sprintf("an update in place of %d MiB", b.buffer.Size>>20)),
@@ -122,12 +122,12 @@ type rate struct {
 	steady    bool
 }
 
-func (r rate) peak(what string) report.Peak {
+func (r rate) peak(what string) profiles.Peak {
 	method := fmt.Sprintf("Measured, as the best of %d runs of %s.", runs, what)
 	if !r.steady {
 		method += " The machine was busy, so the true peak may be higher."
 	}
-	return report.Peak{PerSecond: r.perSecond, Method: method}
+	return profiles.Peak{PerSecond: r.perSecond, Method: method}
 }
 
 func (b *bench) flops() (best rate, err error) {

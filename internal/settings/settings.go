@@ -19,6 +19,8 @@ type Row struct {
 	Name    string
 	Default string // what holds when the variable is not set
 	Meaning string
+	// Internal says that only the commands set it, for a driver of the same build, so it may change.
+	Internal bool
 }
 
 // Setting is an environment variable whose value is a T.
@@ -36,9 +38,16 @@ var (
 func Rows() []Row { return rows }
 
 func define[T comparable](name, byDefault string, parse func(string) (T, error), meaning string) *Setting[T] {
-	s := &Setting[T]{Row{name, byDefault, meaning}, parse}
-	rows = append(rows, s.Row)
-	return s
+	return add(Row{Name: name, Default: byDefault, Meaning: meaning}, parse)
+}
+
+func defineInternal[T comparable](name, byDefault string, parse func(string) (T, error), meaning string) *Setting[T] {
+	return add(Row{Name: name, Default: byDefault, Meaning: meaning, Internal: true}, parse)
+}
+
+func add[T comparable](row Row, parse func(string) (T, error)) *Setting[T] {
+	rows = append(rows, row)
+	return &Setting[T]{row, parse}
 }
 
 // Get reads the variable. The zero value stands for the default: it is the

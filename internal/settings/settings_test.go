@@ -39,6 +39,15 @@ func TestValues(t *testing.T) {
 	check(t, CacheSize, map[string]int64{"4096": 4096, "2k": 2048, "3G": 3 << 30}, "0", "G", "1T", "1GK", "9999999999999G")
 }
 
+func writeTable(page *strings.Builder, internal bool) {
+	page.WriteString("\n| Variable | Meaning | Default |\n|---|---|---|\n")
+	for _, row := range rows {
+		if row.Internal == internal {
+			fmt.Fprintf(page, "| `%s` | %s | %s |\n", row.Name, row.Meaning, row.Default)
+		}
+	}
+}
+
 func TestPageIsFresh(t *testing.T) {
 	const path = "../../docs/settings.md"
 	var page strings.Builder
@@ -47,14 +56,16 @@ func TestPageIsFresh(t *testing.T) {
 # Settings
 
 The library reads these environment variables once, at its first real use. An empty variable is an unset one.
-A bad value gets a message on standard error, and the default.
-
-| Variable | Meaning | Default |
-|---|---|---|
+A bad value gets a message on standard error, and the default. Under [the commands](commands.md), a flag takes the place of its variable.
 `)
-	for _, row := range rows {
-		fmt.Fprintf(&page, "| `%s` | %s | %s |\n", row.Name, row.Meaning, row.Default)
-	}
+	writeTable(&page, false)
+	page.WriteString(`
+## Set by the commands
+
+With these, a command switches its tool on in the processes that it starts. Let them through wherever you filter a
+program's environment, but do not set them: they may change from one version to the next.
+`)
+	writeTable(&page, true)
 	if *update {
 		if err := os.WriteFile(path, []byte(page.String()), 0o644); err != nil {
 			t.Fatal(err)

@@ -5,7 +5,7 @@ import (
 	"regexp"
 )
 
-// The table. docs/settings.md is generated from it, in this order.
+// The settings that are for users. docs/settings.md is generated from this file, in its order.
 var (
 	Device = define("VITRO_DEVICE", "every device", parseDevice,
 		"`cpu`, `gpu` or `gpu:N`. That device is then the only one, and answers a request for any type of device.")
@@ -31,8 +31,6 @@ var (
 		"`1` lets a Level Zero tool create [tracers](trace.md#level-zeros-tracers).")
 	ZetDebugging = define("ZET_ENABLE_PROGRAM_DEBUGGING", "0", oneOf("0", "1"),
 		"`1` lets the same user's [debuggers](debug-server.md) attach, whichever API the program uses. CPU kernels then run slowly.")
-	Debugger = define("VITRO_DEBUGGER", "none", text,
-		"The socket at which `vitro debug`, which sets it, waits for each process.")
 	ZetInstrumentation = define("ZET_ENABLE_PROGRAM_INSTRUMENTATION", "0", oneOf("0", "1"),
 		"`1` loads `libgtpin.so`, if the system can find it, as a [GTPin tool](gtpin.md).")
 	GTPinTool = define("VITRO_GTPIN_TOOL", "none", text,
@@ -61,30 +59,36 @@ var (
 		"The launches that tools see after that (`--launch-count`).")
 	Progress = define("VITRO_PROGRESS", "1", oneOf("0", "1"),
 		"With 0, the commands do not tell a terminal how far a long run or build has come.")
-	ProgressDir = define("VITRO_PROGRESS_DIR", "none", text,
-		"Where each process counts its builds and launches for that. The commands set it.")
-	TraceDir = define("VITRO_TRACE_DIR", "none", text,
-		"Where each process leaves its events for `vitro trace`, which sets it.")
-	Trace = define("VITRO_TRACE", "nothing", text,
-		"What those processes record, which `vitro trace` sets too.")
-	ProbeDir = define("VITRO_PROBE_DIR", "none", text,
-		"Where each process leaves its results for `vitro run --probe`, which sets it.")
-	Probe = define("VITRO_PROBE", "none", text,
+)
+
+// The settings by which a command switches its tool on in the processes that it starts.
+var (
+	Debugger = defineInternal("VITRO_DEBUGGER", "none", text,
+		"The socket at which `vitro debug` waits for each process.")
+	ProgressDir = defineInternal("VITRO_PROGRESS_DIR", "none", text,
+		"Where each process counts its builds and launches, for the commands' lines of progress.")
+	TraceDir = defineInternal("VITRO_TRACE_DIR", "none", text,
+		"Where each process leaves its events for `vitro trace`.")
+	Trace = defineInternal("VITRO_TRACE", "nothing", text,
+		"What those processes record.")
+	ProbeDir = defineInternal("VITRO_PROBE_DIR", "none", text,
+		"Where each process leaves its results for `vitro run --probe`.")
+	Probe = defineInternal("VITRO_PROBE", "none", text,
 		"The file of the probe that those processes inline (`--probe`).")
-	ProbeRecords = define("VITRO_PROBE_RECORDS", "10000", between(1, 1_000_000),
+	ProbeRecords = defineInternal("VITRO_PROBE_RECORDS", "10000", between(1, 1_000_000),
 		"The records that each of them keeps (`--probe-records`).")
-	ProfileDir = define("VITRO_PROFILE_DIR", "none", text,
-		"Where each process keeps its totals for `vitro profile`, which sets it.")
-	Counters = define("VITRO_COUNTERS", "0", oneOf("0", "1"),
+	ProfileDir = defineInternal("VITRO_PROFILE_DIR", "none", text,
+		"Where each process keeps its totals for `vitro profile`.")
+	Counters = defineInternal("VITRO_COUNTERS", "0", oneOf("0", "1"),
 		"`1` has a profiled process count its launches (`--counters`).")
-	Hardware = define("VITRO_HARDWARE", "0", oneOf("0", "1"),
+	Hardware = defineInternal("VITRO_HARDWARE", "0", oneOf("0", "1"),
 		"`1` has a profiled process read the hardware counters of its launches (`--hardware`).")
-	CheckDir = define("VITRO_CHECK_DIR", "none", text,
-		"Where each process keeps its findings for `vitro check`, which sets it.")
-	Checks = define("VITRO_CHECKS", "all", text,
+	CheckDir = defineInternal("VITRO_CHECK_DIR", "none", text,
+		"Where each process keeps its findings for `vitro check`.")
+	Checks = defineInternal("VITRO_CHECKS", "all", text,
 		"What a checked process looks for (`--checks`).")
-	CaptureDir = define("VITRO_CAPTURE_DIR", "none", text,
-		"Where each process leaves its launches for `vitro capture`, which sets it.")
-	CaptureSize = define("VITRO_CAPTURE_SIZE", "4G", parseSize,
+	CaptureDir = defineInternal("VITRO_CAPTURE_DIR", "none", text,
+		"Where each process leaves its launches for `vitro capture`.")
+	CaptureSize = defineInternal("VITRO_CAPTURE_SIZE", "4G", parseSize,
 		"The most that a process leaves there (`--max-size`).")
 )

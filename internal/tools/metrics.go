@@ -13,7 +13,7 @@ import (
 // while the settings leave it off. Programs turn it on just before they initialise an API.
 func Metrics(runtime func() *core.Runtime) func() *metrics.Service {
 	start := sync.OnceValue(func() *metrics.Service {
-		return metrics.Start(runtime(), ledger.Folder(folder(settings.MetricsDir)))
+		return metrics.Start(runtime(), ledger.Folder(absolute(settings.MetricsDir)))
 	})
 	return func() *metrics.Service {
 		if settings.ZetMetrics.Get() != "1" {

@@ -1,6 +1,6 @@
 // Package trace makes a timeline of a program. A Recorder in each of its
 // processes puts events in a spool, and the command's Follower takes them out
-// while the program runs, and hands them to a Timeline or a Log.
+// while the program runs, for a Timeline or a log.
 package trace
 
 import (

@@ -11,9 +11,8 @@ import (
 	"vitro/internal/report"
 )
 
-// A Follower reads the spools in a folder while their processes write them.
+// A Follower reads the spools in a folder while their processes write them. The zero value has read nothing.
 type Follower struct {
-	folder  string
 	readers map[string]*reader // by the spool's name
 }
 
@@ -25,19 +24,17 @@ type reader struct {
 	failed          bool
 }
 
-// NewFollower returns a follower for the folder that the recorders are given.
-func NewFollower(folder string) *Follower {
-	return &Follower{folder: folder, readers: map[string]*reader{}}
-}
-
 // Poll passes on the events that have come since it last ran, in order for each process.
 // The event is only lent. A spool that cannot be read gives one error, and is then left alone.
-func (f *Follower) Poll(take func(report.Process, *Event)) error {
-	spools, err := os.ReadDir(f.folder)
+func (f *Follower) Poll(folder string, take func(report.Process, *Event)) error {
+	if f.readers == nil {
+		f.readers = map[string]*reader{}
+	}
+	spools, err := os.ReadDir(folder)
 	for _, s := range spools {
 		r := f.readers[s.Name()]
 		if r == nil {
-			r = &reader{folder: filepath.Join(f.folder, s.Name())}
+			r = &reader{folder: filepath.Join(folder, s.Name())}
 			f.readers[s.Name()] = r
 		}
 		if r.failed {

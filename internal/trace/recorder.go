@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -151,17 +150,9 @@ func (r *Recorder) kernel(symbol string, shape *device.Range) kernel {
 		r.kernels[symbol] = k
 	}
 	if shape != nil && *shape != k.shape {
-		k.shape, k.sizes = *shape, "global "+extent(shape.Global[:shape.Dims])+", local "+extent(shape.Local[:shape.Dims])
+		k.shape, k.sizes = *shape, "global "+report.Join(shape.Global[:shape.Dims], "x")+", local "+report.Join(shape.Local[:shape.Dims], "x")
 	}
 	return *k
-}
-
-func extent(sizes []uint64) string {
-	words := make([]string, len(sizes))
-	for d, size := range sizes {
-		words[d] = strconv.FormatUint(size, 10)
-	}
-	return strings.Join(words, "x")
 }
 
 func (r *Recorder) record(e *Event) {

@@ -29,14 +29,14 @@ func TestFollowerKeepsUpAndRemovesWhatItHasRead(t *testing.T) {
 		}
 		written <- err
 	}()
-	follower, seen := NewFollower(folder), 0
+	follower, seen := new(Follower), 0
 	for running := true; running && err == nil; {
 		select {
 		case err = <-written:
 			running = false
 		default:
 		}
-		if failure := follower.Poll(func(p report.Process, e *Event) {
+		if failure := follower.Poll(folder, func(p report.Process, e *Event) {
 			if p.PID != 7 || *e != numbered(seen) {
 				t.Fatalf("event %d is %+v, of %+v", seen, e, p)
 			}
@@ -57,9 +57,9 @@ func TestDamagedSpoolKeepsWhatCameBefore(t *testing.T) {
 		t.Fatal(err)
 	}
 	head(s.segment).Add(3) // part of an event
-	follower, seen := NewFollower(folder), 0
+	follower, seen := new(Follower), 0
 	count := func(report.Process, *Event) { seen++ }
-	if first, second := follower.Poll(count), follower.Poll(count); first == nil || second != nil || seen != 1 {
+	if first, second := follower.Poll(folder, count), follower.Poll(folder, count); first == nil || second != nil || seen != 1 {
 		t.Errorf("%d events, and the errors %v and %v", seen, first, second)
 	}
 	if err := os.RemoveAll(folder); err != nil {

@@ -2,7 +2,6 @@
 package findings
 
 import (
-	"cmp"
 	"fmt"
 	"iter"
 
@@ -61,6 +60,8 @@ type Place struct {
 	Source string `json:"source,omitempty"` // the line's text
 }
 
+func (p *Place) lineKey() report.LineKey { return report.LineKey{File: p.File, Line: p.Line} }
+
 // A Frame is one function in a chain of calls.
 type Frame struct {
 	Function string `json:"function"`
@@ -118,21 +119,16 @@ type Key struct {
 	kind            Kind
 	note            bool
 	kernel, program string
-	first, second   line   // in order, since either side of a race may come first
-	text            string // tells apart what has no line in a kernel
-}
-
-type line struct {
-	file   string
-	number int
+	first, second   report.LineKey // in order, since either side of a race may come first
+	text            string         // tells apart what has no line in a kernel
 }
 
 // Key returns what f has in common with every other occurrence of its bug: the kind, the kernel and the lines.
 func (f *Finding) Key() Key {
-	k := Key{kind: f.Kind, note: f.Note, kernel: f.Kernel, program: f.Program, first: line{f.File, f.Line}}
+	k := Key{kind: f.Kind, note: f.Note, kernel: f.Kernel, program: f.Program, first: f.lineKey()}
 	if f.Other != nil {
-		k.second = line{f.Other.File, f.Other.Line}
-		if cmp.Or(cmp.Compare(k.first.file, k.second.file), cmp.Compare(k.first.number, k.second.number)) > 0 {
+		k.second = f.Other.lineKey()
+		if k.first.Compare(k.second) > 0 {
 			k.first, k.second = k.second, k.first
 		}
 	}

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 	"unicode"
+
+	"vitro/internal/report"
 )
 
 var update = flag.Bool("update", false, "rewrite the views in testdata")
@@ -61,6 +63,8 @@ func TestSuppressions(t *testing.T) {
 		"leak\ndata-race line=7":        true,
 		"* file=k.cl function=help*":    true,
 		"* file=src/*.cl object=a":      true,
+		"data-race\t# after a tab":      true,
+		"\uFEFFdata-race":               true,
 		"# *":                           false,
 		"leak":                          false,
 		"* file=.cl":                    false,
@@ -73,10 +77,51 @@ func TestSuppressions(t *testing.T) {
 			t.Errorf("%q gives %+v, %v", rules, r, err)
 		}
 	}
-	for _, rules := range []string{"race", "* kernel", "* kernel=", "* colour=red"} {
+	for _, rules := range []string{"race", "* kernel", "* kernel=", "* colour=red", "vitro-suppressions 2", "vitro-suppressions"} {
 		if _, err := ParseSuppressions("f", "\n"+rules); err == nil || !strings.HasPrefix(err.Error(), "f:2: ") {
 			t.Errorf("%q gives %v", rules, err)
 		}
+	}
+}
+
+func TestSuppressionsOfVersion1(t *testing.T) {
+	text, err := os.ReadFile("testdata/v1.suppressions")
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := ParseSuppressions("v1", string(text))
+	r := Report{Findings: []Finding{race(5, 7, "a"), race(5, 8, "a")}, Notes: []Finding{{Kind: APIError, Call: "clGetDeviceInfo"}}}
+	if s.Apply(&r); err != nil || len(s) != 5 || len(r.Findings) != 1 || r.Findings[0].OtherLine != 8 || len(r.Notes) != 0 {
+		t.Errorf("%d rules leave %+v: %v", len(s), r, err)
+	}
+}
+
+func TestANoteIsSuppressedByTheLineThatItShows(t *testing.T) {
+	s, err := ParseSuppressions("f", "leak file=main.c line=12")
+	leak := func(line int) Finding {
+		return Finding{Kind: Leak, Call: "clCreateBuffer", Host: []HostFrame{{File: "main.c", Line: line}}}
+	}
+	r := Report{Notes: []Finding{leak(12), leak(13)}}
+	if s.Apply(&r); err != nil || len(r.Notes) != 1 || r.Notes[0].Host[0].Line != 13 {
+		t.Errorf("%+v is left: %v", r.Notes, err)
+	}
+}
+
+// A C library with debug information has lines, which are not the user's for that.
+func TestBacktraceOfAnInterpreter(t *testing.T) {
+	const libc = "/usr/lib/x86_64-linux-gnu/libc.so.6"
+	got := brief([]HostFrame{
+		{Module: "/venv/_cl.so", Offset: 1},
+		{Module: "/usr/bin/python3", Function: "eval", Offset: 2},
+		{Module: "/usr/bin/python3", Function: "run", Offset: 3},
+		{Module: libc, Function: "__libc_start_call_main", File: "../sysdeps/start.h", Line: 58},
+		{Module: "/usr/bin/python3", Function: "_start"},
+	}, maxShownFrames)
+	if want := []string{"_cl.so+0x1", "run at python3+0x3, through 1 more"}; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+	if (HostFrame{Module: libc, File: "exit.c", Line: 3}).isUsers() {
+		t.Error("a line of the C library is taken for the user's")
 	}
 }
 
@@ -117,7 +162,7 @@ func TestForeignFilesAreRefused(t *testing.T) {
 		`{"version": 1, "findings": [{}]}`: "damaged",
 		`{"version": 1, "findi`:            "not a report",
 	} {
-		if _, err := decode([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Format.Decode(report.Saved{Data: []byte(text)}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gives %v", text, err)
 		}
 	}
@@ -128,7 +173,7 @@ func FuzzViews(f *testing.F) {
 	f.Add(saved)
 	f.Add([]byte(`{"version": 1, "findings": [{"kind": "\u001b[2J", "source": "é", "line": -1, "column": 2, "work_item": [], "other": {}, "launch": {}}]}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		r, err := decode(data)
+		r, err := Format.Decode(report.Saved{Data: data})
 		if err != nil {
 			return
 		}

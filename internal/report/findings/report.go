@@ -2,13 +2,10 @@ package findings
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"iter"
 	"math"
-	"os"
 	"slices"
 
 	"vitro/internal/report"
@@ -35,13 +32,8 @@ type Report struct {
 	Unrecorded uint64 `json:"unrecorded,omitempty"`
 }
 
-// FirstProcess returns the process by which the report's files are named.
-func (r *Report) FirstProcess() (first report.Process) {
-	if len(r.Processes) > 0 {
-		first = r.Processes[0]
-	}
-	return first
-}
+// FirstProcess returns the process after which the report's files are named.
+func (r *Report) FirstProcess() report.Process { return report.First(r.Processes) }
 
 // Add puts f at the end of the list that it belongs in.
 func (r *Report) Add(f Finding) {
@@ -112,43 +104,25 @@ func union[T comparable](set []T, more ...T) []T {
 func plus(a, b uint64) uint64 { return a + min(b, math.MaxUint64-a) }
 
 // WriteJSON writes the form that ReadFile reads.
-func (r *Report) WriteJSON(w io.Writer) error { return encoderFor(w).Encode(r) }
+func (r *Report) WriteJSON(w io.Writer) error { return report.NewEncoder(w).Encode(r) }
 
-func encoderFor(w io.Writer) *json.Encoder {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder
+// Format is that of saved reports.
+var Format = report.Format[Report]{
+	Noun: "a report of 'vitro check'", List: "findings", Version: Version, Accept: (*Report).accept,
+	Head: func(r *Report) (int, bool) { return r.Version, r.Findings != nil },
 }
 
 // ReadFile reads a saved report of this or an earlier version. Its errors name the file.
-func ReadFile(path string) (*Report, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	r, err := decode(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s %w", path, err)
-	}
-	return r, nil
-}
+func ReadFile(path string) (*Report, error) { return Format.Read(path) }
 
-func decode(data []byte) (*Report, error) {
-	r, err := report.Format[Report]{
-		Noun: "a report of findings", List: "them", Version: Version,
-		Head: func(r *Report) (int, bool) { return r.Version, r.Findings != nil },
-	}.Decode(data)
-	if err != nil {
-		return nil, err
-	}
+func (r *Report) accept() error {
 	for i := range r.Notes {
 		r.Notes[i].Note = true
 	}
 	for f := range r.All() {
 		if f.Kind == "" {
-			return nil, errors.New("is damaged: a finding has no kind")
+			return errors.New("a finding has no kind")
 		}
 	}
-	return r, nil
+	return nil
 }

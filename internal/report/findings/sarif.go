@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 	"unicode/utf8"
+
+	"vitro/internal/report"
 )
 
 // These are the parts of SARIF 2.1.0 that a report uses.
@@ -95,7 +97,7 @@ func (r *Report) WriteSARIF(w io.Writer) error {
 		run.Results = append(run.Results, result)
 	}
 	const schema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
-	return encoderFor(w).Encode(sarifLog{schema, "2.1.0", [1]sarifRun{run}})
+	return report.NewEncoder(w).Encode(sarifLog{schema, "2.1.0", [1]sarifRun{run}})
 }
 
 func (f *Finding) sarif() sarifResult {

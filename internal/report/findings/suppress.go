@@ -22,26 +22,42 @@ type condition struct {
 
 const conditionNames = "kernel, file, line, function, object or call"
 
+// A file may begin with this word and the version of its format. One that does not is of version 1.
+const (
+	suppressionsWord    = "vitro-suppressions"
+	suppressionsVersion = 1
+)
+
 // ParseSuppressions reads a rule from each line: a kind or *, then any number of NAME=PATTERN. Its
 // errors begin with the file's name and the line.
 func ParseSuppressions(file, text string) (s Suppressions, err error) {
-	for i, line := range strings.Split(text, "\n") {
-		r, lineErr := parseRule(line)
-		if lineErr != nil {
-			err = errors.Join(err, fmt.Errorf("%s:%d: %w", file, i+1, lineErr))
-		} else if r != nil {
-			s = append(s, r)
+	for i, line := range strings.Split(strings.TrimPrefix(text, "\uFEFF"), "\n") {
+		switch words := wordsBeforeComment(line); {
+		case len(words) == 0:
+		case words[0] == suppressionsWord:
+			if version := strings.Join(words[1:], " "); version != strconv.Itoa(suppressionsVersion) {
+				return nil, fmt.Errorf("%s:%d: the format version is %q, and this Vitro reads %d", file, i+1, version, suppressionsVersion)
+			}
+		default:
+			if r, lineErr := parseRule(words); lineErr == nil {
+				s = append(s, r)
+			} else {
+				err = errors.Join(err, fmt.Errorf("%s:%d: %w", file, i+1, lineErr))
+			}
 		}
 	}
 	return s, err
 }
 
-func parseRule(line string) (rule, error) {
-	rest, _, _ := strings.Cut(" "+line, " #")
-	words := strings.Fields(rest)
-	if len(words) == 0 {
-		return nil, nil
+func wordsBeforeComment(line string) []string {
+	words := strings.Fields(line)
+	if i := slices.IndexFunc(words, func(word string) bool { return word[0] == '#' }); i >= 0 {
+		return words[:i]
 	}
+	return words
+}
+
+func parseRule(words []string) (rule, error) {
 	if words[0] != "*" && Kind(words[0]).row() < 0 {
 		return nil, fmt.Errorf("%q is not * or a kind, such as %s", words[0], DataRace)
 	}
@@ -76,13 +92,22 @@ func valuesOf(name string) func(*Finding) []string {
 	case "call":
 		return func(f *Finding) []string { return []string{f.Call} }
 	case "line":
-		return func(f *Finding) []string { return []string{strconv.Itoa(f.Line), strconv.Itoa(f.OtherLine)} }
+		return (*Finding).lines
 	case "file":
 		return (*Finding).files
 	case "function":
 		return (*Finding).functions
 	}
 	return nil
+}
+
+// lines has the line that the finding is shown at, even if that is the host's, and the other side's.
+func (f *Finding) lines() []string {
+	numbers := []string{strconv.Itoa(f.location().Line)}
+	if f.Other != nil {
+		numbers = append(numbers, strconv.Itoa(f.Other.Line))
+	}
+	return numbers
 }
 
 func (f *Finding) files() (names []string) {

@@ -10,17 +10,6 @@ import (
 	"vitro/internal/report"
 )
 
-// The styles, as a terminal knows them.
-const (
-	plain     = ""
-	strong    = "1"
-	faint     = "2"
-	errorInk  = "1;31"
-	noteInk   = "1;36"
-	otherInk  = "1;35"
-	gutterInk = "34"
-)
-
 // A terminal gets this many in full. The files have them all.
 const (
 	maxShownFindings = 100
@@ -29,9 +18,8 @@ const (
 
 // A Printer writes the text of a report piece by piece, so that it can start while the program runs.
 type Printer struct {
-	w     io.Writer
-	paint report.Painter
-	text  strings.Builder
+	page *report.Page
+	err  error
 
 	begun, afterNote bool
 	seen             map[Key]bool
@@ -40,50 +28,40 @@ type Printer struct {
 
 // NewPrinter returns a printer that has written nothing yet.
 func NewPrinter(w io.Writer) *Printer {
-	return &Printer{w: w, paint: report.PainterFor(w), seen: map[Key]bool{}}
+	return &Printer{page: report.NewPage(w), seen: map[Key]bool{}}
 }
 
 // WriteText writes the whole report for people.
-func (r *Report) WriteText(w io.Writer) error { return NewPrinter(w).Finish(r) }
+func (r *Report) WriteText(w io.Writer) error {
+	p := NewPrinter(w)
+	p.Finish(r)
+	return p.Err()
+}
+
+// Err returns the first error in writing.
+func (p *Printer) Err() error { return p.err }
 
 // Show writes what is new in the report of a running program. That leaves out objects which it may yet release.
-func (p *Printer) Show(r *Report) error {
+func (p *Printer) Show(r *Report) {
 	p.showNew(r, withoutLeaks(r))
-	return p.flush()
+	p.err = cmp.Or(p.err, p.page.Flush())
 }
 
 // Finish writes what is new in the final report, and then its summary.
-func (p *Printer) Finish(r *Report) error {
+func (p *Printer) Finish(r *Report) {
 	p.begin(r)
 	p.showNew(r, slices.Concat(withoutLeaks(r), r.Notes))
 	p.summary(r)
-	return p.flush()
+	p.err = cmp.Or(p.err, p.page.Flush())
 }
 
 func withoutLeaks(r *Report) []Finding {
 	return slices.DeleteFunc(slices.Concat(r.Findings, r.Notes), func(f Finding) bool { return f.Kind == Leak })
 }
 
-// flush makes one write, so that the program's own output cannot land inside a finding.
-func (p *Printer) flush() error {
-	defer p.text.Reset()
-	if p.text.Len() == 0 {
-		return nil
-	}
-	_, err := io.WriteString(p.w, p.text.String())
-	return err
-}
-
-func (p *Printer) put(style, text string) { p.text.WriteString(p.paint.Paint(style, text)) }
-
-func (p *Printer) line(style, text string) {
-	p.put(style, text)
-	p.text.WriteByte('\n')
-}
-
 func (p *Printer) begin(r *Report) {
 	if !p.begun {
-		p.line(strong, "Vitro check on "+cmp.Or(strings.Join(r.Devices, " and "), "no device"))
+		p.page.Line(report.Strong, "Vitro check on "+cmp.Or(strings.Join(r.Devices, " and "), "no device"))
 	}
 	p.begun = true
 }
@@ -101,7 +79,7 @@ func (p *Printer) showNew(r *Report, list []Finding) {
 		if *seen++; *seen <= most {
 			p.begin(r)
 			if !f.Note || !p.afterNote {
-				p.line(plain, "")
+				p.page.Break()
 			}
 			p.afterNote = f.Note
 			p.diagnostic(&f)
@@ -110,19 +88,19 @@ func (p *Printer) showNew(r *Report, list []Finding) {
 }
 
 func (p *Printer) summary(r *Report) {
-	p.line(plain, "")
-	verdict, style := "No findings", strong
+	p.page.Break()
+	verdict, style := "No findings", report.Strong
 	if len(r.Findings) > 0 {
-		verdict, style = report.Plural(len(r.Findings), "finding"), errorInk
+		verdict, style = report.Plural(len(r.Findings), "finding"), report.Error
 	}
-	p.put(style, verdict)
+	p.page.Put(style, verdict)
 	if len(r.Notes) > 0 {
-		p.put(plain, " and "+report.Plural(len(r.Notes), "note"))
+		p.page.Put(report.Plain, " and "+report.Plural(len(r.Notes), "note"))
 	}
-	p.line(plain, " in "+report.Launches(r.Launches))
+	p.page.Line(report.Plain, " in "+report.Launches(r.Launches))
 	p.table(r.Findings[:min(len(r.Findings), maxShownFindings)])
 	for _, remark := range remarks(r) {
-		p.line(plain, remark)
+		p.page.Line(report.Plain, remark)
 	}
 }
 
@@ -132,11 +110,11 @@ func (p *Printer) table(list []Finding) {
 		countWidth, kindWidth = max(countWidth, len(fmt.Sprint(f.Count))), max(kindWidth, len(f.Kind))
 	}
 	for _, f := range list {
-		p.put(plain, fmt.Sprintf("  %*d×  %-*s  ", countWidth, f.Count, kindWidth, f.Kind))
+		p.page.Put(report.Plain, fmt.Sprintf("  %*d×  %-*s  ", countWidth, f.Count, kindWidth, f.Kind))
 		if f.Line > 0 {
-			p.put(strong, Place{File: f.File, Line: f.Line}.String()+" ")
+			p.page.Put(report.Strong, Place{File: f.File, Line: f.Line}.String()+" ")
 		}
-		p.line(plain, "in "+f.Kernel)
+		p.page.Line(report.Plain, "in "+f.Kernel)
 	}
 }
 
