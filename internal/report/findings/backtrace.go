@@ -34,18 +34,10 @@ func (f HostFrame) isUsers() bool {
 	return f.Line > 0 && !inSystemLibrary && !ir.IsSystemHeader(f.File)
 }
 
-// isStartUp reports whether the frame is the C library's, starting a process or a thread.
-func (f HostFrame) isStartUp() bool {
-	return strings.HasPrefix(f.Function, "__libc_start") || f.Function == "start_thread"
-}
-
 // brief returns at most that many lines for a backtrace. A run of frames that are not the user's, such
 // as a runtime's or an interpreter's, is one line: that of its entry point. Where nothing is known to
 // be the user's, a run ends with its module.
 func brief(frames []HostFrame, most int) (lines []string) {
-	if i := slices.IndexFunc(frames, HostFrame.isStartUp); i > 0 {
-		frames = frames[:i]
-	}
 	known := slices.ContainsFunc(frames, HostFrame.isUsers)
 	for i, skipped := 0, 0; i < len(frames) && len(lines) < most; i++ {
 		f := frames[i]

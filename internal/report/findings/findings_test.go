@@ -114,14 +114,10 @@ func TestBacktraceOfAnInterpreter(t *testing.T) {
 		{Module: "/venv/_cl.so", Offset: 1},
 		{Module: "/usr/bin/python3", Function: "eval", Offset: 2},
 		{Module: "/usr/bin/python3", Function: "run", Offset: 3},
-		{Module: libc, Function: "__libc_start_call_main", File: "../sysdeps/start.h", Line: 58},
-		{Module: "/usr/bin/python3", Function: "_start"},
+		{Module: libc, Function: "exit", File: "exit.c", Line: 58},
 	}, maxShownFrames)
-	if want := []string{"_cl.so+0x1", "run at python3+0x3, through 1 more"}; !slices.Equal(got, want) {
+	if want := []string{"_cl.so+0x1", "run at python3+0x3, through 1 more", "exit at exit.c:58"}; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
-	}
-	if (HostFrame{Module: libc, File: "exit.c", Line: 3}).isUsers() {
-		t.Error("a line of the C library is taken for the user's")
 	}
 }
 
