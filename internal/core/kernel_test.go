@@ -11,6 +11,7 @@ import (
 	"vitro/internal/device"
 	"vitro/internal/device/cpu/cputest"
 	"vitro/internal/device/cpu/pages"
+	"vitro/internal/must"
 )
 
 const source = `
@@ -20,7 +21,7 @@ __attribute__((reqd_work_group_size(4, 1, 1))) kernel void fixed(local int *l) {
 func kernel(t *testing.T, m *core.Module, name string) *core.Kernel {
 	t.Helper()
 	k, err := m.Kernel(name)
-	must(t, err)
+	must.Do(t, err)
 	t.Cleanup(k.Release)
 	return k
 }
@@ -28,7 +29,7 @@ func kernel(t *testing.T, m *core.Module, name string) *core.Kernel {
 func launch(t *testing.T, k *core.Kernel, r device.Range) core.Command {
 	t.Helper()
 	command, err := k.Launch(r)
-	must(t, err)
+	must.Do(t, err)
 	return command
 }
 
@@ -36,11 +37,11 @@ func TestLaunchKeepsItsArgumentsAndModule(t *testing.T) {
 	p := cputest.Build(t, cputest.Target{Threads: 2}, source, "")
 	c := p.Module.Context
 	parts, err := core.Partition(c.Devices[0], []int{1, 1})
-	must(t, err)
+	must.Do(t, err)
 	q, k, m, gate := newQueue(t, c.Runtime.NewContext(parts[1]), core.QueueOptions{}), kernel(t, p.Module, "put"), alloc(t, c, 3), new(core.Event)
-	must(t, k.SetMemory(0, m))
+	must.Do(t, k.SetMemory(0, m))
 	for at := range byte(3) {
-		must(t, k.SetValue(1, []byte{at}))
+		must.Do(t, k.SetValue(1, []byte{at}))
 		enqueue(t, q, launch(t, k, cputest.Range1D(1, 0)), gate)
 	}
 	enqueue(t, q, launch(t, k, cputest.Range1D(0, 0)))
@@ -48,7 +49,7 @@ func TestLaunchKeepsItsArgumentsAndModule(t *testing.T) {
 	k.Release()
 	p.Module.Release()
 	gate.Signal(nil)
-	must(t, q.Finish(core.Forever))
+	must.Do(t, q.Finish(core.Forever))
 	if got := pages.At(m.Addr, 3); !slices.Equal(got, []byte{1, 2, 3}) {
 		t.Errorf("got %v", got)
 	}
@@ -65,12 +66,12 @@ func TestBadLaunches(t *testing.T) {
 	expect(t, "a wide value", put.SetValue(1, []byte{0, 0}), core.ErrArgSize)
 	expect(t, "no local memory", fixed.SetLocal(0, 0), core.ErrArgSize)
 	expect(t, "unset arguments", errorOf(put.Launch(cputest.Range1D(1, 1))), core.ErrArgUnset)
-	must(t, fixed.SetLocal(0, math.MaxInt64))
+	must.Do(t, fixed.SetLocal(0, math.MaxInt64))
 	expect(t, "too much local memory", errorOf(fixed.Launch(cputest.Range1D(4, 4))), device.ErrResources)
-	must(t, fixed.SetLocal(0, 4))
+	must.Do(t, fixed.SetLocal(0, 4))
 	expect(t, "not the required size", errorOf(fixed.Launch(cputest.Range1D(8, 8))), core.ErrGroupSize)
-	must(t, put.SetMemory(0, nil))
-	must(t, put.SetValue(1, []byte{0}))
+	must.Do(t, put.SetMemory(0, nil))
+	must.Do(t, put.SetValue(1, []byte{0}))
 	for _, c := range []struct {
 		r    device.Range
 		want error
@@ -104,19 +105,19 @@ func TestHooksSeeEverythingUntilStopped(t *testing.T) {
 		Transferred: func(r *core.TransferRecord) { seen = append(seen, r.Direction.String()) },
 	})
 	program, err := c.Runtime.Build(c.Devices[0], compiler.Source{Text: "not OpenCL C"}, "")
-	must(t, err)
+	must.Do(t, err)
 	module, err := c.Load(c.Devices[0], program)
-	must(t, err)
+	must.Do(t, err)
 	defer module.Release()
 	host, err := c.Alloc(nil, device.HostMemory, 8, 0)
-	must(t, err)
+	must.Do(t, err)
 	defer host.Release()
 	write, err := core.Copy(alloc(t, c, 8).At(0), host.At(0), 8)
-	must(t, err)
+	must.Do(t, err)
 	q, run := newQueue(t, c, core.QueueOptions{}), launch(t, kernel(t, module, "injected"), cputest.Range1D(8, 2))
 	for range 2 {
 		enqueue(t, q, run)
-		must(t, enqueue(t, q, write).Wait(core.Forever))
+		must.Do(t, enqueue(t, q, write).Wait(core.Forever))
 		stop()
 	}
 	seen.expect(t, "built -DNAME=injected", "enqueued injected", "launched -DNAME=injected", "host to device")

@@ -6,12 +6,13 @@ import (
 
 	"vitro/internal/core"
 	"vitro/internal/device"
+	"vitro/internal/must"
 )
 
 func alloc(t *testing.T, c *core.Context, size int64) *core.Memory {
 	t.Helper()
 	m, err := c.Alloc(nil, device.DeviceMemory, size, 0)
-	must(t, err)
+	must.Do(t, err)
 	t.Cleanup(m.Release)
 	return m
 }
@@ -20,9 +21,9 @@ func TestRegistryFindsTheSmallestHolder(t *testing.T) {
 	c := newContext(t)
 	whole := alloc(t, c, 1000)
 	wide, err := whole.Part(100, 800)
-	must(t, err)
+	must.Do(t, err)
 	narrow, err := c.Wrap(whole.Addr+200, 10)
-	must(t, err)
+	must.Do(t, err)
 	for offset, want := range map[uintptr]*core.Memory{0: whole, 99: whole, 100: wide, 209: narrow, 210: wide, 900: whole, 1000: nil} {
 		if got := c.Find(whole.Addr + offset); got != want {
 			t.Errorf("at offset %d: got %+v, want %+v", offset, got, want)
@@ -49,7 +50,7 @@ func TestCommandsKeepMemoryAlive(t *testing.T) {
 	m.OnFree(func() { freed <- 1 })
 	m.OnFree(func() { freed <- 2 })
 	fill, err := core.Fill(m.At(0), []byte{7}, 64)
-	must(t, err)
+	must.Do(t, err)
 	enqueue(t, q, fill, gate)
 	m.Release()
 	if len(freed) != 0 {

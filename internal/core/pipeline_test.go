@@ -7,6 +7,7 @@ import (
 	"vitro/internal/core"
 	"vitro/internal/device"
 	"vitro/internal/device/cpu/pages"
+	"vitro/internal/must"
 )
 
 // lazyDevice is the CPU behind a pipeline that fills memory only when it is waited for.
@@ -62,19 +63,19 @@ func TestPipelineIsDrainedOnlyForThoseWhoLook(t *testing.T) {
 	clear(contents)
 	fill := func(at int64) core.Command {
 		command, err := core.Fill(m.At(at), []byte{1}, 1)
-		must(t, err)
+		must.Do(t, err)
 		return command
 	}
-	must(t, q.Enqueue(core.Marker(), []*core.Event{gate}, nil))
+	must.Do(t, q.Enqueue(core.Marker(), []*core.Event{gate}, nil))
 	for at := range int64(100) {
-		must(t, q.Enqueue(fill(at), nil, nil))
+		must.Do(t, q.Enqueue(fill(at), nil, nil))
 	}
 	var seenByHost byte
-	must(t, q.Enqueue(core.Call(func() error { seenByHost = contents[99]; return nil }), nil, nil))
+	must.Do(t, q.Enqueue(core.Call(func() error { seenByHost = contents[99]; return nil }), nil, nil))
 	watched := enqueue(t, q, fill(100))
-	must(t, q.Enqueue(fill(101), []*core.Event{watched}, nil))
+	must.Do(t, q.Enqueue(fill(101), []*core.Event{watched}, nil))
 	gate.Signal(nil)
-	must(t, q.Finish(core.Forever))
+	must.Do(t, q.Finish(core.Forever))
 	if times := watched.Times(); seenByHost != 1 || contents[101] != 1 || times.End <= times.Submitted {
 		t.Errorf("the host saw %d, the last byte is %d, and the times are %+v", seenByHost, contents[101], times)
 	}

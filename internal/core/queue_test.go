@@ -11,14 +11,8 @@ import (
 
 	"vitro/internal/core"
 	"vitro/internal/device/cpu/cputest"
+	"vitro/internal/must"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func expect(t *testing.T, what string, got, want error) {
 	t.Helper()
@@ -32,7 +26,7 @@ func newContext(t *testing.T) *core.Context { return cputest.NewContext(t, cpute
 func newQueue(t *testing.T, c *core.Context, options core.QueueOptions) *core.Queue {
 	t.Helper()
 	q, err := c.NewQueue(c.Devices[0], options)
-	must(t, err)
+	must.Do(t, err)
 	t.Cleanup(q.Close)
 	return q
 }
@@ -40,7 +34,7 @@ func newQueue(t *testing.T, c *core.Context, options core.QueueOptions) *core.Qu
 func enqueue(t *testing.T, q *core.Queue, c core.Command, waits ...*core.Event) *core.Event {
 	t.Helper()
 	e := new(core.Event)
-	must(t, q.Enqueue(c, waits, e))
+	must.Do(t, q.Enqueue(c, waits, e))
 	return e
 }
 
@@ -66,7 +60,7 @@ func TestInOrderQueueWaitsForItsHead(t *testing.T) {
 	expect(t, "Finish behind a gate", q.Finish(5*time.Millisecond), core.ErrTimeout)
 	j.expect(t)
 	gate.Signal(nil)
-	must(t, q.Finish(core.Forever))
+	must.Do(t, q.Finish(core.Forever))
 	j.expect(t, "a", "b")
 }
 
@@ -80,12 +74,12 @@ func TestOutOfOrderQueuePassesMarkersButNotBarriers(t *testing.T) {
 	past := enqueue(t, q, j.note("past"))
 	enqueue(t, q, core.Barrier())
 	last := enqueue(t, q, j.note("last"))
-	must(t, past.Wait(core.Forever))
+	must.Do(t, past.Wait(core.Forever))
 	expect(t, "the command behind the barrier", last.Wait(5*time.Millisecond), core.ErrTimeout)
 	expect(t, "the marker", marker.Wait(0), core.ErrTimeout)
 	gate.Signal(nil)
-	must(t, q.Finish(core.Forever))
-	must(t, marker.Wait(0))
+	must.Do(t, q.Finish(core.Forever))
+	must.Do(t, marker.Wait(0))
 	j.expect(t, "free", "past", "gated", "last")
 }
 
@@ -93,9 +87,9 @@ func TestWorkStartsUnasked(t *testing.T) {
 	q, ran := newQueue(t, newContext(t), core.QueueOptions{}), make(chan bool)
 	for _, pause := range []time.Duration{0, 0, 20 * time.Millisecond} {
 		time.Sleep(pause)
-		must(t, q.Enqueue(core.Call(func() error { ran <- true; return nil }), nil, nil))
+		must.Do(t, q.Enqueue(core.Call(func() error { ran <- true; return nil }), nil, nil))
 		<-ran
-		must(t, q.Finish(core.Forever))
+		must.Do(t, q.Finish(core.Forever))
 	}
 }
 
@@ -108,7 +102,7 @@ func TestFailureReachesOnlyDependents(t *testing.T) {
 	late := enqueue(t, q, j.note("late"), dependent)
 	enqueue(t, q, j.note("follower"))
 	expect(t, "Finish", q.Finish(core.Forever), core.ErrInternal)
-	must(t, q.Finish(core.Forever))
+	must.Do(t, q.Finish(core.Forever))
 	expect(t, "the command that panicked", broken.Err(), core.ErrInternal)
 	expect(t, "its dependent's dependent", late.Err(), core.ErrDependency)
 	j.expect(t, "follower")
@@ -122,7 +116,7 @@ func TestClosedQueueFinishesItsWork(t *testing.T) {
 	if !gate.Signal(nil) || gate.Signal(core.ErrValue) {
 		t.Error("Signal must work exactly once")
 	}
-	must(t, done.Wait(core.Forever))
+	must.Do(t, done.Wait(core.Forever))
 }
 
 func TestCallbacksComeInOrderAndMayCallBack(t *testing.T) {
@@ -135,7 +129,7 @@ func TestCallbacksComeInOrderAndMayCallBack(t *testing.T) {
 		})
 	}
 	gate.Signal(nil)
-	must(t, errors.Join(<-ended, <-ended, <-ended))
+	must.Do(t, errors.Join(<-ended, <-ended, <-ended))
 	if got := []core.State{<-seen, <-seen, <-seen}; !slices.IsSorted(got) {
 		t.Errorf("callbacks came in the order %v", got)
 	}
@@ -153,7 +147,7 @@ func TestCallbackMayWaitForALaterOne(t *testing.T) {
 		})
 	}
 	gate.Signal(nil)
-	must(t, over[0].Wait(time.Minute))
+	must.Do(t, over[0].Wait(time.Minute))
 }
 
 func TestListIsReplayedWithResetEvents(t *testing.T) {
@@ -161,16 +155,16 @@ func TestListIsReplayedWithResetEvents(t *testing.T) {
 	var list core.List
 	var gate, done core.Event
 	var j journal
-	must(t, list.Append(j.note("a"), []*core.Event{&gate}, nil))
-	must(t, list.Append(core.Call(func() error { gate.Reset(); return nil }), nil, &done))
+	must.Do(t, list.Append(j.note("a"), []*core.Event{&gate}, nil))
+	must.Do(t, list.Append(core.Call(func() error { gate.Reset(); return nil }), nil, &done))
 	var before core.Times
 	for range 3 {
 		done.Reset()
-		must(t, q.Submit(&list))
+		must.Do(t, q.Submit(&list))
 		expect(t, "the list before its gate opens", done.Wait(time.Millisecond), core.ErrTimeout)
 		gate.Signal(nil)
-		must(t, done.Wait(core.Forever))
-		must(t, q.Finish(0))
+		must.Do(t, done.Wait(core.Forever))
+		must.Do(t, q.Finish(0))
 		now := done.Times()
 		if now.Queued <= before.End || now.Submitted < now.Queued || now.Start < now.Submitted || now.End < now.Start {
 			t.Errorf("times %+v after %+v", now, before)
@@ -186,10 +180,10 @@ func TestDeepBacklogBehindAGateDoesNotBlock(t *testing.T) {
 	ran := 0
 	count := core.Call(func() error { ran++; return nil })
 	for range 100000 {
-		must(t, q.Enqueue(count, nil, nil))
+		must.Do(t, q.Enqueue(count, nil, nil))
 	}
 	gate.Signal(nil)
-	must(t, q.Finish(core.Forever))
+	must.Do(t, q.Finish(core.Forever))
 	if ran != 100000 {
 		t.Errorf("%d commands ran", ran)
 	}

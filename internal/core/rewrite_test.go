@@ -12,6 +12,7 @@ import (
 	"vitro/internal/core"
 	"vitro/internal/device/cpu/cputest"
 	"vitro/internal/device/cpu/pages"
+	"vitro/internal/must"
 )
 
 const rewrittenSource = `
@@ -25,7 +26,7 @@ kernel void add(global int *out, local int *spare, char step) {
 func tally(t *testing.T, p *cputest.Program, edits *int) *core.Rewriter[int, string] {
 	t.Helper()
 	library, err := p.Module.Device.Compiler().ToolLibrary(compiler.Source{Text: "void bump(global int *n, int by) { atomic_add(n, by); }"}, "")
-	must(t, err)
+	must.Do(t, err)
 	return &core.Rewriter[int, string]{Tool: "tally", Edit: func(k *core.Kernel, by int, d *compiler.Draft) (string, error) {
 		*edits++
 		b := ir.Before(d.Kernel.Entry().Terminator())
@@ -37,14 +38,14 @@ func tally(t *testing.T, p *cputest.Program, edits *int) *core.Rewriter[int, str
 func addLaunch(t *testing.T, p *cputest.Program) (core.Command, *core.Memory) {
 	t.Helper()
 	k, err := p.Module.Kernel("add")
-	must(t, err)
+	must.Do(t, err)
 	t.Cleanup(k.Release)
 	out := alloc(t, p.Module.Context, 65*4)
 	clear(pages.At(out.Addr, out.Size))
-	must(t, errors.Join(k.SetMemory(0, out), k.SetLocal(1, 12), k.SetValue(2, []byte{3})))
+	must.Do(t, errors.Join(k.SetMemory(0, out), k.SetLocal(1, 12), k.SetValue(2, []byte{3})))
 	launch, err := k.Launch(cputest.Range1D(64, 0))
-	must(t, err)
-	must(t, errors.Join(k.SetMemory(0, nil), k.SetLocal(1, 4), k.SetValue(2, []byte{9})))
+	must.Do(t, err)
+	must.Do(t, errors.Join(k.SetMemory(0, nil), k.SetLocal(1, 4), k.SetValue(2, []byte{9})))
 	return launch, out
 }
 
@@ -73,12 +74,12 @@ func TestEachReplayGetsItsOwnResource(t *testing.T) {
 		return want
 	}})
 	var list core.List
-	must(t, list.Append(launch, nil, nil))
+	must.Do(t, list.Append(launch, nil, nil))
 	defer list.Reset()
 	for range 4 {
-		must(t, p.Queue.Submit(&list))
+		must.Do(t, p.Queue.Submit(&list))
 	}
-	must(t, p.Queue.Finish(core.Forever))
+	must.Do(t, p.Queue.Finish(core.Forever))
 	got := []uint32{wordOf(sums, 0), wordOf(sums, 1), wordOf(sums, 2), wordOf(sums, 3), wordOf(out, 63), wordOf(out, 64)}
 	if want := []uint32{320, 0, 320, 320, 12, 4}; !slices.Equal(got, want) || edits != 1 {
 		t.Errorf("got %v after %d edits, want %v after 1", got, edits, want)
@@ -109,7 +110,7 @@ func TestFailedRewriteRunsPlainAndSaysWhy(t *testing.T) {
 			code, _ := rewriter.For(l.Kernel, i)
 			return core.Interest{Code: code, Done: func(l *core.LaunchRecord) { record = l }}
 		}})
-		must(t, errors.Join(p.Queue.Enqueue(launch, nil, nil), p.Queue.Finish(core.Forever)))
+		must.Do(t, errors.Join(p.Queue.Enqueue(launch, nil, nil), p.Queue.Finish(core.Forever)))
 		stop()
 		if why := record.Uninstrumented; record.Code != nil || why == nil || !strings.Contains(why.Error(), e.why) || wordOf(out, 64) != uint32(i+1) {
 			t.Errorf("%s: the reason is %v, after %d runs", e.why, why, wordOf(out, 64))
@@ -123,9 +124,9 @@ func TestStartingLaunchRunsAloneInAPipeline(t *testing.T) {
 	c := p.Module.Context
 	// A sub-device of the module's device, so that the queue takes its launches.
 	part, err := c.Devices[0].Part(1)
-	must(t, err)
+	must.Do(t, err)
 	q, err := c.NewQueue(&lazyDevice{Device: part}, core.QueueOptions{})
-	must(t, err)
+	must.Do(t, err)
 	defer q.Close()
 	var seen []byte
 	look := func(l *core.LaunchRecord) {
@@ -138,9 +139,9 @@ func TestStartingLaunchRunsAloneInAPipeline(t *testing.T) {
 	c.Runtime.Observe(&core.Hooks{Starting: look, Launched: look})
 	for _, value := range []byte{10, 20} {
 		fill, err := core.Fill(out.At(0), []byte{value}, 1)
-		must(t, errors.Join(err, q.Enqueue(fill, nil, nil), q.Enqueue(launch, nil, nil)))
+		must.Do(t, errors.Join(err, q.Enqueue(fill, nil, nil), q.Enqueue(launch, nil, nil)))
 	}
-	must(t, q.Finish(core.Forever))
+	must.Do(t, q.Finish(core.Forever))
 	if want := []byte{10, 13, 20, 23}; !slices.Equal(seen, want) {
 		t.Errorf("the hooks saw %v, want %v", seen, want)
 	}

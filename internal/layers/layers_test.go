@@ -24,6 +24,7 @@ var mayImport = map[string][]string{
 	"metrics":            {"leftover", "core", "device", "compiler", "compiler/ir"},
 	"api":                {"debug", "metrics", "core", "device", "compiler", "compiler/ir", "settings", "calls"},
 	"report":             {"compiler", "compiler/ir"},
+	"must":               {},
 	"leftover":           {},
 	"signals":            {},
 	"fuzz":               {},

@@ -8,6 +8,7 @@ import (
 	"vitro/internal/compiler/ir"
 	"vitro/internal/compiler/ir/interp"
 	"vitro/internal/compiler/spirv"
+	"vitro/internal/must"
 )
 
 const (
@@ -132,7 +133,7 @@ func TestInstructions(t *testing.T) {
 
 func TestSpecialization(t *testing.T) {
 	code := specialized.assemble(t)
-	if got, want := must(spirv.ConstantSizes(code)), map[uint32]int{7: 4, 9: 1}; !maps.Equal(got, want) {
+	if got, want := must.Get(spirv.ConstantSizes(code)), map[uint32]int{7: 4, 9: 1}; !maps.Equal(got, want) {
 		t.Errorf("the sizes are %v, want %v", got, want)
 	}
 	p := build(t, code, spirv.Constants{7: interp.Bytes[int32](50), 9: {2}, 1000: {1}})

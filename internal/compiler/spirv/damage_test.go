@@ -15,6 +15,7 @@ import (
 	"vitro/internal/compiler/ir"
 	"vitro/internal/compiler/ir/interp"
 	"vitro/internal/compiler/spirv"
+	"vitro/internal/must"
 )
 
 var mutations = flag.Int("mutations", 100, "how many damaged copies of each module to read")
@@ -68,8 +69,8 @@ func TestSurvivesDamage(t *testing.T) {
 	for _, p := range programs {
 		modules = append(modules, p.assemble(t))
 	}
-	for _, path := range must(filepath.Glob("testdata/*.cl")) {
-		modules = append(modules, translate(t, string(must(os.ReadFile(path))), "-O0", "-g", "-cl-no-stdinc", "-Xclang", "-finclude-default-header"))
+	for _, path := range must.Get(filepath.Glob("testdata/*.cl")) {
+		modules = append(modules, translate(t, string(must.Get(os.ReadFile(path))), "-O0", "-g", "-cl-no-stdinc", "-Xclang", "-finclude-default-header"))
 	}
 	for seed, code := range modules {
 		random := rand.New(rand.NewPCG(uint64(seed), 0))

@@ -13,14 +13,8 @@ import (
 	"vitro/internal/compiler/spirv"
 	"vitro/internal/compiler/spirv/spirvtest"
 	"vitro/internal/compiler/toolchain"
+	"vitro/internal/must"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func newCompiler() *compiler.Compiler {
 	return &compiler.Compiler{Toolchain: toolchain.Open(os.Getenv("VITRO_CLANG")), Extensions: builtins.Extensions()}
@@ -32,7 +26,7 @@ func build(t *testing.T, code []byte, constants spirv.Constants) *compiler.Progr
 	if err != nil {
 		t.Fatal(err)
 	}
-	return must(compiler.Load(must(p.MarshalBinary())))
+	return must.Get(compiler.Load(must.Get(p.MarshalBinary())))
 }
 
 // run interprets a kernel whose arguments are an output and a seeded input, and returns the output.
@@ -45,7 +39,7 @@ func run(t *testing.T, kernel *ir.Func, r interp.Range) []byte {
 		}
 	}
 	args := []interp.Arg{{Data: make([]byte, 4096)}, {Data: make([]byte, 256)}}
-	must(rand.NewChaCha8([32]byte{}).Read(args[1].Data))
+	must.Get(rand.NewChaCha8([32]byte{}).Read(args[1].Data))
 	if err := interp.New().Run(m.Funcs[0], r, args[:len(kernel.Params)]...); err != nil {
 		t.Fatal(err)
 	}

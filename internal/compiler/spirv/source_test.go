@@ -13,6 +13,7 @@ import (
 	"vitro/internal/compiler/ir/interp"
 	"vitro/internal/compiler/opt"
 	"vitro/internal/compiler/spirv/spirvtest"
+	"vitro/internal/must"
 )
 
 func translate(t *testing.T, source string, options ...string) []byte {
@@ -27,9 +28,9 @@ func translate(t *testing.T, source string, options ...string) []byte {
 
 func TestAgreesWithOpenCLC(t *testing.T) {
 	r := interp.Range{Global: [3]uint64{16}, Local: [3]uint64{8}, SubgroupSize: 4}
-	for _, path := range must(filepath.Glob("testdata/*.cl")) {
-		source := string(must(os.ReadFile(path)))
-		want := must(newCompiler().Build(compiler.Source{Text: source}, "-cl-std=CL2.0"))
+	for _, path := range must.Get(filepath.Glob("testdata/*.cl")) {
+		source := string(must.Get(os.ReadFile(path)))
+		want := must.Get(newCompiler().Build(compiler.Source{Text: source}, "-cl-std=CL2.0"))
 		for _, level := range []string{"-O0", "-O2"} {
 			t.Run(filepath.Base(path)+level, func(t *testing.T) {
 				got := build(t, translate(t, source, level, "-cl-no-stdinc", "-Xclang", "-finclude-default-header"), nil)
@@ -116,7 +117,7 @@ func TestDebugInformation(t *testing.T) {
 func TestLinking(t *testing.T) {
 	c := newCompiler()
 	object := func(source string) *compiler.Program {
-		return must(c.CompileIL(compiler.IL{Code: translate(t, source, "-O0")}, ""))
+		return must.Get(c.CompileIL(compiler.IL{Code: translate(t, source, "-O0")}, ""))
 	}
 	user := object(`extern global int v; int f(int), g(void); kernel void k(global long *p) { *p = f(v) + g(); }`)
 	provider := object(`global int v = 20; static int twice(int x) { return 2 * x; } int f(int x) { return twice(x); }`)
@@ -129,8 +130,8 @@ func TestLinking(t *testing.T) {
 	if _, err := compiler.Link([]*compiler.Program{user, provider}, ""); err == nil || !strings.Contains(err.Error(), "'g' is not defined") {
 		t.Errorf("got %v", err)
 	}
-	source := must(c.Compile(compiler.Source{Text: "int g(void) { return 2; }"}, ""))
-	if got := answer(t, must(compiler.Link([]*compiler.Program{user, provider, source}, ""))); got != 42 {
+	source := must.Get(c.Compile(compiler.Source{Text: "int g(void) { return 2; }"}, ""))
+	if got := answer(t, must.Get(compiler.Link([]*compiler.Program{user, provider, source}, ""))); got != 42 {
 		t.Errorf("got %d", got)
 	}
 }
