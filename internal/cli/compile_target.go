@@ -42,7 +42,7 @@ func (f *compileFlags) forCPU(cpu device.Device, form compiler.Form) (_ emitter,
 		if err != nil {
 			return "", err
 		}
-		for _, line := range vectorizerLines(kernel, spec.ISA, vectorized) {
+		for _, line := range vectorizerLines(kernel, variant, vectorized) {
 			fmt.Fprintln(os.Stderr, report.Printable(line))
 		}
 		return text, nil
@@ -76,25 +76,31 @@ func (f *compileFlags) parseLocalSize(most int) (local [3]int, err error) {
 	return local, nil
 }
 
-// variant gives spec the local size that a kernel requires, as a launch does if the kernel can tell.
+// variant does to spec what a large launch would: it turns it to the kernel's best axis, and gives it
+// the local size that the kernel requires, if the kernel can tell.
 func (f *compileFlags) variant(c *compiler.Compiler, p *compiler.Program, kernel string, spec x86.Spec) (x86.Spec, error) {
 	required := p.Module.Func(kernel).Kernel.GroupSize
-	if required[0] == 0 || required == spec.LocalSize {
-		return spec, nil
-	}
-	if f.localSize != "" {
+	if required[0] != 0 && f.localSize != "" && required != spec.LocalSize {
 		return spec, usagef("--local-size %s: %s requires %dx%dx%d", f.localSize, filter.KernelName(kernel), required[0], required[1], required[2])
 	}
-	traits, err := x86.Inspect(c, p, kernel)
-	if !traits.GroupBlind {
+	traits, err := x86.Inspect(c, p, kernel, 0)
+	if required[0] != 0 && !traits.GroupBlind {
 		spec.LocalSize = required
+	}
+	if local := spec.LocalSize; !spec.Counted && spec.Width != 1 {
+		const large = 1 << 10
+		spec.Axis = traits.AxisFor([3]uint64{large, large, large}, [3]uint64{uint64(local[0]), uint64(local[1]), uint64(local[2])})
+		spec.LocalSize = simt.Turned(local, spec.Axis)
 	}
 	return spec, err
 }
 
 // vectorizerLines returns the lines that say what the vectorizer made of a kernel.
-func vectorizerLines(kernel string, isa x86.ISA, r simt.Report) []string {
-	head := fmt.Sprintf("%s: width %d on %s", filter.KernelName(kernel), r.Gang.Width(), isa)
+func vectorizerLines(kernel string, spec x86.Spec, r simt.Report) []string {
+	head := fmt.Sprintf("%s: width %d on %s", filter.KernelName(kernel), r.Gang.Width(), spec.ISA)
+	if spec.Axis != 0 {
+		head += fmt.Sprintf(", along dimension %d", spec.Axis)
+	}
 	if tile := r.Gang.Tile(); tile[1] > 1 {
 		head += fmt.Sprintf(", in %d rows of %d work-items", tile[1], tile[0])
 	}

@@ -20,6 +20,8 @@ const (
 func (k *kernel) chooseGang() (r Report) {
 	width := k.Width
 	switch {
+	case k.ownVectors:
+		r.Fallback, r.Rivals = "its own vectors fill the registers", []int{k.Machine.Lanes}
 	case k.CountSlots > 0:
 		width = ir.WarpSize
 	case k.UsesLanes && width != 0:
@@ -53,6 +55,27 @@ func (k *kernel) chooseGang() (r Report) {
 		r.Rivals = k.rivals(model, r.Gang, candidates)
 	}
 	return r
+}
+
+// hasLongVectors reports whether a kernel without loops works mostly on vectors of eight elements or more.
+// A gang would spend its time transposing them.
+func (k *kernel) hasLongVectors() bool {
+	if k.lockstep() > 1 || k.HasLoops || k.UsesBarriers {
+		return false
+	}
+	const minLength = 8
+	balance := 0
+	for v := range k.Values() {
+		switch {
+		case v.Op == ir.OpCall || v.Flags.Has(ir.FlagVolatile):
+			return false
+		case v.Type.Len() >= minLength || v.Op == ir.OpStore && v.Arg(1).Type.Len() >= minLength:
+			balance++
+		case v.Op != ir.OpIndex && v.Op != ir.OpQuery && v.Op != ir.OpTrunc && v.Op != ir.OpSExt && !v.Op.IsTerminator():
+			balance--
+		}
+	}
+	return balance > 0
 }
 
 // lockstep returns how many work-items, consecutive in linear order, must be in one gang.

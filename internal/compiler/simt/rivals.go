@@ -30,7 +30,7 @@ func (k *kernel) rivals(model *costModel, chosen Gang, candidates []Gang) (width
 	return widths
 }
 
-// doubtsVectors reports whether lanes may idle, gather, or split a work-item's own vectors.
+// doubtsVectors reports whether lanes may idle, gather, split a work-item's own vectors, or hold so little that registers are half empty.
 func (m *costModel) doubtsVectors() bool {
 	for _, body := range m.bodies {
 		if m.divergentLoop[body.loop] || slices.ContainsFunc(body.values, m.isAwkward) {
@@ -44,7 +44,7 @@ func (m *costModel) isAwkward(v *ir.Value) bool {
 	switch v.Op {
 	case ir.OpLoad, ir.OpStore:
 		address, t := m.shape(v.Arg(0)), accessType(v)
-		return address.form == varying || address.stride != 0 && address.stride != int64(t.Elem().Size())
+		return address.form == varying || address.stride != 0 && t.Bits < 32 || address.stride != 0 && address.stride != int64(t.Elem().Size())
 	case ir.OpBranch:
 		return m.diverges(v.Block) && !m.canAgree(v.Arg(0), 0)
 	}

@@ -54,6 +54,8 @@ type kernel struct {
 	gang     Gang
 	subgroup int
 
+	ownVectors bool // Width is 1 by choice, since those of a work-item fill the registers
+
 	// Hidden parameters, and the scratch memory handed out so far.
 	scratch, scratchSize *ir.Value
 	reserved             int64
@@ -93,13 +95,20 @@ func Vectorize(f *ir.Func, config Config) (*Result, error) {
 	return result, nil
 }
 
+// Outlook is what Vectorize would make of a kernel.
+type Outlook struct {
+	Usage
+	Gang Gang
+	Axis int // to Turn the kernel to for better code, or 0
+}
+
 // Plan consumes a kernel as Vectorize does, and only says what it would do.
-func Plan(f *ir.Func, config Config) (Usage, Gang, error) {
+func Plan(f *ir.Func, config Config) (Outlook, error) {
 	k, err := prepare(f, config)
 	if err != nil {
-		return Usage{}, Gang{}, err
+		return Outlook{}, err
 	}
-	return k.Usage, k.chooseGang().Gang, nil
+	return Outlook{k.Usage, k.chooseGang().Gang, k.bestAxis()}, nil
 }
 
 // prepare does all that is independent of the gang.
@@ -126,6 +135,9 @@ func prepare(f *ir.Func, config Config) (*kernel, error) {
 	}
 	if k.CountSlots > 0 && waitsForOthers(f) {
 		return nil, errUncountable
+	}
+	if k.ownVectors = k.Width == 0 && k.hasLongVectors(); k.ownVectors {
+		k.Width = 1
 	}
 	if k.Width != 1 || k.lockstep() > 1 {
 		mergeAccesses(f)

@@ -76,6 +76,8 @@ var traps = []struct {
 		for (float x = l; (x = atomic_xchg(&c, atomic_xchg(&c, 0.0f) + x)) != 0;);
 		barrier(CLK_LOCAL_MEM_FENCE); out[i] = a * 1e4f + b * 10 + c;`,
 		func(int32) int32 { return (100-136)*1e4 - 98*10 + 100 + 136 }},
+	{"atomics_that_change_nothing", `out[i] = 5; int a = atomic_max(out + i, in[i]), b = atomic_or(out + i, 4); out[i] = out[i] * 10000 + a * 100 + b;`,
+		func(i int32) int32 { return (max(input[i], 5)|4)*10000 + 500 + max(input[i], 5) }},
 	{"lock", `local int lock; volatile local int sum; lock = sum = 0; barrier(CLK_LOCAL_MEM_FENCE);
 		while (atomic_cmpxchg(&lock, 0, 1)); sum += l; atomic_xchg(&lock, 0); barrier(CLK_LOCAL_MEM_FENCE); out[i] = sum;`,
 		func(int32) int32 { return local * (local - 1) / 2 }},

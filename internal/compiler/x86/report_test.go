@@ -130,11 +130,11 @@ func TestTraits(t *testing.T) {
 	p := program(t,
 		`out[X] = in[X];`,
 		`local int t[10]; float own[50]; own[n] = 1; t[L] = n; out[X] += t[u] + own[u];`)
-	blind, err := x86.Inspect(testCompiler, p, "k0")
+	blind, err := x86.Inspect(testCompiler, p, "k0", 0)
 	if err != nil || !blind.GroupBlind || blind.OutputBytes != 4 || blind.Tile[1] != 1 {
 		t.Errorf("a copy has the traits %+v, %v", blind, err)
 	}
-	grouped, err := x86.Inspect(testCompiler, p, "k1")
+	grouped, err := x86.Inspect(testCompiler, p, "k1", 0)
 	if err != nil || grouped.GroupBlind || grouped.OutputBytes != 0 || grouped.LocalBytes != 40 || grouped.PrivateBytes != 200 {
 		t.Errorf("a kernel with arrays has the traits %+v, %v", grouped, err)
 	}

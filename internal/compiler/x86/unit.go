@@ -56,7 +56,9 @@ func newUnit(p *compiler.Program, kernel string, spec Spec) (*unit, error) {
 	if u.printf, err = printf.Lower(u.kernel); err != nil {
 		return nil, err
 	}
-	return u, Expand(u.kernel, spec.ISA)
+	err = Expand(u.kernel, spec.ISA)
+	simt.Turn(u.kernel, spec.Axis)
+	return u, err
 }
 
 // Expand replaces a function's built-ins with arithmetic that suits an instruction set.
@@ -142,6 +144,7 @@ func finishOutlined(f *ir.Func, isa ISA) error {
 // legalize rewrites what the processor would trap on, or has an instruction of its own for.
 func legalize(f *ir.Func, isa ISA) {
 	lowerDivision(f)
+	skipIdleAtomics(f)
 	forgiveMisalignment(f)
 	lowerEstimates(f, isa)
 }

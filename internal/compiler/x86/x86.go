@@ -17,6 +17,7 @@ type Spec struct {
 	Small     bool   // the global offset is zero and each global size is below 2^31
 	Counted   bool   // keep the exact counters
 	Streaming bool   // Traits.OutputBytes for all work-items is more than the caches hold
+	Axis      int    // that takes the place of x, here and in the launch: see simt.Turn
 	Width     int    // work-items in a gang, a power of two up to simt.MaxWidth; 0 to choose
 }
 
@@ -33,6 +34,19 @@ type Traits struct {
 	PrivateBytes int64  // of one work-item
 	OutputBytes  int64  // that one work-item stores to buffers that the kernel never reads
 	SubgroupSize int
+	Axis         int // along which its accesses lie best
+}
+
+// AxisFor returns the axis to turn a launch to. It is 0 if too few work-items lie along the best one.
+func (t Traits) AxisFor(global, local [3]uint64) int {
+	const fewest = 4
+	if t.GroupBlind {
+		local = global
+	}
+	if local[t.Axis] < fewest {
+		return 0
+	}
+	return t.Axis
 }
 
 // Code is a variant, ready to be loaded.
@@ -48,24 +62,25 @@ type Code struct {
 	Report       simt.Report
 }
 
-// Inspect returns a kernel's traits on this processor. It starts no process.
-func Inspect(c *compiler.Compiler, p *compiler.Program, kernel string) (Traits, error) {
-	spec := Spec{ISA: HostISA(), Small: true}
+// Inspect returns the traits on this processor of a kernel that is turned to an axis. It starts no process.
+func Inspect(c *compiler.Compiler, p *compiler.Program, kernel string, axis int) (Traits, error) {
+	spec := Spec{ISA: HostISA(), Small: true, Axis: axis}
 	return compiler.Variant(c, p, kernel, fmt.Sprint("x86 traits ", spec), func() (Traits, error) {
 		u, err := newUnit(p, kernel, spec)
 		if err != nil {
 			return Traits{}, err
 		}
 		subgroup := simt.SubgroupSize(u.kernel)
-		usage, gang, err := simt.Plan(u.kernel, u.config())
+		outlook, err := simt.Plan(u.kernel, u.config())
 		return Traits{
-			GroupBlind:   !usage.SeesGroups,
-			HasLoops:     usage.HasLoops,
-			Tile:         gang.Tile(),
-			LocalBytes:   usage.LocalBytes,
-			PrivateBytes: usage.PrivateBytes,
-			OutputBytes:  usage.OutputBytes,
+			GroupBlind:   !outlook.SeesGroups,
+			HasLoops:     outlook.HasLoops,
+			Tile:         outlook.Gang.Tile(),
+			LocalBytes:   outlook.LocalBytes,
+			PrivateBytes: outlook.PrivateBytes,
+			OutputBytes:  outlook.OutputBytes,
 			SubgroupSize: subgroup,
+			Axis:         outlook.Axis,
 		}, err
 	})
 }

@@ -31,6 +31,9 @@ type kernel struct {
 	traits     x86.Traits
 	localSlots []int // where the argument block has the offsets of local arguments
 
+	axis   int                     // that takes the place of x in its ranges
+	turned func() (*kernel, error) // to traits.Axis
+
 	mu          sync.Mutex
 	variants    map[x86.Spec]*variant
 	specialized int
@@ -50,9 +53,9 @@ type variant struct {
 	itemPicoseconds atomic.Int64 // that a work-item took lately; zero until known
 }
 
-func newKernel(m *module, program *compiler.Program, name string) (*kernel, error) {
+func newKernel(m *module, program *compiler.Program, name string, axis int) (*kernel, error) {
 	start := time.Now()
-	traits, err := x86.Inspect(m.device.compiler, program, name)
+	traits, err := x86.Inspect(m.device.compiler, program, name, axis)
 	if errors.Is(err, simt.ErrTooLarge) {
 		return nil, fmt.Errorf("%w: %w", device.ErrResources, err)
 	} else if err != nil {
@@ -61,6 +64,7 @@ func newKernel(m *module, program *compiler.Program, name string) (*kernel, erro
 	m.compiled(name, time.Since(start))
 	f := program.Module.Func(name)
 	k := &kernel{module: m, program: program, name: name, info: f.Kernel, traits: traits, variants: map[x86.Spec]*variant{}}
+	k.axis, k.turned = axis, sync.OnceValues(func() (*kernel, error) { return newKernel(m, program, name, traits.Axis) })
 	slots, size := simt.ArgLayout(f)
 	if size > maxArgBytes {
 		return nil, fmt.Errorf("%w: the arguments of %s have %d bytes, and the limit is %d", device.ErrResources, name, size, maxArgBytes)

@@ -30,7 +30,7 @@ type variable struct {
 // Load implements device.Device.
 func (d *Device) Load(p *compiler.Program, compiled func(string, time.Duration)) (device.Module, error) {
 	m := &module{device: d, program: p, compiled: compiled, variables: map[string]variable{}}
-	m.Init(p, func(p *compiler.Program, name string) (*kernel, error) { return newKernel(m, p, name) })
+	m.Init(p, func(p *compiler.Program, name string) (*kernel, error) { return newKernel(m, p, name, 0) })
 	for _, g := range p.Module.Globals {
 		if g.ReadOnly || g.External || g.Space == ir.SpaceLocal {
 			continue

@@ -42,8 +42,19 @@ type plan struct {
 func (p *plan) LocalSize() [3]uint64 { return p.local }
 
 func (k *kernel) Plan(r device.Range) (device.Plan, error) {
+	if p := k.planTurned(r); p != nil {
+		return p, nil
+	}
+	p, err := k.plan(r)
+	if err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+func (k *kernel) plan(r device.Range) (*plan, error) {
 	config := &k.module.device.config
-	spec := x86.Spec{ISA: config.ISA, Width: config.Width, Small: !config.Generic && isSmall(&r)}
+	spec := x86.Spec{ISA: config.ISA, Axis: k.axis, Width: config.Width, Small: !config.Generic && isSmall(&r)}
 	spec.Streaming = k.outgrowsCache(&r)
 	local := r.Local
 	if k.traits.GroupBlind && !config.Generic {
@@ -54,11 +65,7 @@ func (k *kernel) Plan(r device.Range) (device.Plan, error) {
 		}
 		spec = k.specialize(spec, local, r.Global)
 	}
-	p, err := k.newPlan(r, local, spec)
-	if err != nil {
-		return nil, err
-	}
-	return p, nil
+	return k.newPlan(r, local, spec)
 }
 
 // cut chooses the work-groups of a kernel that cannot observe them, and the variant that suits them.
