@@ -16,6 +16,7 @@ type Draft struct {
 	// Kernel may be changed at will, or replaced by a function of another module. It must keep
 	// its parameters, and can add no writable variable outside local memory.
 	Kernel *ir.Func
+	Bulky  bool // for Program.Bulky
 
 	original *ir.Func
 	imports  int
@@ -48,7 +49,9 @@ func Derive(p *Program, kernel string, edit func(*Draft) error) (derived *Progra
 		return nil, err
 	}
 	digest := cache.NewKey("derived", p.Digest.String(), m.String())
-	return &Program{Kind: Executable, Module: m, Sources: p.Sources, Options: p.Options, Compiler: p.Compiler, Digest: digest, origin: p.Origin()}, nil
+	return &Program{
+		Kind: Executable, Module: m, Sources: p.Sources, Options: p.Options, Compiler: p.Compiler, Digest: digest, Bulky: d.Bulky, origin: p.Origin(),
+	}, nil
 }
 
 // Origin returns the program that owns p's variables: the one that it was derived from, or else p.

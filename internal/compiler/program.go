@@ -46,6 +46,9 @@ type Program struct {
 	Log      string    // warnings; a binary does not keep them
 	Digest   cache.Key // equal for programs that give the same machine code
 
+	// Bulky says that good code would take seconds to build, and that poor code, for one work-item at a time, may stand in for it.
+	Bulky bool
+
 	origin *Program // of a program from Derive
 }
 

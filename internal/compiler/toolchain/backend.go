@@ -17,9 +17,13 @@ func (c *Clang) Backend(llvm string, target Target) ([]byte, error) {
 }
 
 func backendArgs(target Target) []string {
+	level := cmp.Or(target.Level, 2)
+	if target.Quick {
+		level = 0
+	}
 	// Unlike the driver, -cc1 runs LLVM's vectorizers only when asked.
 	args := []string{
-		"-cc1", "-triple", target.Triple, "-O" + strconv.Itoa(cmp.Or(target.Level, 2)),
+		"-cc1", "-triple", target.Triple, "-O" + strconv.Itoa(level),
 		"-mrelocation-model", "pic", "-pic-level", "2", "-ffp-contract=on", "-fno-builtin",
 		"-disable-free", "-discard-value-names", "-Wno-override-module",
 	}

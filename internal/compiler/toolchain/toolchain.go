@@ -57,6 +57,7 @@ type Target struct {
 	Vectorize bool     // run those too
 	Unroll    bool     // let the optimiser unroll loops that do not ask for it
 	Level     int      // 1 to 3; zero means 2
+	Quick     bool     // spend as little time as possible, whatever the Level
 	Assembly  bool     // text instead of an object; NVPTX has nothing else
 	LLVMArgs  []string // LLVM's own options, which every supported version must know
 }

@@ -51,6 +51,12 @@ func newUnit(p *compiler.Program, kernel string, spec Spec) (*unit, error) {
 	if spec.Counted {
 		u.counters = counters.Instrument(u.kernel)
 	}
+	if spec.Quick {
+		u.spec.Width = 1
+		for _, b := range u.kernel.Blocks {
+			b.Unroll = ir.UnrollNever
+		}
+	}
 	opt.Hoist(u.kernel) // a built-in is one instruction now, and may have branches once expanded
 	var err error
 	if u.printf, err = printf.Lower(u.kernel); err != nil {
@@ -189,6 +195,6 @@ func (u *unit) generate(t toolchain.Toolchain, assembly bool) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	alone := u.result.Report.Gang.Width() == 1 && u.small
-	return t.Backend(text, toolchain.Target{Triple: toolchain.X86, Optimize: alone, Unroll: alone, Vectorize: alone, Assembly: assembly})
+	alone := u.result.Report.Gang.Width() == 1 && u.small && !u.spec.Quick
+	return t.Backend(text, toolchain.Target{Triple: toolchain.X86, Optimize: alone, Unroll: alone, Vectorize: alone, Quick: u.spec.Quick, Assembly: assembly})
 }

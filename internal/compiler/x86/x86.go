@@ -19,6 +19,7 @@ type Spec struct {
 	Streaming bool   // Traits.OutputBytes for all work-items is more than the caches hold
 	Axis      int    // that takes the place of x, here and in the launch: see simt.Turn
 	Width     int    // work-items in a gang, a power of two up to simt.MaxWidth; 0 to choose
+	Quick     bool   // build in a tenth of the time or less, and run that much slower: no unrolling, and no gang that can be done without
 }
 
 // Traits is what a device needs to know of a kernel before it picks a variant.

@@ -15,11 +15,14 @@ const (
 	// Each trial waits this many times as long as the one before, so that their cost vanishes.
 	// They never end, since the best variant may change with the data.
 	trialBackoff = 3
+	// Good code for a bulky kernel takes about TuneAfter to build for each so many instructions.
+	builtInTuneAfter = 40
 )
 
 // contest finds the fastest of the variants that can run the same work-groups. The cost model picks
 // the first, but cannot know trip counts, how lanes diverge, or what gathers cost on this processor.
 // Once the kernel has run long enough, each rival in turn is compiled in the background and gets a trial.
+// A quick variant has one rival, the good code that it stands in for, which takes over without a trial.
 type contest struct {
 	kernel   *kernel
 	champion atomic.Pointer[variant]
@@ -42,10 +45,14 @@ type entry struct {
 // newContest returns nil if the variant has no rival.
 func (k *kernel) newContest(spec x86.Spec, first *variant, rivalWidths []int) *contest {
 	wait := k.module.device.config.TuneAfter
-	if wait == 0 || len(rivalWidths) == 0 {
+	if wait == 0 || len(rivalWidths) == 0 && !spec.Quick {
 		return nil
 	}
 	c := &contest{kernel: k, entries: []entry{{spec, first}}}
+	if spec.Quick {
+		spec.Quick, rivalWidths = false, []int{spec.Width}
+		wait *= time.Duration(k.program.Module.Func(k.name).Size() / builtInTuneAfter)
+	}
 	for _, spec.Width = range rivalWidths {
 		c.entries = append(c.entries, entry{spec: spec})
 	}
@@ -85,6 +92,10 @@ func (c *contest) challenge(rival *entry) {
 		if rival.variant, err = c.kernel.load(code); err != nil {
 			return
 		}
+	}
+	if c.entries[0].spec.Quick {
+		c.champion.Store(rival.variant) // and the contest stays busy for ever
+		return
 	}
 	c.trial.Store(&trial{contest: c, variants: [2]*variant{c.champion.Load(), rival.variant}})
 }

@@ -27,6 +27,9 @@ const (
 	// Otherwise, if it has this many work-items, it gets a narrower gang.
 	minNarrowItems = 1 << 14
 	minLanes       = 4
+
+	// A launch of a bulky kernel with more work-items than this waits for good code.
+	maxQuickItems = 1 << 17
 )
 
 // plan is a variant and the work-groups that it is to run.
@@ -65,6 +68,7 @@ func (k *kernel) plan(r device.Range) (*plan, error) {
 		}
 		spec = k.specialize(spec, local, r.Global)
 	}
+	spec.Quick = k.program.Bulky && config.TuneAfter != 0 && config.Width == 0 && r.Global[0]*r.Global[1]*r.Global[2] <= maxQuickItems
 	return k.newPlan(r, local, spec)
 }
 

@@ -83,6 +83,37 @@ func TestTrialsRunEachGroupOnce(t *testing.T) {
 	}
 }
 
+func TestGoodCodeTakesOverFromQuickCode(t *testing.T) {
+	d := New(Config{Toolchain: toolchain.Open(""), ISA: x86.HostISA(), Threads: 2, TuneAfter: time.Nanosecond})
+	p, err := d.Compiler().Build(compiler.Source{Text: "kernel void k(global uint *sums) { sums[get_global_id(0)] += get_local_id(0); }"}, "")
+	must(t, err)
+	p, err = compiler.Derive(p, "k", func(d *compiler.Draft) error { d.Bulky = true; return nil })
+	must(t, err)
+	m, err := d.Load(p, func(string, time.Duration) {})
+	must(t, err)
+	defer m.Unload()
+	k, err := m.Kernel("k")
+	must(t, err)
+	s, err := d.NewStream(nil)
+	must(t, err)
+	sums := make([]uint32, 1<<16)
+	planned, err := k.Plan(device.Range{Dims: 1, Global: [3]uint64{uint64(len(sums)), 1, 1}, Local: [3]uint64{32, 1, 1}})
+	must(t, err)
+	arg := uintptr(unsafe.Pointer(&sums[0]))
+	launch := &device.Launch{Plan: planned, Args: unsafe.Slice((*byte)(unsafe.Pointer(&arg)), 8)}
+
+	quick, launches := planned.(*plan).variant, uint32(0)
+	for good := false; !good; launches++ {
+		good = quick.contest.champion.Load() != quick
+		must(t, s.Launch(launch))
+	}
+	for i, got := range sums {
+		if want := launches * uint32(i%32); got != want {
+			t.Fatalf("after %d launches sums[%d] = %d, want %d", launches, i, got, want)
+		}
+	}
+}
+
 func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
