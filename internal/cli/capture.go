@@ -49,7 +49,7 @@ func (f *captureFlags) run(args []string, exit *spawn.Exit) error {
 	if f.file == "" {
 		return usagef("-o needs the name of a file")
 	}
-	if err := claimFiles(nil, &f.file, &f.logFile); err != nil {
+	if err := claimFiles(inputs{}, &f.file, &f.logFile); err != nil {
 		return err
 	}
 	if err := errors.Join(f.filter.export(), export(settings.CaptureSize, f.maxSize)); err != nil {

@@ -99,7 +99,7 @@ func (f *checkFlags) plan(args []string) (*checkRun, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := claimFiles(f.suppress, &f.json, &f.sarif, &f.logFile); err != nil {
+	if err := claimFiles(inputs{"the suppressions", f.suppress}, &f.json, &f.sarif, &f.logFile); err != nil {
 		return nil, err
 	}
 	return newCheckRun(args, checks, suppressions, f.logFile), errors.Join(f.filter.export(), os.Setenv(settings.Checks.Name, f.checks), unpoolSYCL())

@@ -35,9 +35,15 @@ func standIn(exit spawn.Exit) report.Process {
 	return p
 }
 
+// inputs are files that a command reads, and what they are to it.
+type inputs struct {
+	role  string
+	paths []string
+}
+
 // claimFiles makes sure, before a program runs, that its outputs can be written and destroy neither
 // the inputs nor each other. It changes them so that they are apart from those of other ranks.
-func claimFiles(inputs []string, files ...*report.Pattern) error {
+func claimFiles(read inputs, files ...*report.Pattern) error {
 	self := report.CurrentProcess(os.Getenv)
 	var paths []string
 	for _, file := range files {
@@ -47,14 +53,14 @@ func claimFiles(inputs []string, files ...*report.Pattern) error {
 		}
 		paths = append(paths, file.For(self))
 	}
-	return refuseOverlap(inputs, paths)
+	return refuseOverlap(read, paths)
 }
 
-func refuseOverlap(inputs, outputs []string) error {
+func refuseOverlap(read inputs, outputs []string) error {
 	for i, path := range outputs {
 		overwritten := func(other string) bool { return report.Overwrites(path, other) }
-		if slices.ContainsFunc(inputs, overwritten) {
-			return usagef("%s is one of the files to read, and would be overwritten", path)
+		if slices.ContainsFunc(read.paths, overwritten) {
+			return usagef("the results would overwrite %s %s", read.role, path)
 		}
 		if slices.ContainsFunc(outputs[:i], overwritten) {
 			return usagef("%s is named for two outputs, which need different files", path)

@@ -66,7 +66,7 @@ func (f *probeFlags) export(start *startFlags) error {
 }
 
 func (f *probeFlags) run(start *startFlags, args []string, exit *spawn.Exit) error {
-	if err := claimFiles([]string{f.file}, &f.json, &f.logFile); err != nil {
+	if err := claimFiles(inputs{"the probe", []string{f.file}}, &f.json, &f.logFile); err != nil {
 		return err
 	}
 	program, err := start.prepare(args)

@@ -77,7 +77,7 @@ bandwidth and FLOP rate against the card's peaks, cache hit rates, and occupancy
 }
 
 func (f *profileFlags) run(args []string, exit *spawn.Exit) error {
-	if err := claimFiles(nil, &f.files.json, &f.files.html, &f.files.pprof, &f.logFile); err != nil {
+	if err := claimFiles(inputs{}, &f.files.json, &f.files.html, &f.files.pprof, &f.logFile); err != nil {
 		return err
 	}
 	if err := errors.Join(f.filter.export(), exportSwitch(settings.Counters, f.counters), exportSwitch(settings.Hardware, f.hardware)); err != nil {

@@ -143,16 +143,16 @@ func (f *reportFlags) refuseProfileFlags(what string) error {
 	return nil
 }
 
-// saveAgain is save for results that were read from the inputs. It returns where
+// saveAgain is save for results that were read from files. It returns where
 // the text is to go: standard output, if no file has taken it.
-func saveAgain[R result](outputs []output[R], results []R, merge func(...R) R, inputs []string) (text io.Writer, err error) {
+func saveAgain[R result](outputs []output[R], results []R, merge func(...R) R, read []string) (text io.Writer, err error) {
 	var written []string
 	for i := range outputs {
 		paths, _ := byFile(outputs[i].file, results)
 		written = append(written, paths...)
-		outputs[i].rescued = false // the inputs are still there
+		outputs[i].rescued = false // what was read is still there
 	}
-	if err := refuseOverlap(inputs, written); err != nil {
+	if err := refuseOverlap(inputs{"the input", read}, written); err != nil {
 		return nil, err
 	}
 	text = os.Stdout

@@ -52,7 +52,7 @@ func (f *traceFlags) run(args []string, exit *spawn.Exit) error {
 	if !f.text {
 		f.output = cmp.Or(f.output, defaultTimeline)
 	}
-	if err := claimFiles(nil, &f.output, &f.logFile); err != nil {
+	if err := claimFiles(inputs{}, &f.output, &f.logFile); err != nil {
 		return err
 	}
 	if err := errors.Join(f.filter.export(), export(settings.Trace, f.setting())); err != nil {

@@ -104,7 +104,7 @@ func TestReportRefusesBadInput(t *testing.T) {
 	d.wantFailure("report p.json --html nowhere/p.html", 1, "nowhere/p.html")
 	for line, want := range map[string]string{
 		"":                                       "name a profile",
-		"p.json --html ./p.json":                 "would be overwritten",
+		"p.json --html ./p.json":                 "would overwrite the input",
 		"p.json --fail-above 5%":                 "need --baseline",
 		"p.json --baseline p.json --fail-above=": "not a percentage",
 		"p.json --baseline p.json --only flop":   `"flop" is not one of work_items`,

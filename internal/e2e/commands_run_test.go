@@ -102,7 +102,7 @@ func TestMistakesStopBeforeTheProgramStarts(t *testing.T) {
 		{"profile --log-file src echo", 1, "is a directory"},
 		{"profile --json out --html ./out echo", 2, "different files"},
 		{"trace --log-file src/../vitro-trace.json echo", 2, "different files"},
-		{"check --suppress empty --json empty echo", 2, "would be overwritten"},
+		{"check --suppress empty --json empty echo", 2, "would overwrite the suppressions"},
 		{"help profle", 2, "profile"},
 		{"profile --bogus echo", 2, "--bogus"},
 		{"profle echo", 2, "profile"},
