@@ -6,7 +6,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"unsafe"
 
 	"vitro/internal/api/levelzero/ze"
 	"vitro/internal/debug/client"
@@ -14,7 +13,26 @@ import (
 	"vitro/internal/device"
 )
 
-// Under the debugger a launch runs on one thread, which the debug API sees as the only thread of one EU.
+// Under the debugger each running launch has a thread of its own, and these share the compute units
+// as any threads do. The server numbers them from 0, and the numbers go round the EUs.
+
+// debugThreadsPerEU is how many of them on each EU a debugger finds by going through the device's ids.
+const debugThreadsPerEU = 4
+
+func (d *zeDevice) threadsPerEU() uint32 {
+	if theDriver.debugger != nil && d.Info().Type == device.CPU {
+		return debugThreadsPerEU
+	}
+	return 1
+}
+
+func (s *debugSession) eus() int { return s.device.Info().ComputeUnits }
+
+func (s *debugSession) idOf(number int) ze.DeviceThread {
+	return ze.DeviceThread{Eu: uint32(number % s.eus()), Thread: uint32(number / s.eus())}
+}
+
+func (s *debugSession) numberOf(t ze.DeviceThread) int { return int(t.Thread)*s.eus() + int(t.Eu) }
 
 // anyID stands for every value of a part of a thread's id.
 const anyID = math.MaxUint32
@@ -25,20 +43,43 @@ func isSingle(t ze.DeviceThread) bool {
 	return !slices.Contains([]uint32{t.Slice, t.Subslice, t.Eu, t.Thread}, anyID)
 }
 
-// check allows an EU beyond the device's if it has stopped: more launches than that may run at once.
+// check allows a thread beyond the device's if it has stopped: more launches than that may run at once.
 func (s *debugSession) check(t ze.DeviceThread) error {
-	known := t.Eu == anyID || int(t.Eu) < s.device.Info().ComputeUnits || s.stopped[int(t.Eu)] != nil
-	if !known || slices.ContainsFunc([]uint32{t.Slice, t.Subslice, t.Thread}, func(id uint32) bool { return id != 0 && id != anyID }) {
+	below := func(id uint32, count int) bool { return id == anyID || int(id) < count }
+	known := below(t.Thread, debugThreadsPerEU) || s.stopped[s.numberOf(t)] != nil
+	if !known || !below(t.Slice, 1) || !below(t.Subslice, 1) || !below(t.Eu, s.eus()) {
 		return fmt.Errorf("%w: the device has no thread %v", ze.INVALID_ARGUMENT, t)
 	}
 	return nil
 }
 
+// names reports whether t, which may have wildcards, stands for the thread of that number.
+func (s *debugSession) names(t ze.DeviceThread, number int) bool {
+	id := s.idOf(number)
+	return (t.Eu == anyID || t.Eu == id.Eu) && (t.Thread == anyID || t.Thread == id.Thread)
+}
+
+// numbersOf returns the threads that t names, or nil for all.
+func (s *debugSession) numbersOf(t ze.DeviceThread) (numbers []int) {
+	switch {
+	case t.Eu == anyID && t.Thread == anyID:
+		return nil
+	case t.Eu != anyID && t.Thread != anyID:
+		return []int{s.numberOf(t)}
+	}
+	for number := range s.eus() * debugThreadsPerEU {
+		if s.names(t, number) {
+			numbers = append(numbers, number)
+		}
+	}
+	return numbers
+}
+
 // stopsOf returns the stops of the threads that t names, in order.
 func (s *debugSession) stopsOf(t ze.DeviceThread) (stops []*wire.Stop) {
-	for _, eu := range slices.Sorted(maps.Keys(s.stopped)) {
-		if t.Eu == anyID || int(t.Eu) == eu {
-			stops = append(stops, s.stopped[eu])
+	for _, number := range slices.Sorted(maps.Keys(s.stopped)) {
+		if s.names(t, number) {
+			stops = append(stops, s.stopped[number])
 		}
 	}
 	return stops
@@ -51,10 +92,10 @@ func (s *debugSession) stopOf(t ze.DeviceThread) (*wire.Stop, error) {
 	if err := s.check(t); err != nil {
 		return nil, err
 	}
-	if !isSingle(t) || s.stopped[int(t.Eu)] == nil {
+	if !isSingle(t) || s.stopped[s.numberOf(t)] == nil {
 		return nil, fmt.Errorf("%w: %v is not one stopped thread", ze.NOT_AVAILABLE, t)
 	}
-	return s.stopped[int(t.Eu)], nil
+	return s.stopped[s.numberOf(t)], nil
 }
 
 // interruption is a call of zetDebugInterrupt that has yet to get its event.
@@ -73,11 +114,7 @@ func debugInterrupt(s *debugSession, t ze.DeviceThread) error {
 	if slices.ContainsFunc(s.interrupts, func(i *interruption) bool { return i.threads == t }) {
 		return ze.NOT_READY
 	}
-	var which wire.Interrupt
-	if t.Eu != anyID {
-		which.Threads = []int{int(t.Eu)}
-	}
-	launches, err := s.process.Interrupt(which)
+	launches, err := s.process.Interrupt(wire.Interrupt{Threads: s.numbersOf(t)})
 	switch {
 	case err != nil && !errors.Is(err, client.ErrGone):
 		return err
@@ -101,7 +138,7 @@ func (s *debugSession) noteStop(stop *wire.Stop) {
 		s.post(ze.ZET_DEBUG_EVENT_TYPE_PAGE_FAULT, [4]uint64{*address, math.MaxUint64, reason})
 	}
 	if stop.Reason != wire.Interrupted {
-		s.post(ze.ZET_DEBUG_EVENT_TYPE_THREAD_STOPPED, ze.DeviceThread{Eu: uint32(stop.Thread)}.Info())
+		s.post(ze.ZET_DEBUG_EVENT_TYPE_THREAD_STOPPED, s.idOf(stop.Thread).Info())
 	}
 	s.settle(stop.Launch, true)
 }
@@ -141,104 +178,4 @@ func debugResume(s *debugSession, t ze.DeviceThread) error {
 		}
 	}
 	return nil
-}
-
-// locate returns the other process's address for some bytes of a memory space. An address in
-// local memory is an offset, or else a pointer as the kernel has it.
-func (s *debugSession) locate(t ze.DeviceThread, desc *ze.DebugMemorySpaceDesc, size uint64) (uint64, error) {
-	local := desc.Type == ze.ZET_DEBUG_MEMORY_SPACE_TYPE_SLM
-	switch {
-	case desc.Type > ze.ZET_DEBUG_MEMORY_SPACE_TYPE_BARRIER:
-		return 0, ze.INVALID_ENUMERATION
-	case desc.Type == ze.ZET_DEBUG_MEMORY_SPACE_TYPE_BARRIER:
-		return 0, fmt.Errorf("%w: barriers have no memory", ze.UNSUPPORTED_FEATURE)
-	case size > math.MaxInt:
-		return 0, ze.INVALID_SIZE
-	case t == allThreads && !local:
-		return desc.Address, nil
-	case !isSingle(t):
-		return 0, fmt.Errorf("%w: this access needs a single thread", ze.INVALID_ARGUMENT)
-	}
-	stop, err := s.stopOf(t)
-	if err != nil || !local {
-		return desc.Address, err
-	}
-	for _, address := range []uint64{desc.Address, stop.Local.Address + desc.Address} {
-		if stop.Local.Holds(wire.Span{Address: address, Size: size}) {
-			return address, nil
-		}
-	}
-	return 0, fmt.Errorf("%w: the work-group has %d bytes of local memory", ze.INVALID_ARGUMENT, stop.Local.Size)
-}
-
-func debugReadMemory(s *debugSession, t ze.DeviceThread, desc *ze.DebugMemorySpaceDesc, size uint64, buffer *byte) error {
-	address, err := s.locate(t, desc, size)
-	if err != nil {
-		return err
-	}
-	return s.process.Read(address, unsafe.Slice(buffer, size))
-}
-
-func debugWriteMemory(s *debugSession, t ze.DeviceThread, desc *ze.DebugMemorySpaceDesc, size uint64, buffer *byte) error {
-	address, err := s.locate(t, desc, size)
-	if err != nil {
-		return err
-	}
-	return s.process.Write(address, unsafe.Slice(buffer, size))
-}
-
-const registerBytes = 8
-
-func debugGetRegisterSetProperties(d *zeDevice, out *counted[ze.DebugRegsetProperties]) error {
-	if d.Info().Type != device.CPU {
-		return errNoDebugging
-	}
-	sets := []wire.RegisterSet{wire.IDRegisters, wire.BaseRegisters, wire.PlaceRegisters, wire.ControlRegisters}
-	room := out.room(len(sets))
-	for i := range room {
-		room[i] = ze.DebugRegsetProperties{
-			Base: room[i].Base, Type: uint32(sets[i]), Count: uint32(sets[i].Registers()), BitSize: 8 * registerBytes, ByteSize: registerBytes,
-			GeneralFlags: ze.ZET_DEBUG_REGSET_FLAG_READABLE | flagIf(sets[i] == wire.ControlRegisters, ze.ZET_DEBUG_REGSET_FLAG_WRITEABLE),
-		}
-	}
-	return nil
-}
-
-func debugGetThreadRegisterSetProperties(s *debugSession, t ze.DeviceThread, out *counted[ze.DebugRegsetProperties]) error {
-	if _, err := s.stopOf(t); err != nil {
-		return err
-	}
-	return debugGetRegisterSetProperties(s.device, out)
-}
-
-// registers returns the request to read some registers, and the caller's memory for them.
-func (s *debugSession) registers(t ze.DeviceThread, set, start, count uint32, values *byte) (wire.RegisterUse, []byte, error) {
-	stop, err := s.stopOf(t)
-	if err != nil {
-		return wire.RegisterUse{}, nil, err
-	}
-	use := wire.RegisterUse{Launch: stop.Launch, Set: wire.RegisterSet(set), Offset: registerBytes * int(start), Size: registerBytes * int(count)}
-	if have := use.Set.Registers(); have == 0 || int(start)+int(count) > have {
-		return use, nil, fmt.Errorf("%w: register set %d has %d registers", ze.INVALID_ARGUMENT, set, have)
-	}
-	return use, unsafe.Slice(values, use.Size), nil
-}
-
-func debugReadRegisters(s *debugSession, t ze.DeviceThread, set, start, count uint32, values *byte) error {
-	use, room, err := s.registers(t, set, start, count, values)
-	if err != nil {
-		return err
-	}
-	data, err := s.process.Registers(use)
-	copy(room, data)
-	return err
-}
-
-func debugWriteRegisters(s *debugSession, t ze.DeviceThread, set, start, count uint32, values *byte) error {
-	use, data, err := s.registers(t, set, start, count, values)
-	if err == nil {
-		use.Data = data
-		_, err = s.process.Registers(use)
-	}
-	return err
 }

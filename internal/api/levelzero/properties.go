@@ -29,13 +29,13 @@ func (d *zeDevice) flags() uint32 {
 	return flagIf(d.Info().HostMemory, ze.DEVICE_PROPERTY_FLAG_INTEGRATED) | flagIf(d.root != nil, ze.DEVICE_PROPERTY_FLAG_SUBDEVICE)
 }
 
-// Each compute unit is an execution unit with one thread, and all are in one slice.
+// Each compute unit is an execution unit, and all are in one slice.
 func deviceGetProperties(d *zeDevice, p *ze.DeviceProperties) error {
 	info := d.Info()
 	*p = ze.DeviceProperties{
 		Base: p.Base, Type: d.kind(), VendorID: info.VendorID, Flags: d.flags(), SubdeviceID: uint32(d.index),
 		CoreClockRate: uint32(info.ClockMHz), MaxMemAllocSize: uint64(info.MaxAllocation),
-		MaxHardwareContexts: math.MaxInt32, NumThreadsPerEU: 1, PhysicalEUSimdWidth: uint32(info.VectorBytes / 4),
+		MaxHardwareContexts: math.MaxInt32, NumThreadsPerEU: d.threadsPerEU(), PhysicalEUSimdWidth: uint32(info.VectorBytes / 4),
 		NumEUsPerSubslice: uint32(info.ComputeUnits), NumSubslicesPerSlice: 1, NumSlices: 1,
 		TimerResolution: 1, TimestampValidBits: 64, KernelTimestampValidBits: 64, UUID: d.uuid,
 	}

@@ -1,4 +1,5 @@
 /* zetDebug, with a child process for the program. */
+#include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -21,6 +22,15 @@ static void holds(void)
     launch("hold", words);
     execute();
     exit(words[1]);
+}
+
+static void holds_twice(void)
+{
+    ze_kernel_handle_t kernel = kernel_of(load(spirv("debugged.spv")), "hold");
+    SET(kernel, 0, words);
+    for (int i = 0; i < 2; i++)
+        OK(zeCommandListAppendLaunchKernel(new_immediate(), kernel, GROUPS(1), UNORDERED));
+    pause();
 }
 
 static void strays(void)
@@ -134,6 +144,34 @@ BARE(detaching_resumes_a_kernel)
     OK(zetDebugWriteMemory(session, all, AT(DEFAULT, words), 4, &(int){1}));
     OK(zetDebugDetach(session));
     EQ(exit_status(), 77);
+}
+
+BARE(launches_on_one_unit_are_its_threads)
+{
+    const ze_device_thread_t beside = {0, 0, 0, 1}, idle = {0, 0, 0, 2}, unit = {0, 0, 0, UINT32_MAX};
+    setenv("VITRO_THREADS", "1", 1);
+    setenv("ZET_ENABLE_PROGRAM_DEBUGGING", "1", 1);
+    attach_to(holds_twice);
+    ze_device_properties_t properties = {ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
+    OK(zeDeviceGetProperties(device, &properties));
+    TRUE(properties.numEUsPerSubslice == 1 && properties.numThreadsPerEU > idle.thread);
+    run_and_interrupt();
+    uint64_t id;
+    for (zet_debug_event_t event; zetDebugReadRegisters(session, beside, 1, 0, 1, &id); usleep(1000)) {
+        OK(zetDebugInterrupt(session, beside)); /* which may not have started yet */
+        OK(zetDebugReadEvent(session, FOREVER, &event));
+    }
+    OK(zetDebugInterrupt(session, idle));
+    expect(ZET_DEBUG_EVENT_TYPE_THREAD_UNAVAILABLE);
+    FAILS(zetDebugInterrupt(session, (ze_device_thread_t){0, 0, 0, properties.numThreadsPerEU}), INVALID_ARGUMENT);
+
+    OK(zetDebugResume(session, first));
+    FAILS(zetDebugReadRegisters(session, first, 1, 0, 1, &id), NOT_AVAILABLE);
+    OK(zetDebugReadRegisters(session, beside, 1, 0, 1, &id));
+    OK(zetDebugInterrupt(session, unit));
+    expect(ZET_DEBUG_EVENT_TYPE_THREAD_STOPPED);
+    OK(zetDebugReadRegisters(session, first, 1, 0, 1, &id));
+    OK(kill(child, SIGKILL));
 }
 
 BARE(fault_is_a_debug_event)
