@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"vitro/internal/compiler/ir"
+	"vitro/internal/room"
 )
 
 // The format is described in docs/program-binaries.md.
@@ -25,11 +26,11 @@ var kindNames = [...]string{Object: "object", Library: "library", Executable: "e
 
 func (k Kind) String() string { return kindNames[k] }
 
-// MarshalBinary returns what Load reads. Equal programs give equal bytes, and
-// it never fails.
-func (p *Program) MarshalBinary() ([]byte, error) {
+// MarshalBinary returns what Load reads. Equal programs give equal bytes. It fails only for lack of room.
+func (p *Program) MarshalBinary() (_ []byte, err error) {
+	defer refuse(&err)
 	data := binary.LittleEndian.AppendUint32([]byte(binaryMagic), binaryVersion)
-	data = appendFields(data, p.Kind.String(), p.Compiler, p.Options.Text, p.Module.String())
+	data = appendFields(data, p.Kind.String(), p.Compiler, p.Options.Text, textOf(p.Module))
 	for _, src := range p.Sources {
 		data = appendFields(data, string(appendFields(nil, src.fields()...)))
 	}
@@ -37,8 +38,10 @@ func (p *Program) MarshalBinary() ([]byte, error) {
 	return append(data, sum[:]...), nil
 }
 
-// Load reads a program binary. Its errors wrap ErrBinary.
-func Load(data []byte) (*Program, error) {
+// Load reads a program binary. Its errors wrap ErrBinary, but for a lack of room.
+func Load(data []byte) (_ *Program, err error) {
+	defer refuse(&err)
+	defer room.MustReserve(roomToReadBinary * len(data))()
 	body, err := openBinary(data)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrBinary, err)

@@ -38,7 +38,8 @@ func (c *Compiler) Build(src Source, options string) (*Program, error) {
 	return c.make(Executable, src, options)
 }
 
-func (c *Compiler) make(kind Kind, src Source, options string) (*Program, error) {
+func (c *Compiler) make(kind Kind, src Source, options string) (_ *Program, err error) {
+	defer refuse(&err)
 	o, err := parseOptions(options, compiling)
 	if err != nil {
 		return nil, err
@@ -120,7 +121,7 @@ func (p *Program) resolve() error {
 
 // seal sets the digest of a finished program, and returns its IR as text.
 func (p *Program) seal() string {
-	text := p.Module.String()
+	text := textOf(p.Module)
 	p.Digest = digestOf(text, p.Options)
 	return text
 }

@@ -48,7 +48,7 @@ func Derive(p *Program, kernel string, edit func(*Draft) error) (derived *Progra
 	if err := checkVariables(m, p.Origin().Module); err != nil {
 		return nil, err
 	}
-	digest := cache.NewKey("derived", p.Digest.String(), m.String())
+	digest := cache.NewKey("derived", p.Digest.String(), textOf(m))
 	return &Program{
 		Kind: Executable, Module: m, Sources: p.Sources, Options: p.Options, Compiler: p.Compiler, Digest: digest, Bulky: d.Bulky, origin: p.Origin(),
 	}, nil

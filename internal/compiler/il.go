@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"vitro/internal/compiler/spirv"
+	"vitro/internal/room"
 )
 
 // IL is a SPIR-V module, and the values of its specialisation constants.
@@ -23,12 +24,14 @@ func (c *Compiler) BuildIL(il IL, options string) (*Program, error) {
 	return c.makeIL(Executable, il, options)
 }
 
-func (c *Compiler) makeIL(kind Kind, il IL, options string) (*Program, error) {
+func (c *Compiler) makeIL(kind Kind, il IL, options string) (_ *Program, err error) {
+	defer refuse(&err)
 	o, err := parseOptions(options, compiling)
 	if err != nil {
 		return nil, err
 	}
 	p := &Program{Kind: kind, IL: il.Code, Options: o, Compiler: "SPIR-V", Log: o.warnings}
+	room.MustReserve(roomToReadIL * len(il.Code))() // not held, or it would count twice as the tables fill
 	read := spirv.Read
 	if kind == Executable {
 		read = spirv.ReadKernels

@@ -32,7 +32,8 @@ func Finish(p *Program, options string) (*Program, error) {
 	return link([]*Program{p}, o)
 }
 
-func link(inputs []*Program, o Options) (*Program, error) {
+func link(inputs []*Program, o Options) (_ *Program, err error) {
+	defer refuse(&err)
 	if len(inputs) == 0 {
 		return nil, failure(o.warnings, errors.New("there is nothing to link"))
 	}
@@ -48,7 +49,7 @@ func link(inputs []*Program, o Options) (*Program, error) {
 		p.Module.Globals = append(p.Module.Globals, m.Globals...)
 		p.Sources = append(p.Sources, input.Sources...)
 	}
-	err := unify(p.Module)
+	err = unify(p.Module)
 	if o.CreateLibrary {
 		p.Kind = Library
 	} else if err == nil {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"vitro/internal/compiler/cache"
+	"vitro/internal/room"
 )
 
 // Variant returns what the cache holds of a kernel under a name, which must
@@ -28,7 +29,11 @@ func Variant[T comparable](c *Compiler, p *Program, kernel, name string, build f
 
 // Explain is for defer: it names the kernel in an error, and turns a panic of a pass into one.
 func Explain(kernel string, err *error) {
-	if cause := recover(); cause != nil {
+	switch cause := recover().(type) {
+	case nil:
+	case *room.Error:
+		*err = cause
+	default:
 		*err = fmt.Errorf("internal compiler error: %v", cause)
 	}
 	if *err != nil {

@@ -6,7 +6,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"syscall"
 	"testing"
+	"time"
 )
 
 // Whatever has happened to the cache, programs get right results and no message.
@@ -44,9 +46,7 @@ func TestCacheInTrouble(t *testing.T) {
 			data[len(data)/2] ^= 1
 			return os.WriteFile(path, data, 0o600)
 		},
-		"what a killed writer leaves": func(path string, data []byte) error {
-			return errors.Join(os.Remove(path), os.WriteFile(path+".123", data[:len(data)/2], 0o600))
-		},
+		"half of each entry":      func(path string, data []byte) error { return os.WriteFile(path, data[:len(data)/2], 0o600) },
 		"what a power cut leaves": func(path string, data []byte) error { return os.WriteFile(path, make([]byte, len(data)), 0o600) },
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -62,6 +62,44 @@ func TestCacheInTrouble(t *testing.T) {
 			s.Env = append(s.Env, "VITRO_CACHE_DIR=", "XDG_CACHE_HOME=", "HOME="+home)
 			run(t)
 		})
+	}
+}
+
+func TestCacheOfAKilledWriter(t *testing.T) {
+	client := compile(t, "inputs.c")
+	for _, name := range []string{"die_as_a_program_is_begun", "die_as_a_program_is_written", "die_as_machine_code_is_written"} {
+		t.Run(name, func(t *testing.T) {
+			s := sandbox(t)
+			s.Setenv("VITRO_CACHE_DIR", "cache")
+			for _, shard := range "0123456789abcdef" {
+				check(t, os.MkdirAll(filepath.Join(s.Dir, "cache", string(shard)), 0o700))
+			}
+			if r := s.Run(client, name); r.Signal != syscall.SIGKILL {
+				t.Fatalf("%+v", r)
+			}
+			match(t, s.MustRun(client, "just_work").Stderr, "^$")
+			if unfinished, _ := filepath.Glob(filepath.Join(s.Dir, "cache/*/.*")); len(unfinished) != 1 {
+				t.Errorf("it was not killed in a write: it left %q", unfinished)
+			}
+		})
+	}
+}
+
+// A hit would change an entry's time.
+func TestCacheThatOthersCanWriteIsLeftAlone(t *testing.T) {
+	client, s := compile(t, "inputs.c"), sandbox(t)
+	cache, past := filepath.Join(s.Dir, "cache"), time.Unix(1e9, 0)
+	s.Setenv("VITRO_CACHE_DIR", cache)
+	s.MustRun(client, "just_work")
+	entries, _ := filepath.Glob(filepath.Join(cache, "*", "*"))
+	for mode, wantUsed := range map[os.FileMode]bool{0o700: true, 0o770: false, 0o707: false} {
+		check(t, errors.Join(os.Chmod(cache, mode), os.Chtimes(entries[0], past, past)))
+		match(t, s.MustRun(client, "just_work").Stderr, "^$")
+		info, err := os.Stat(entries[0])
+		check(t, err)
+		if used := !info.ModTime().Equal(past); used != wantUsed {
+			t.Errorf("with mode %o, the cache was used: %t", mode, used)
+		}
 	}
 }
 

@@ -21,6 +21,7 @@ func TestLongRunsAreFlat(t *testing.T) {
 	client := compile(t, "endurance.c")
 	rounds := map[string]int{
 		"launches": length(200_000, 1_000_000), "programs": length(300, 10_000), "contexts_on_threads": length(200, 5000),
+		"new_programs": length(30, 200),
 	}
 	tools := []string{"run"}
 	if *long {

@@ -45,6 +45,12 @@ func TestExitLeavesNothing(t *testing.T) {
 	})
 }
 
+// A process that is left would keep a case from ending.
+func TestChildProcesses(t *testing.T) {
+	client := compile(t, "children.c")
+	forEachCase(t, client, func(t *testing.T, name, pattern string) { match(t, sandbox(t).MustRun(client, name).Stderr, pattern) })
+}
+
 // ends reports whether a process is gone, or a zombie, before the time is up.
 func ends(id string, within time.Duration) bool {
 	for start := time.Now(); time.Since(start) < within; time.Sleep(10 * time.Millisecond) {

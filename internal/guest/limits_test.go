@@ -1,10 +1,13 @@
 package guest
 
 import (
+	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 
+	"vitro/internal/compiler/spirv/spirvtest"
 	"vitro/internal/e2e"
 )
 
@@ -22,13 +25,29 @@ func series(n int, format string) string {
 	return text.String()
 }
 
+// statements is a kernel of 2^n of them.
+func statements(n int) string {
+	return "#define M0 a[1] += *a;\n" + series(n, "#define M%[2]d M%[1]d M%[1]d") + kernel(fmt.Sprint("M", n))
+}
+
+// doubling is a kernel with 2^n calls of a function.
+func doubling(n int, body string) string {
+	return "int f0(int x) { return " + body + "; }\n" + series(n, "int f%[2]d(int x) { return f%[1]d(f%[1]d(x)); }") + kernel(fmt.Sprintf("*a = f%d(*a);", n))
+}
+
+const outOfClang = `status -11(?s:.*)clang ran out of memory; its limit is 1024 MiB`
+
 // A few lines can ask for any amount of anything. The outcome is a pattern for the status, the build log and standard error.
 var demands = []struct {
 	name, source, outcome string
 	slow                  bool
 }{
 	{name: "inlining", outcome: `status -\d+(?s:.*)more than 2000000 instructions`,
-		source: "int f0(int x) { return x * x + get_local_id(0); }\n" + series(40, "int f%[2]d(int x) { return f%[1]d(f%[1]d(x)); }") + kernel("*a = f40(*a);")},
+		source: doubling(40, "x * x + get_local_id(0)")},
+	{name: "macros in arguments", outcome: outOfClang,
+		source: "#define TWICE(x) x x\n" + kernel(strings.Repeat("TWICE(", 40)+"a[1]++;"+strings.Repeat(")", 40))},
+	{name: "macros", outcome: outOfClang, slow: true, source: statements(40)},
+	{name: "a million statements", outcome: `status -11(?s:.*)limit (is|of) \d+ MiB`, slow: true, source: statements(20)},
 	{name: "recursion", outcome: `status -11(?s:.*)does not allow recursion`,
 		source: "int f(int x) { return x ? x * f(x - 1) : 1; }\n" + kernel("*a = f(*a);")},
 	{name: "private memory", outcome: `status -\d+(?s:.*)limit of 16 MiB of private memory`,
@@ -60,6 +79,57 @@ func TestDemandsAreMetOrRefusedByName(t *testing.T) {
 			r := limited(s, memoryCap, client, "try_input")
 			wantSuccess(t, r)
 			match(t, r.Stdout+r.Stderr, d.outcome)
+		})
+	}
+}
+
+// Each of these is within every stated limit, and needs more memory than the process has left.
+var largePrograms = []struct {
+	name, source  string
+	form          string // in which it is given, if not as source
+	tool          string
+	threads, room int // in MiB
+	slow          bool
+}{
+	{name: "statements", source: statements(15), room: 200},
+	{name: "several at once", source: statements(15), threads: 4, room: 400, slow: true},
+	{name: "constant data", source: sparseData(200), room: 700},
+	{name: "constant data as machine code", source: sparseData(30), room: 600},
+	{name: "inlining", source: doubling(16, "x * x + get_local_id(0)"), tool: "profile --counters", room: 300},
+	{name: "the checker's code", source: statements(13), tool: "check", room: 400, slow: true},
+	{name: "a binary", source: sparseData(30), form: "binary", room: 300},
+	{name: "SPIR-V", source: statements(15), form: "SPIR-V", room: 200, slow: true},
+}
+
+func sparseData(mebibytes int) string {
+	return fmt.Sprintf("constant struct { char zeros[%d << 20], last; } c = {{0}, 1};\n", mebibytes) + kernel("*a = c.zeros[*a];")
+}
+
+func TestLargeProgramsInLittleRoom(t *testing.T) {
+	client := compile(t, "inputs.c")
+	for _, p := range largePrograms {
+		t.Run(p.name, func(t *testing.T) {
+			if p.slow && !*long {
+				t.Skip("run make test-long")
+			}
+			s := sandbox(t)
+			s.WriteFile("input.cl", p.source)
+			switch p.form {
+			case "binary":
+				s.MustRun(client, "save_binary")
+			case "SPIR-V":
+				module, err := spirvtest.Compile(p.source, "-O0")
+				check(t, err)
+				s.WriteFile("input.spv", string(module))
+			}
+			s.Setenv("ROOM", strconv.Itoa(p.room))
+			s.Setenv("THREADS", strconv.Itoa(max(p.threads, 1)))
+			r := s.Run(e2e.Built(t, "vitro"), append(strings.Fields(cmp.Or(p.tool, "run")), client, "try_input_in_little_room")...)
+			wantSuccess(t, r)
+			match(t, r.Stdout+r.Stderr, `too large to build within this process's limit of \d+ MiB \(ulimit -v\)`)
+			if strings.Contains(r.Stdout+r.Stderr, "internal") {
+				t.Errorf("%.4000s", r.Stdout+r.Stderr)
+			}
 		})
 	}
 }

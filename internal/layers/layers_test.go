@@ -12,8 +12,9 @@ import (
 // internal/ with all that is below it, but for folders that have rows of their own.
 var mayImport = map[string][]string{
 	"settings":           {},
-	"compiler/ir":        {},
-	"compiler":           {"atomicfile", "compiler/ir"},
+	"room":               {},
+	"compiler/ir":        {"room"},
+	"compiler":           {"atomicfile", "room", "compiler/ir"},
 	"device":             {"compiler", "compiler/ir", "settings", "filter"},
 	"device/cpu":         {"signals", "device", "compiler", "compiler/ir", "settings"},
 	"device/cpu/cputest": {"core", "device", "device/cpu", "compiler", "settings"},

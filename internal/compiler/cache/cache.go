@@ -19,6 +19,9 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"vitro/internal/atomicfile"
+	"vitro/internal/room"
 )
 
 // DefaultLimit is the size, in bytes, that a cache stays near unless told otherwise.
@@ -150,6 +153,11 @@ func (c *Cache) read(path string) (entry []byte, written time.Time) {
 	if err != nil || !info.Mode().IsRegular() || !isPrivate(info) || info.Size() > c.shardLimit() {
 		return nil, written
 	}
+	release, err := room.Reserve(2 * int(info.Size())) // its user decodes it
+	if err != nil {
+		return nil, written
+	}
+	defer release()
 	entry = make([]byte, info.Size())
 	if _, err := io.ReadFull(file, entry); err != nil {
 		return nil, written
@@ -164,26 +172,8 @@ func (c *Cache) Put(key Key, data []byte) {
 		return
 	}
 	key, path := c.locate(key)
-	if writeAtomically(path, append(checksum(key, data), data...)) == nil && c.isTrimDue(key, size) {
-		c.trim(filepath.Dir(path))
+	shard := filepath.Dir(path)
+	if os.MkdirAll(shard, 0o700) == nil && atomicfile.Write(path, append(checksum(key, data), data...)) == nil && c.isTrimDue(key, size) {
+		c.trim(shard)
 	}
-}
-
-func writeAtomically(path string, data []byte) error {
-	dir, name := filepath.Split(path)
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
-	}
-	file, err := os.CreateTemp(dir, name+".*")
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(data)
-	if err = errors.Join(err, file.Close()); err == nil {
-		err = os.Rename(file.Name(), path)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(file.Name()))
-	}
-	return nil
 }

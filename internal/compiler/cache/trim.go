@@ -40,13 +40,13 @@ func (c *Cache) trim(shard string) {
 	}
 }
 
-// listEntries leaves out whatever the cache did not write.
+// listEntries includes the unfinished files of atomicfile, and leaves out whatever the cache did not write.
 func listEntries(shard string) []fs.FileInfo {
 	entries, _ := os.ReadDir(shard) // trim as much as could be listed
 	var files []fs.FileInfo
 	for _, entry := range entries {
-		stem, _, _ := strings.Cut(entry.Name(), ".")
-		if key, err := hex.DecodeString(stem); err != nil || len(key) != len(Key{}) {
+		key, err := hex.DecodeString(entry.Name())
+		if isEntry := err == nil && len(key) == len(Key{}); !isEntry && !strings.HasPrefix(entry.Name(), ".part-") {
 			continue
 		}
 		if info, err := entry.Info(); err == nil {

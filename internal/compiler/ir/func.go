@@ -3,6 +3,8 @@ package ir
 import (
 	"iter"
 	"slices"
+
+	"vitro/internal/room"
 )
 
 // Func is a function, or with no blocks the declaration of one.
@@ -33,8 +35,9 @@ func (f *Func) NumValues() int { return f.numValues }
 // NumBlocks returns a bound on the IDs of f's blocks.
 func (f *Func) NumBlocks() int { return f.numBlocks }
 
-// NewValue returns an instruction that is in no block yet.
+// NewValue returns an instruction that is in no block yet. It may panic as room.CountValue says.
 func (f *Func) NewValue(op Op, t Type, attrs Attrs, args ...*Value) *Value {
+	room.CountValue(f.numValues)
 	v := &Value{ID: f.numValues, Op: op, Type: t, Attrs: attrs}
 	f.numValues++
 	if len(args) > 0 {

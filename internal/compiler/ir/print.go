@@ -30,6 +30,14 @@ func (m *Module) String() string {
 	return string(p.buf)
 }
 
+// InitialBytes returns how much of its variables' contents a module spells out.
+func (m *Module) InitialBytes() (n int) {
+	for _, g := range m.Globals {
+		n += len(g.Init)
+	}
+	return n
+}
+
 // String returns the text form of f and of the source records that it uses. The
 // function need not be valid.
 func (f *Func) String() string {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"vitro/internal/compiler/ir"
+	"vitro/internal/room"
 )
 
 // MaxInitializerBytes bounds the part of a variable that is not left zero.
@@ -133,6 +134,7 @@ func (r *reader) fill(g *ir.Global, offset int64, data []byte) {
 		r.unsupported("initializers of more than 256 MiB")
 	}
 	if gap := offset - int64(len(g.Init)); gap > 0 {
+		defer room.MustReserve(2 * int(gap))() // with what append adds
 		g.Init = append(g.Init, make([]byte, gap)...)
 	}
 	g.Init = append(g.Init, data...)

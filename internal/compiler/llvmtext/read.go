@@ -9,7 +9,11 @@ import (
 	"strings"
 
 	"vitro/internal/compiler/ir"
+	"vitro/internal/room"
 )
+
+// roomToIndex is the memory that split takes for each byte of text.
+const roomToIndex = 2
 
 // reader holds a module's text, cut into its definitions. Types and metadata
 // are parsed when first used, since they may be defined after their users.
@@ -75,6 +79,7 @@ func read(text string, isRoot func(*function) bool) (m *ir.Module, err error) {
 // split indexes the types, attribute groups and metadata, and returns the text
 // of each variable and function.
 func (r *reader) split(text string) (globals, funcs []string) {
+	defer room.MustReserve(roomToIndex * len(text))()
 	for text != "" {
 		end := "\n"
 		if strings.HasPrefix(text, "define ") {

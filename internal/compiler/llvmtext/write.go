@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"vitro/internal/compiler/ir"
+	"vitro/internal/room"
 )
 
 // Target is what the text depends on beside the module. But for the triple, its
@@ -22,6 +23,9 @@ type Target struct {
 	LineTables bool                     // as directives alone: any more, and NVIDIA's driver would not optimise
 	Inlining   bool                     // the line tables come with a unit of DWARF that describes the inlined calls
 }
+
+// roomToWriteData is the memory for each byte of a variable: three characters, which are copied several times.
+const roomToWriteData = 20
 
 // writer holds the text so far, and what has to follow the functions.
 type writer struct {
@@ -39,6 +43,7 @@ type writer struct {
 // that LLVM 16 has for it, such as "llvm.masked.load.v8f32.p0".
 func Write(m *ir.Module, t Target) (text string, err error) {
 	defer catch(&err)
+	defer room.MustReserve(roomToWriteData * m.InitialBytes())()
 	w := &writer{Target: t, typeNames: map[ir.Type]string{}, declared: map[string]bool{}}
 	if t.DataLayout != "" {
 		w.printf("target datalayout = %s\n", quote(t.DataLayout))

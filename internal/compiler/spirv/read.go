@@ -13,6 +13,7 @@ import (
 	"strconv"
 
 	"vitro/internal/compiler/ir"
+	"vitro/internal/room"
 )
 
 // id names a result in a module.
@@ -127,6 +128,7 @@ func (r *reader) spend(bytes int64) {
 	if r.budget -= bytes; r.budget < 0 {
 		r.unsupported("so much constant data")
 	}
+	room.MustReserve(2 * int(bytes))()
 }
 
 // maxDepth bounds the nesting of definitions, and so ends a cycle of them.

@@ -9,7 +9,7 @@ import (
 // Backend implements Toolchain. Floating-point operations are fused only where
 // the text allows it, with llvm.fmuladd or the contract flag.
 func (c *Clang) Backend(llvm string, target Target) ([]byte, error) {
-	out, err := c.run(job{args: backendArgs(target), stdin: llvm})
+	out, err := c.run(job{args: backendArgs(target), stdin: llvm, memory: backendMemory})
 	if err != nil {
 		return nil, fmt.Errorf("%s could not generate code: %w", c.Version(), err)
 	}

@@ -44,7 +44,7 @@ func (c *Clang) process(src Source, action ...string) (output, error) {
 	if err != nil {
 		return output{}, err
 	}
-	j := job{args: slices.Concat(frontendArgs(resources), action, languageArgs(src), src.Flags)}
+	j := job{args: slices.Concat(frontendArgs(resources), action, languageArgs(src), src.Flags), memory: frontendMemory}
 	j.addSource(src)
 	out, err := c.run(j)
 	if rejected, ok := err.(*RejectedError); ok { //nolint:errorlint // run does not wrap it
@@ -109,6 +109,7 @@ func (j *job) addSource(src Source) {
 		}
 		if !seen[name] { // the first of a name wins
 			seen[name] = true
+			j.memory += frontendMemoryPerByte * len(h.Text)
 			roots = append(roots, fmt.Sprintf(`{"type": "file", "name": %q, "external-contents": %q}`, name, j.addFile(trimText(h.Text))))
 		}
 	}

@@ -15,22 +15,31 @@ import (
 	"golang.org/x/sys/unix"
 
 	"vitro/internal/compiler/toolchain/resident"
+	"vitro/internal/room"
 )
 
 // Limits on one run of clang, which a few lines of macros can otherwise make
 // fill the machine's memory.
 const (
-	MaxOutputBytes = 512 << 20
-	MaxMemoryBytes = 8 << 30
+	maxOutputBytes = 512 << 20
+	backendMemory  = 8 << 30
+
+	// The front end's is the quickest end of macros that run away. The first part holds about as
+	// many statements as a kernel may have, and the second any table that the source spells out.
+	frontendMemory, frontendMemoryPerByte = 1 << 30, 32
 )
+
+// roomToTakeOutput is our own memory for each byte of output, which is copied, and encoded for the cache.
+const roomToTakeOutput = 4
 
 // A job is one run of clang. Its files are all anonymous memory: nothing is
 // left on disk whenever the host dies, no goroutine has to feed a pipe, and no
 // write can raise SIGPIPE in the host.
 type job struct {
-	args  []string
-	stdin string
-	files []string // see addFile
+	args   []string
+	stdin  string
+	files  []string // see addFile
+	memory int      // the most bytes that clang may take
 }
 
 // output is what a job wrote.
@@ -75,7 +84,7 @@ func isLoaderFailure(stderr []byte) bool {
 }
 
 func (c *Clang) runWith(j job, env []string) (output, error) {
-	return j.run(func(files []*os.File) (*syscall.WaitStatus, error) { return c.execute(j.args, env, files) })
+	return j.run(func(files []*os.File) (*syscall.WaitStatus, error) { return c.execute(j, env, files) })
 }
 
 // run makes the job's files, has execute run clang on them, and reads what it wrote.
@@ -98,18 +107,18 @@ func (j job) run(execute func(files []*os.File) (*syscall.WaitStatus, error)) (o
 			return out, err
 		}
 	}
-	return out, verdict(status, out)
+	return out, j.verdict(status, out)
 }
 
 // execute returns a nil status if the host took it, as happens when it ignores SIGCHLD or reaps every child.
-func (c *Clang) execute(args, env []string, files []*os.File) (*syscall.WaitStatus, error) {
+func (c *Clang) execute(j job, env []string, files []*os.File) (*syscall.WaitStatus, error) {
 	runtime.LockOSThread() // for the tether
 	defer runtime.UnlockOSThread()
-	child, err := os.StartProcess(c.Path, append([]string{c.Path}, args...), &os.ProcAttr{Env: env, Files: files, Sys: resident.Tethered()})
+	child, err := os.StartProcess(c.Path, append([]string{c.Path}, j.args...), &os.ProcAttr{Env: env, Files: files, Sys: resident.Tethered()})
 	if err != nil {
 		return nil, fmt.Errorf("cannot run clang: %w", err)
 	}
-	confine(child.Pid)
+	j.confine(child.Pid)
 	timer := time.AfterFunc(c.TimeLimit, func() { _ = child.Kill() }) // it may just have ended
 	state, err := child.Wait()
 	inTime := timer.Stop()
@@ -132,28 +141,28 @@ func (c *Clang) tooSlow() error {
 	return &RejectedError{fmt.Sprintf("error: clang ran past the time limit of %v\n", c.TimeLimit)}
 }
 
-func confine(pid int) {
-	lowerLimit(pid, unix.RLIMIT_DATA, MaxMemoryBytes)
-	lowerLimit(pid, unix.RLIMIT_FSIZE, MaxOutputBytes+1)
-	lowerLimit(pid, unix.RLIMIT_CORE, 0)
+func (j job) confine(pid int) {
+	setLimit(pid, unix.RLIMIT_DATA, uint64(j.memory))
+	setLimit(pid, unix.RLIMIT_FSIZE, maxOutputBytes+1)
+	setLimit(pid, unix.RLIMIT_CORE, 0)
 }
 
-// lowerLimit does nothing where the system forbids it, or the child has ended.
-func lowerLimit(pid, resource int, limit uint64) {
-	var old unix.Rlimit
-	if unix.Prlimit(pid, resource, nil, &old) == nil && old.Cur > limit {
-		_ = unix.Prlimit(pid, resource, &unix.Rlimit{Cur: limit, Max: limit}, nil)
+// setLimit never goes above the host's own. It does nothing where the system forbids it, or the child has ended.
+func setLimit(pid, resource int, limit uint64) {
+	var own unix.Rlimit
+	if unix.Getrlimit(resource, &own) == nil {
+		_ = unix.Prlimit(pid, resource, &unix.Rlimit{Cur: min(limit, own.Cur), Max: own.Max}, nil)
 	}
 }
 
 // verdict judges a run by its exit status or, without one, by what it wrote.
-func verdict(status *syscall.WaitStatus, out output) error {
+func (j job) verdict(status *syscall.WaitStatus, out output) error {
 	log := string(out.stderr)
 	switch {
 	case status == nil && len(out.stdout) > 0 && !reportsFailure(log), status != nil && *status == 0:
 		return nil
 	case strings.Contains(log, "LLVM ERROR: out of memory"):
-		log = fmt.Sprintf("error: clang ran out of memory; its limit is %d GiB, or the process's own if that is lower\n", MaxMemoryBytes>>30)
+		log = fmt.Sprintf("error: clang ran out of memory; its limit is %d MiB, or the process's own if that is lower\n", j.memory>>20)
 	case status != nil && status.Signaled():
 		log += fmt.Sprintf("error: clang failed: signal: %v\n", status.Signal())
 	case status != nil && log == "":
@@ -195,9 +204,14 @@ func contentOf(file *os.File) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if size > MaxOutputBytes {
-		return nil, &RejectedError{fmt.Sprintf("error: clang's output is over the limit of %d MiB\n", MaxOutputBytes>>20)}
+	if size > maxOutputBytes {
+		return nil, &RejectedError{fmt.Sprintf("error: clang's output is over the limit of %d MiB\n", maxOutputBytes>>20)}
 	}
+	release, err := room.Reserve(roomToTakeOutput * int(size))
+	if err != nil {
+		return nil, &RejectedError{"error: " + err.Error() + "\n"}
+	}
+	defer release()
 	content := make([]byte, size)
 	_, err = file.ReadAt(content, 0)
 	return content, err

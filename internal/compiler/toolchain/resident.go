@@ -14,7 +14,7 @@ import (
 // package resident. Where that fails, each run starts its own. A wrapper always does, since it may be a script.
 func (c *Clang) KeepResident(library string) {
 	if library != "" && c.Major != 0 {
-		c.servers = &resident.Pool{Library: library, Command: []string{c.Path, "@" + argumentsPath}, Env: bareEnvironment(), Started: confine}
+		c.servers = &resident.Pool{Library: library, Command: []string{c.Path, "@" + argumentsPath}, Env: bareEnvironment()}
 	}
 }
 
@@ -24,7 +24,7 @@ func (c *Clang) runResident(j job) (output, error) {
 		return output{}, resident.ErrUnavailable
 	}
 	return j.run(func(files []*os.File) (*syscall.WaitStatus, error) {
-		status, err := c.servers.Run(files, c.TimeLimit)
+		status, err := c.servers.Run(files, c.TimeLimit, j.confine)
 		if errors.Is(err, resident.ErrTimeLimit) {
 			err = c.tooSlow()
 		}

@@ -96,14 +96,16 @@ func TestResidentClangOutlivesFailures(t *testing.T) {
 }
 
 func TestResidentClangIsLoadedOnce(t *testing.T) {
-	c, starts := keptResident(t, find(t, "")), 0
-	c.servers.Started = func(int) { starts++ }
+	c, servers := keptResident(t, find(t, "")), map[int]bool{}
 	const runs = 10
 	for range runs {
 		_, err := c.Frontend(source(""))
 		check(t, err)
+		for _, pid := range children(t) {
+			servers[pid] = true
+		}
 	}
-	if starts == 0 || starts == runs { // a stalled machine may let it expire now and then
+	if starts := len(servers); starts == 0 || starts == runs { // a stalled machine may let it expire now and then
 		t.Errorf("%d starts for %d runs", starts, runs)
 	}
 }

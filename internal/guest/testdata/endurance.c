@@ -1,18 +1,6 @@
 /* Long runs. Each prints what the process holds after every tenth of its rounds. */
 #include "guest.h"
 
-#include <dirent.h>
-
-static int entries_in(const char *path)
-{
-    DIR *folder = opendir(path);
-    int n = 0;
-    while (readdir(folder))
-        n++;
-    closedir(folder);
-    return n;
-}
-
 static void print_holdings(void)
 {
     long pages, shared, mappings = 0;
@@ -34,6 +22,7 @@ static void repeat(void (*round)(long))
         if (i % tenth == 0)
             print_holdings();
     }
+    await_no_child();
 }
 
 static cl_kernel adder;
@@ -75,6 +64,18 @@ static void use_a_program(long i)
 }
 
 CASE(programs) { ze_set_up(), repeat(use_a_program); }
+
+static void use_a_new_program(long i)
+{
+    char source[80];
+    sprintf(source, "kernel void k(global int *a) { *a += %ld; }", i);
+    cl_program program = from_source(source);
+    OK(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+    EQ(step_of(program), i);
+    OK(clReleaseProgram(program));
+}
+
+CASE(new_programs) { repeat(use_a_new_program); }
 
 static void *use_a_context(void *unused)
 {

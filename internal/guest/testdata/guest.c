@@ -1,5 +1,7 @@
 #include "guest.h"
 
+#include <dirent.h>
+
 const char add_source[] = "kernel void k(global int *a, int n) { a[get_global_id(0)] += n; }";
 
 void add_with(cl_kernel adder, cl_command_queue q, int amount, size_t items)
@@ -57,6 +59,22 @@ void work_and_fault(void)
     work();
     fault_in_a_kernel(storer_to_null());
     work();
+}
+
+int entries_in(const char *path)
+{
+    DIR *folder = opendir(path);
+    int n = 0;
+    while (readdir(folder))
+        n++;
+    closedir(folder);
+    return n;
+}
+
+void await_no_child(void)
+{
+    while (waitid(P_ALL, 0, &(siginfo_t){0}, WEXITED | WNOHANG | WNOWAIT) == 0)
+        usleep(10000);
 }
 
 long number_in(const char *variable)

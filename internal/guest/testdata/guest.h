@@ -15,6 +15,8 @@ void fault_in_a_kernel(cl_kernel k);                                          /*
 cl_kernel storer_to_null(void);
 void work_and_fault(void);
 long number_in(const char *variable);
+int entries_in(const char *path);
+void await_no_child(void); /* not even a zombie; it reaps none */
 
 /* The same through Level Zero, with the module add.spv of the working folder. */
 void ze_set_up(void);

@@ -28,19 +28,20 @@ type Pool struct {
 	Library string   // built from server/server.c
 	Command []string // the same for every job: what differs must be in its files
 	Env     []string
-	Started func(pid int) // may set limits, which jobs inherit
 
 	mu     sync.Mutex
 	idle   []*server
 	broken bool // the program does not load the library
 }
 
-// Run runs the command in the working folder, with files as its descriptors from 0 on.
-func (p *Pool) Run(files []*os.File, limit time.Duration) (syscall.WaitStatus, error) {
+// Run runs the command in the working folder, with files as its descriptors from 0 on. First it
+// calls prepare with the server, to set limits that the job inherits.
+func (p *Pool) Run(files []*os.File, limit time.Duration, prepare func(pid int)) (syscall.WaitStatus, error) {
 	s, err := p.take(limit)
 	if err != nil {
 		return 0, err
 	}
+	prepare(s.process.Pid)
 	status, err := s.run(files, limit)
 	if err != nil {
 		s.stop()
@@ -77,12 +78,12 @@ func (p *Pool) take(limit time.Duration) (*server, error) {
 	return s, err
 }
 
-// retire stops a server, unless a job has just taken it.
+// retire dismisses a server, unless a job has just taken it.
 func (p *Pool) retire(s *server) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if i := slices.Index(p.idle, s); i >= 0 {
 		p.idle = slices.Delete(p.idle, i, i+1)
-		s.stop()
+		s.dismiss()
 	}
 }

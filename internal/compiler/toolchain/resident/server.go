@@ -36,7 +36,6 @@ func (p *Pool) start(limit time.Duration) (*server, error) {
 		_ = ours.Close()
 		return nil, ErrUnavailable
 	}
-	p.Started(s.process.Pid)
 	if _, err := s.answer(limit); err != nil {
 		s.stop()
 		return nil, err
@@ -118,6 +117,13 @@ func (s *server) answer(limit time.Duration) (syscall.WaitStatus, error) {
 		return 0, ErrUnavailable
 	}
 	return syscall.WaitStatus(binary.NativeEndian.Uint32(status[:])), nil
+}
+
+// dismiss has an idle server exit with 0, since a host that watches its children may take a killed one for
+// a failure. Closing the socket would not be enough if a child of the host has a copy.
+func (s *server) dismiss() {
+	_ = unix.Shutdown(int(s.socket.Fd()), unix.SHUT_RDWR) // it may have ended
+	_ = s.socket.Close()
 }
 
 // stop ends the server, and its job with it.
