@@ -8,6 +8,8 @@ import (
 	"os"
 	"slices"
 	"testing"
+
+	"vitro/internal/must"
 )
 
 var update = flag.Bool("update", false, "rewrite the samples of the present version")
@@ -42,7 +44,7 @@ func TestSamplesOfVersion1(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		r := must(c.read(must(os.ReadFile(path))))
+		r := must.Get(c.read(must.Get(os.ReadFile(path))))
 		check := func(set int, maxima bool, idle uint64, ratio float32) {
 			want := []Value{{Count: 100}, {Count: idle}, {IsRatio: true, Ratio: ratio}, {}, {}, {IsRatio: true}}
 			if got := slices.Collect(r.Values(set, maxima)); !slices.Equal(got, want) {

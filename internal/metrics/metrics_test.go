@@ -10,6 +10,7 @@ import (
 	"vitro/internal/core"
 	"vitro/internal/device"
 	"vitro/internal/device/cpu/cputest"
+	"vitro/internal/must"
 )
 
 const source = `
@@ -30,19 +31,12 @@ type rig struct {
 func newRig(t *testing.T, more ...Source) *rig {
 	p := cputest.Build(t, cputest.Target{Threads: 2}, source, "")
 	service := Start(p.Queue.Context.Runtime, filepath.Join(t.TempDir(), "ledgers"), more...)
-	service.Split(p.Queue.Device, must(core.Partition(p.Queue.Device, []int{1, 1})))
+	service.Split(p.Queue.Device, must.Get(core.Partition(p.Queue.Device, []int{1, 1})))
 	return &rig{t, p, service.Device(p.Queue.Device)}
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func (r *rig) group(name string, sampling Sampling) *Group {
-	groups := must(r.device.Groups())
+	groups := must.Get(r.device.Groups())
 	return groups[slices.IndexFunc(groups, func(g *Group) bool { return g.Name == name && g.Sampling == sampling })]
 }
 
@@ -64,7 +58,7 @@ func (r *rig) do(c core.Command) {
 	r.want(errors.Join(r.Queue.Enqueue(c, nil, nil), r.Queue.Finish(core.Forever)), nil)
 }
 
-func (r *rig) query(g *Group) *Query { return must(must(r.device.NewPool(g, 1)).Query(0)) }
+func (r *rig) query(g *Group) *Query { return must.Get(must.Get(r.device.NewPool(g, 1)).Query(0)) }
 
 func (r *rig) measure(g *Group, launches int) []byte {
 	q := r.query(g)
@@ -73,12 +67,12 @@ func (r *rig) measure(g *Group, launches int) []byte {
 		r.launch()
 	}
 	r.do(q.End())
-	return must(q.Data())
+	return must.Get(q.Data())
 }
 
 // column returns one metric's values in a set.
 func column(g *Group, raw []byte, name string, set int) (values []Value) {
-	all, metrics := slices.Collect(must(must(g.Layout()).Read(raw)).Values(set, false)), g.Metrics()
+	all, metrics := slices.Collect(must.Get(must.Get(g.Layout()).Read(raw)).Values(set, false)), g.Metrics()
 	for i, v := range all {
 		if metrics[i%len(metrics)].Name == name {
 			values = append(values, v)
@@ -144,7 +138,7 @@ func TestQueriesNestAndStartAfresh(t *testing.T) {
 	r.do(outer.End())
 	r.launch()
 	for q, want := range map[*Query]uint64{outer: 4 * items, inner: items} {
-		if got := sum(column(g, must(q.Data()), "WorkItems", AllSets)); got != want {
+		if got := sum(column(g, must.Get(q.Data()), "WorkItems", AllSets)); got != want {
 			t.Errorf("got %d work-items, want %d", got, want)
 		}
 	}
@@ -155,7 +149,7 @@ func TestQueriesNestAndStartAfresh(t *testing.T) {
 
 func TestSkippingQueryRunsNothing(t *testing.T) {
 	r := newRig(t)
-	q := must(NewSkippingPool(1).Query(0))
+	q := must.Get(NewSkippingPool(1).Query(0))
 	r.do(q.Begin())
 	inside := r.launch()
 	r.do(q.End())
@@ -183,7 +177,7 @@ func TestCustomGroup(t *testing.T) {
 	}
 	var want []Value
 	for _, c := range cases {
-		m := must(c.from.NewMetric("m", "", c.values))
+		m := must.Get(c.from.NewMetric("m", "", c.values))
 		r.want(errors.Join(g.Add(m), g.Add(m)), nil)
 		want = append(want, c.want)
 	}
@@ -213,7 +207,7 @@ func (r *rig) stream(name string, options StreamOptions) (*Group, *Streamer) {
 	_, err := r.device.NewStreamer(g, options)
 	r.want(err, ErrNotReady)
 	r.want(r.device.Activate([]*Group{g}), nil)
-	s := must(r.device.NewStreamer(g, options))
+	s := must.Get(r.device.NewStreamer(g, options))
 	r.Cleanup(s.Close)
 	_, err = r.device.NewStreamer(g, options)
 	r.want(err, ErrInUse)
@@ -298,7 +292,7 @@ func TestSourcesLoadLateAndMayBeMissing(t *testing.T) {
 	if missing.configured != 0 || present.opened != 1 || present.configured != 1 {
 		t.Errorf("the missing source is %+v, and the other %+v", missing, present)
 	}
-	for _, g := range must(r.device.Groups()) {
+	for _, g := range must.Get(r.device.Groups()) {
 		for _, m := range g.Metrics() {
 			if m.Description == "" || len(m.Description) > 255 {
 				t.Errorf("the description of %s has %d bytes", m.Name, len(m.Description))
