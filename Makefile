@@ -81,8 +81,7 @@ test-long:
 	$(GO) test -count=1 -timeout 0 ./internal/difftest -args -seeds 500 -every -reduce
 	$(GO) test -count=1 -timeout 0 ./internal/check -args -seeds 100 -every
 	$(GO) test -count=1 -timeout 0 ./internal/guest -args -long
-	for target in $$($(GO) test -list Fuzz ./internal/fuzz | grep ^Fuzz); do \
-		$(GO) test ./internal/fuzz -run '^$$' -fuzz "^$$target$$" -fuzztime 30s || exit; done
+	scripts/fuzz 30s
 
 GPU_TESTS = ProbesAgree|ReplaysOnEveryDevice|BlockCountsEqual|GPUAgrees|BenchmarkCasesAreRight|CorrectKernelsGiveTheirChecksums|PlantedBugsAreFound|CheckerFollows|^TestClient$$
 GPU_PACKAGES = probe capture difftest e2e api/gtpin api/levelzero api/opencl

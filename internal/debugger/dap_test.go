@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/google/go-dap"
+
+	"vitro/internal/must"
 )
 
 // editor is a client of `vitro debug --dap`.
@@ -22,7 +24,7 @@ type editor struct {
 
 func (b *bench) editor(t *testing.T) *editor {
 	c := &talk{Cmd: b.Command(b.vitro, "debug", "--dap"), t: t}
-	c.input, c.output, c.Stderr = must(c.StdinPipe()), bufio.NewReader(must(c.StdoutPipe())), os.Stderr
+	c.input, c.output, c.Stderr = must.Get(c.StdinPipe()), bufio.NewReader(must.Get(c.StdoutPipe())), os.Stderr
 	if err := c.Start(); err != nil {
 		t.Fatal(err)
 	}
@@ -77,13 +79,13 @@ func await[E dap.EventMessage](e *editor) E {
 			e.events = slices.Delete(e.events, i, i+1)
 			return event
 		} else if _, over := e.events[i].(*dap.TerminatedEvent); over {
-			e.t.Fatalf("the session ended before a %T: %s", event, must(json.Marshal(e.events)))
+			e.t.Fatalf("the session ended before a %T: %s", event, must.Get(json.Marshal(e.events)))
 		}
 	}
 }
 
 func (e *editor) launch(command []string) {
-	ask[*dap.LaunchResponse](e, "launch", `{"program": %q, "args": %s}`, command[0], must(json.Marshal(command[1:])))
+	ask[*dap.LaunchResponse](e, "launch", `{"program": %q, "args": %s}`, command[0], must.Get(json.Marshal(command[1:])))
 }
 
 func (e *editor) begin() { ask[*dap.ConfigurationDoneResponse](e, "configurationDone", `{}`) }
@@ -239,11 +241,11 @@ func editFault(e *editor, b *bench) {
 func editString(e *editor, b *bench) {
 	text := kernels + "// no file near the working folder has this line\n"
 	command := b.launch(b.WriteFile(".hidden/k", text), "calls 1 1 1 1")
-	ask[*dap.LaunchResponse](e, "launch", `{"program": %q, "args": %s, "stopOnEntry": true}`, command[0], must(json.Marshal(command[1:])))
+	ask[*dap.LaunchResponse](e, "launch", `{"program": %q, "args": %s, "stopOnEntry": true}`, command[0], must.Get(json.Marshal(command[1:])))
 	e.begin()
 	source := e.stack(await[*dap.StoppedEvent](e).Body.ThreadId)[0].Source
 	e.want("is the source served", ask[*dap.SourceResponse](e, "source", `{"sourceReference": %d}`, source.SourceReference).Body.Content == text, true)
-	set := ask[*dap.SetBreakpointsResponse](e, "setBreakpoints", `{"source": %s, "breakpoints": [{"line": @length}]}`, must(json.Marshal(source)))
+	set := ask[*dap.SetBreakpointsResponse](e, "setBreakpoints", `{"source": %s, "breakpoints": [{"line": @length}]}`, must.Get(json.Marshal(source)))
 	e.want("verified", set.Body.Breakpoints[0].Verified, true)
 	ask[*dap.ContinueResponse](e, "continue", `{"threadId": 1}`)
 	e.want("length", e.evaluate(e.stopped("breakpoint 1 calls:@length")[0], "length"), 45)

@@ -12,14 +12,9 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
-)
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
+	"vitro/internal/must"
+)
 
 // talk is a running command, with all that it writes in one stream.
 type talk struct {
@@ -31,7 +26,7 @@ type talk struct {
 
 func (b *bench) talk(t *testing.T, args ...string) *talk {
 	c := &talk{Cmd: b.Command(args[0], args[1:]...), t: t}
-	c.input, c.output = must(c.StdinPipe()), bufio.NewReader(must(c.StdoutPipe()))
+	c.input, c.output = must.Get(c.StdinPipe()), bufio.NewReader(must.Get(c.StdoutPipe()))
 	if c.Stderr = c.Stdout; c.Start() != nil {
 		t.Fatal("cannot start", args)
 	}
@@ -50,7 +45,7 @@ func (b *bench) talkAtTerminal(t *testing.T, args ...string) *talk {
 func (c *talk) say(keys, want string) string {
 	c.t.Helper()
 	if keys != "" {
-		must(io.WriteString(c.input, withLines(keys)))
+		must.Get(io.WriteString(c.input, withLines(keys)))
 	}
 	var heard []byte
 	for !strings.HasSuffix(string(heard), withLines(want)) {
@@ -84,7 +79,7 @@ func TestTyping(t *testing.T) {
 	c.say(up+left+"1\r", "spinning + 12 = 13")
 	c.say("", prompt)
 	c.say("c\r", "\n")
-	for must(unix.IoctlGetTermios(int(c.input.(*os.File).Fd()), unix.TCGETS)).Lflag&unix.ISIG == 0 {
+	for must.Get(unix.IoctlGetTermios(int(c.input.(*os.File).Fd()), unix.TCGETS)).Lflag&unix.ISIG == 0 {
 		time.Sleep(time.Millisecond) // until Ctrl-C is a signal again
 	}
 	c.say(ctrlC, "Interrupted, endless at kernels.cl:@spin, item 2")
@@ -103,7 +98,7 @@ func spinning(t *testing.T, b *bench) (c *talk, pid int) {
 	program := b.WriteFile("program", "echo $$; exec "+strings.Join(b.launch("kernels.cl", "endless 4 1 4 1"), " "))
 	c = b.talk(t, b.vitro, "debug", program)
 	c.say("tbreak @spin if spinning\n", "\n")
-	must(fmt.Sscan(c.say("run\n", "\n"), &pid))
+	must.Get(fmt.Sscan(c.say("run\n", "\n"), &pid))
 	c.say("", "global id 2")
 	return c, pid
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"vitro/internal/compiler/spirv/spirvtest"
+	"vitro/internal/must"
 )
 
 // writeSPIRV translates a source that is in kernels.cl, and returns the file's name.
@@ -12,7 +13,7 @@ func (b *bench) writeSPIRV(t *testing.T, source string, options ...string) strin
 	t.Helper()
 	spirvtest.Require(t)
 	source = fmt.Sprintf("#line 1 %q\n%s", b.WriteFile("kernels.cl", source), source)
-	return b.WriteFile("kernels.spv", string(must(spirvtest.Compile(source, append(options, "-O0")...))))
+	return b.WriteFile("kernels.spv", string(must.Get(spirvtest.Compile(source, append(options, "-O0")...))))
 }
 
 func TestScriptsOnSPIRV(t *testing.T) {

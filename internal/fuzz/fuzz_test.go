@@ -16,6 +16,7 @@ import (
 	"vitro/internal/compiler/spirv/spirvtest"
 	"vitro/internal/compiler/toolchain"
 	"vitro/internal/device/cpu/loader"
+	"vitro/internal/must"
 )
 
 // The seeds are small, so that most changes of them matter.
@@ -36,20 +37,13 @@ var sources = []string{
 	}`,
 }
 
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func clang() toolchain.Toolchain { return toolchain.Open(os.Getenv("VITRO_CLANG")) }
 
 // wantStorable checks that a module which a reader accepted can be stored and loaded again.
 func wantStorable(t *testing.T, m *ir.Module) {
 	again, err := ir.Parse(m.Clone().String())
-	check(t, err)
-	check(t, ir.Verify(again))
+	must.Do(t, err)
+	must.Do(t, ir.Verify(again))
 }
 
 // wantUsable takes a module through the next stage too.
@@ -63,7 +57,7 @@ func FuzzLLVM(f *testing.F) {
 	for _, source := range sources {
 		for _, detail := range []string{"line-tables-only", "limited"} {
 			out, err := clang().Frontend(toolchain.Source{Text: source, Standard: 120, Flags: []string{"-debug-info-kind=" + detail}})
-			check(f, err)
+			must.Do(f, err)
 			f.Add(out.LLVM)
 		}
 	}
@@ -79,7 +73,7 @@ func FuzzSPIRV(f *testing.F) {
 	for _, source := range sources {
 		for _, flags := range [][]string{{"-O1"}, {"-O0", "-g"}} {
 			code, err := spirvtest.Compile(source, flags...)
-			check(f, err)
+			must.Do(f, err)
 			f.Add(code)
 		}
 	}
@@ -93,7 +87,7 @@ func FuzzSPIRV(f *testing.F) {
 
 func FuzzIR(f *testing.F) {
 	sample, err := os.ReadFile("../compiler/ir/testdata/version1.ir")
-	check(f, err)
+	must.Do(f, err)
 	f.Add(string(sample))
 	f.Fuzz(func(t *testing.T, text string) {
 		if m, err := ir.Parse(text); err == nil && ir.Verify(m) == nil {
@@ -105,7 +99,7 @@ func FuzzIR(f *testing.F) {
 // The input is a binary less its checksum, which would stop every change at the door.
 func FuzzBinary(f *testing.F) {
 	sample, err := os.ReadFile("../compiler/testdata/version1.bin")
-	check(f, err)
+	must.Do(f, err)
 	f.Add(sample[:len(sample)-sha256.Size])
 	f.Fuzz(func(t *testing.T, data []byte) {
 		sum := sha256.Sum256(data)
@@ -139,7 +133,7 @@ func FuzzObject(f *testing.F) {
 		@outside = external global i32
 		declare void @callee(ptr, ptr, ptr)
 		define void @f() { call void @callee(ptr @number, ptr @table, ptr @outside) ret void }`, toolchain.Target{Triple: toolchain.X86})
-	check(f, err)
+	must.Do(f, err)
 	f.Add(object)
 	f.Fuzz(func(_ *testing.T, object []byte) {
 		if image, err := loader.Load(object, func(string) (uintptr, bool) { return 0x1000, true }); err == nil {

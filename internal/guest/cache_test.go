@@ -9,6 +9,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"vitro/internal/must"
 )
 
 // Whatever has happened to the cache, programs get right results and no message.
@@ -28,7 +30,7 @@ func TestCacheInTrouble(t *testing.T) {
 			p := s.Command(client, "just_work")
 			p.Stdout = new(bytes.Buffer)
 			p.Stderr = p.Stdout
-			check(t, p.Start())
+			must.Do(t, p.Start())
 			processes = append(processes, p)
 		}
 		for _, p := range processes {
@@ -52,7 +54,7 @@ func TestCacheInTrouble(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			for _, path := range entries {
 				data, err := os.ReadFile(path)
-				check(t, errors.Join(err, damage(path, data)))
+				must.Do(t, errors.Join(err, damage(path, data)))
 			}
 			run(t)
 		})
@@ -72,7 +74,7 @@ func TestCacheOfAKilledWriter(t *testing.T) {
 			s := sandbox(t)
 			s.Setenv("VITRO_CACHE_DIR", "cache")
 			for _, shard := range "0123456789abcdef" {
-				check(t, os.MkdirAll(filepath.Join(s.Dir, "cache", string(shard)), 0o700))
+				must.Do(t, os.MkdirAll(filepath.Join(s.Dir, "cache", string(shard)), 0o700))
 			}
 			if r := s.Run(client, name); r.Signal != syscall.SIGKILL {
 				t.Fatalf("%+v", r)
@@ -93,10 +95,10 @@ func TestCacheThatOthersCanWriteIsLeftAlone(t *testing.T) {
 	s.MustRun(client, "just_work")
 	entries, _ := filepath.Glob(filepath.Join(cache, "*", "*"))
 	for mode, wantUsed := range map[os.FileMode]bool{0o700: true, 0o770: false, 0o707: false} {
-		check(t, errors.Join(os.Chmod(cache, mode), os.Chtimes(entries[0], past, past)))
+		must.Do(t, errors.Join(os.Chmod(cache, mode), os.Chtimes(entries[0], past, past)))
 		match(t, s.MustRun(client, "just_work").Stderr, "^$")
 		info, err := os.Stat(entries[0])
-		check(t, err)
+		must.Do(t, err)
 		if used := !info.ModTime().Equal(past); used != wantUsed {
 			t.Errorf("with mode %o, the cache was used: %t", mode, used)
 		}

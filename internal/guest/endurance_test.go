@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"vitro/internal/e2e"
+	"vitro/internal/must"
 )
 
 // What a process holds, in the order in which the client prints it, and by how much each may wander.
@@ -26,15 +27,19 @@ func TestLongRunsAreFlat(t *testing.T) {
 	tools := []string{"run"}
 	if *long {
 		tools = append(tools, "profile", "profile --counters", "trace -o trace.json", "check --error-exitcode 0",
-			"capture -o capture --launch-count 100", "run --probe "+e2e.Source(t, "examples/probes/opcode-mix.cl"))
+			"capture -o capture --launch-count 100", "run --probe "+e2e.Source(t, "examples/probes/opcode-mix.cl"),
+			"run env ZET_ENABLE_PROGRAM_DEBUGGING=1", "run env ZET_ENABLE_METRICS=1")
 	}
 	for _, tool := range tools {
 		t.Run(tool, func(t *testing.T) {
 			forEachCase(t, client, func(t *testing.T, name, _ string) {
+				if name == "new_programs" && tool != "run" {
+					t.Skip("a tool has something to report of each program")
+				}
 				s := sandbox(t)
 				s.Timeout = 30 * time.Minute
 				s.Setenv("ROUNDS", strconv.Itoa(rounds[name]))
-				wantFlat(t, s.MustRun(e2e.Built(t, "vitro"), append(strings.Fields(tool), "--", client, name)...).Stdout)
+				wantFlat(t, s.MustRun(e2e.Built(t, "vitro"), append(strings.Fields(tool), client, name)...).Stdout)
 			})
 		})
 	}
@@ -46,7 +51,7 @@ func wantFlat(t *testing.T, samples string) {
 	columns := make([][]int64, len(holdings))
 	for i, field := range strings.Fields(samples) {
 		n, err := strconv.ParseInt(field, 10, 64)
-		check(t, err)
+		must.Do(t, err)
 		columns[i%len(holdings)] = append(columns[i%len(holdings)], n)
 	}
 	for i, column := range columns {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"vitro/internal/compiler/toolchain"
+	"vitro/internal/must"
 )
 
 // stallingClang waits while the file "stall" exists, and meanwhile has its process id in "stalled".
@@ -25,7 +26,7 @@ exec REAL "$@"
 func TestExitLeavesNothing(t *testing.T) {
 	client := compile(t, "exit.c")
 	clang, err := toolchain.Find(os.Getenv("VITRO_CLANG"))
-	check(t, err)
+	must.Do(t, err)
 	forEachCase(t, client, func(t *testing.T, name, pattern string) {
 		s := sandbox(t)
 		s.Setenv("VITRO_CLANG", s.WriteFile("clang", strings.ReplaceAll(stallingClang, "REAL", clang.Path)))

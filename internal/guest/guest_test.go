@@ -11,6 +11,7 @@ import (
 
 	"vitro/internal/compiler/spirv/spirvtest"
 	"vitro/internal/e2e"
+	"vitro/internal/must"
 )
 
 var long = flag.Bool("long", false, "run the tests at full length, and those that need a build of their own")
@@ -45,7 +46,7 @@ func sandbox(t *testing.T) *e2e.Sandbox {
 	t.Helper()
 	spirvtest.Require(t)
 	module, err := addModule()
-	check(t, err)
+	must.Do(t, err)
 	s := e2e.New(t)
 	s.WriteFile("add.spv", string(module))
 	s.Setenv("ZE_ENABLE_ALT_DRIVERS", e2e.Built(t, "libvitro.so"))
@@ -72,13 +73,6 @@ func forEachCase(t *testing.T, client string, test func(t *testing.T, name, patt
 // limited runs a program under the shell's ulimit with the given options.
 func limited(s *e2e.Sandbox, options string, command ...string) e2e.Result {
 	return s.Run("sh", append([]string{"-c", "ulimit " + options + ` && exec "$@"`, "sh"}, command...)...)
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func match(t *testing.T, text, pattern string) {

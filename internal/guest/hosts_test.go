@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"vitro/internal/e2e"
+	"vitro/internal/must"
 )
 
 const kernelFault = `vitro: kernel "k" failed: invalid memory access at 0x0\n`
@@ -71,7 +72,7 @@ func TestBesideOtherDrivers(t *testing.T) {
 			s := sandbox(t)
 			for _, driver := range []string{peer, e2e.Built(t, "vitro.icd")} {
 				text, err := os.ReadFile(driver)
-				check(t, err)
+				must.Do(t, err)
 				s.WriteFile("vendors/"+filepath.Base(driver), string(text))
 			}
 			s.Setenv("OCL_ICD_VENDORS", filepath.Join(s.Dir, "vendors"))

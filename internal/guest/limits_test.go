@@ -9,6 +9,7 @@ import (
 
 	"vitro/internal/compiler/spirv/spirvtest"
 	"vitro/internal/e2e"
+	"vitro/internal/must"
 )
 
 // memoryCap is 4 GiB of addresses, for ulimit.
@@ -119,7 +120,7 @@ func TestLargeProgramsInLittleRoom(t *testing.T) {
 				s.MustRun(client, "save_binary")
 			case "SPIR-V":
 				module, err := spirvtest.Compile(p.source, "-O0")
-				check(t, err)
+				must.Do(t, err)
 				s.WriteFile("input.spv", string(module))
 			}
 			s.Setenv("ROOM", strconv.Itoa(p.room))

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"vitro/internal/e2e"
+	"vitro/internal/must"
 )
 
 func TestThreads(t *testing.T) {
@@ -28,7 +29,7 @@ func TestThreadsUnderTheRaceDetector(t *testing.T) {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	front, err := os.ReadFile(e2e.Built(t, "libvitro.so"))
-	check(t, err)
+	must.Do(t, err)
 	library := s.WriteFile("libvitro.so", string(front))
 	s.Setenv("OCL_ICD_VENDORS", s.WriteFile("vitro.icd", library))
 	s.Setenv("ZE_ENABLE_ALT_DRIVERS", library)

@@ -9,14 +9,9 @@ import (
 	"strconv"
 	"testing"
 	"time"
-)
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+	"vitro/internal/must"
+)
 
 func open(t *testing.T, limit int64) *Cache { return Open(filepath.Join(t.TempDir(), "cache"), limit) }
 
@@ -45,7 +40,7 @@ func TestAnotherBuildMisses(t *testing.T) {
 
 func TestBuildIDIsTheLinkers(t *testing.T) {
 	id, err := exec.Command("go", "tool", "buildid", os.Args[0]).Output()
-	check(t, err)
+	must.Do(t, err)
 	if id = bytes.TrimSpace(id); len(id) == 0 || !bytes.Contains([]byte(buildID()), id) {
 		t.Errorf("the ID %q lacks %q", buildID(), id)
 	}
@@ -65,7 +60,7 @@ func TestBadEntriesMiss(t *testing.T) {
 		if c.Put(key, []byte("data")); !has(c, key) {
 			t.Fatal("a new entry did not replace the bad one")
 		}
-		if check(t, damage()); has(c, key) {
+		if must.Do(t, damage()); has(c, key) {
 			t.Errorf("an entry that was %s was used", name)
 		}
 	}
@@ -73,8 +68,8 @@ func TestBadEntriesMiss(t *testing.T) {
 
 func TestUnusableDirectoriesTurnItOff(t *testing.T) {
 	shared, file := t.TempDir(), filepath.Join(t.TempDir(), "file")
-	check(t, os.Chmod(shared, 0o777))
-	check(t, os.WriteFile(file, nil, 0o600))
+	must.Do(t, os.Chmod(shared, 0o777))
+	must.Do(t, os.WriteFile(file, nil, 0o600))
 	t.Setenv("HOME", "")
 	t.Setenv("XDG_CACHE_HOME", "")
 	for i, c := range []*Cache{nil, Open(shared, 0), Open(file, 0), Open("", 0)} {
@@ -90,19 +85,19 @@ func TestEvictsWhatWasUsedLongestAgo(t *testing.T) {
 	c.Put(favourite, nil)
 	_, path := c.locate(favourite)
 	stranger := filepath.Join(filepath.Dir(path), "notes.txt")
-	check(t, os.WriteFile(stranger, nil, 0o600))
+	must.Do(t, os.WriteFile(stranger, nil, 0o600))
 	past := time.Now().Add(-time.Hour)
-	check(t, os.Chtimes(path, past.Add(-time.Hour), past.Add(-time.Hour)))
-	check(t, os.Chtimes(stranger, past.Add(-time.Hour), past.Add(-time.Hour)))
+	must.Do(t, os.Chtimes(path, past.Add(-time.Hour), past.Add(-time.Hour)))
+	must.Do(t, os.Chtimes(stranger, past.Add(-time.Hour), past.Add(-time.Hour)))
 	has(c, favourite)
 	for i := range 300 {
 		key := NewKey(strconv.Itoa(i))
 		c.Put(key, nil)
 		_, path := c.locate(key)
-		check(t, os.Chtimes(path, past, past))
+		must.Do(t, os.Chtimes(path, past, past))
 	}
 	files, err := filepath.Glob(filepath.Join(c.dir, "*", "*"))
-	check(t, err)
+	must.Do(t, err)
 	if _, err := os.Stat(stranger); err != nil || len(files) > limit/blockBytes+1 || !has(c, favourite) {
 		t.Errorf("%d files are left; the favourite: %v; the stranger: %v", len(files), has(c, favourite), err)
 	}
@@ -133,7 +128,7 @@ func TestProcessesShareADirectory(t *testing.T) {
 	for range 8 {
 		child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
 		child.Stdout = new(bytes.Buffer)
-		check(t, child.Start())
+		must.Do(t, child.Start())
 		children = append(children, child)
 	}
 	for _, child := range children {

@@ -14,35 +14,29 @@ import (
 	"vitro/internal/compiler/ir/interp"
 	"vitro/internal/compiler/ir/irtest"
 	"vitro/internal/compiler/toolchain"
+	"vitro/internal/must"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // eachClang runs a test with every supported version that is installed.
 func eachClang(t *testing.T, test func(t *testing.T, c *toolchain.Clang)) {
-	must(toolchain.Find(""))
+	must.Get(toolchain.Find(""))
 	for _, c := range toolchain.Installed() {
 		t.Run(c.Version(), func(t *testing.T) { test(t, c) })
 	}
 }
 
 func translate(c *toolchain.Clang, standard int, source string, flags ...string) string {
-	return must(c.Frontend(toolchain.Source{
+	return must.Get(c.Frontend(toolchain.Source{
 		Name: "test.cl", Text: source, Standard: standard, Flags: flags,
 		Extensions: []string{"cl_khr_fp16", "cl_khr_fp64", "__opencl_c_fp64"},
 	})).LLVM
 }
 
-func testdata(name string) string { return string(must(os.ReadFile("testdata/" + name))) }
+func testdata(name string) string { return string(must.Get(os.ReadFile("testdata/" + name))) }
 
 // language gives the program of testdata/language.cl, ready to run.
 func language(t *testing.T, c *toolchain.Clang) *ir.Module {
-	m := must(Read(translate(c, 200, testdata("language.cl"))))
+	m := must.Get(Read(translate(c, 200, testdata("language.cl"))))
 	irtest.Verify(t, m)
 	for _, f := range m.Funcs {
 		if err := builtins.Expand(f, builtins.Target{}); err != nil {
@@ -83,7 +77,7 @@ func valuesOf(f *ir.Func, op ir.Op) []*ir.Value {
 
 func TestReadDescriptions(t *testing.T) {
 	eachClang(t, func(t *testing.T, c *toolchain.Clang) {
-		m := must(Read(translate(c, 120, testdata("described.cl"))))
+		m := must.Get(Read(translate(c, 120, testdata("described.cl"))))
 		f := m.Func("described")
 		equal(t, "kernel", *f.Kernel, ir.Kernel{
 			Args: []ir.KernelArg{
@@ -141,7 +135,7 @@ func TestReadKernelsSkipsWhatNoneReaches(t *testing.T) {
 	const source = `void unused(void) { __asm__("nop"); } void deep(void) {} void used(void) { deep(); } kernel void k(void) { used(); }`
 	eachClang(t, func(t *testing.T, c *toolchain.Clang) {
 		var names []string
-		for _, f := range must(ReadKernels(translate(c, 120, source))).Funcs {
+		for _, f := range must.Get(ReadKernels(translate(c, 120, source))).Funcs {
 			names = append(names, f.Name)
 		}
 		equal(t, "functions", names, []string{"deep", "used", "k"})
@@ -151,8 +145,8 @@ func TestReadKernelsSkipsWhatNoneReaches(t *testing.T) {
 func TestReadOptions(t *testing.T) {
 	const source = "kernel void k(global float *p) { p[0] = p[1] / p[2]; }"
 	eachClang(t, func(t *testing.T, c *toolchain.Clang) {
-		plain := must(Read(translate(c, 300, source))).Func("k")
-		tuned := must(Read(translate(c, 300, source, "-cl-fast-relaxed-math", "-cl-uniform-work-group-size"))).Func("k")
+		plain := must.Get(Read(translate(c, 300, source))).Func("k")
+		tuned := must.Get(Read(translate(c, 300, source, "-cl-fast-relaxed-math", "-cl-uniform-work-group-size"))).Func("k")
 		equal(t, "uneven", []bool{plain.Kernel.UnevenGroups, tuned.Kernel.UnevenGroups}, []bool{true, false})
 		equal(t, "flags", []ir.Flags{valuesOf(plain, ir.OpFDiv)[0].Flags, valuesOf(tuned, ir.OpFDiv)[0].Flags}, []ir.Flags{0, ir.FlagFast})
 	})
@@ -177,7 +171,7 @@ func TestReadUnsupported(t *testing.T) {
 }
 
 func TestReadAggregatesAndForwardUses(t *testing.T) {
-	m := must(Read(`%pair = type { i8, [2 x i32] }
+	m := must.Get(Read(`%pair = type { i8, [2 x i32] }
 define i32 @f(i32 %x) {
 entry:
   %p = alloca %pair, align 4
@@ -197,12 +191,12 @@ use:
   br label %use
 }
 `))
-	equal(t, "f(3)", must(interp.New().Call(m.Func("f"), 3))[0], 323)
+	equal(t, "f(3)", must.Get(interp.New().Call(m.Func("f"), 3))[0], 323)
 }
 
 // Read verifies what it returns, so any outcome but a panic is right.
 func TestReadSurvivesDamage(t *testing.T) {
-	c, random := must(toolchain.Find("")), rand.New(rand.NewPCG(1, 2))
+	c, random := must.Get(toolchain.Find("")), rand.New(rand.NewPCG(1, 2))
 	var refused int
 	for _, text := range []string{translate(c, 120, testdata("described.cl")), translate(c, 200, testdata("language.cl"), "-debug-info-kind=line-tables-only")} {
 		words := strings.Split(text, " ")
@@ -223,9 +217,9 @@ func TestReadSurvivesDamage(t *testing.T) {
 }
 
 func BenchmarkRead(b *testing.B) {
-	text := translate(must(toolchain.Find("")), 200, testdata("language.cl"))
+	text := translate(must.Get(toolchain.Find("")), 200, testdata("language.cl"))
 	b.SetBytes(int64(len(text)))
 	for b.Loop() {
-		must(Read(text))
+		must.Get(Read(text))
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"vitro/internal/compiler/ir/interp"
 	"vitro/internal/compiler/toolchain"
+	"vitro/internal/must"
 )
 
 func wordsOf(x *big.Int) []uint64 {
@@ -46,7 +47,7 @@ func TestWideArithmetic(t *testing.T) {
 			source += fmt.Sprintf("T f%d_%d(T x, T y) { return %s; }\n", signed, i, c.expr)
 		}
 	}
-	m := must(Read(translate(must(toolchain.Find("")), 120, source)))
+	m := must.Get(Read(translate(must.Get(toolchain.Find("")), 120, source)))
 	machine, random := interp.New(), rand.New(rand.NewPCG(3, 4))
 	draw := func(signed int) *big.Int {
 		x := new(big.Int).SetBits([]big.Word{big.Word(random.Uint64()), big.Word(random.Uint64() | 1<<63)})
@@ -59,7 +60,7 @@ func TestWideArithmetic(t *testing.T) {
 		for trial := range 400 {
 			signed := trial % 2
 			x, y := draw(signed), draw(signed)
-			got := must(machine.Call(m.Func(fmt.Sprintf("f%d_%d", signed, i)), append(wordsOf(x), wordsOf(y)...)...))
+			got := must.Get(machine.Call(m.Func(fmt.Sprintf("f%d_%d", signed, i)), append(wordsOf(x), wordsOf(y)...)...))
 			if want := wordsOf(c.want(new(big.Int), x, y)); !slices.Equal(got, want) {
 				t.Fatalf("%s for %v and %v = %x, want %x", c.expr, x, y, got, want)
 			}

@@ -13,13 +13,14 @@ import (
 	"vitro/internal/compiler/ir"
 	"vitro/internal/compiler/ir/interp"
 	"vitro/internal/compiler/toolchain"
+	"vitro/internal/must"
 )
 
 // runNatively compiles m for plain x86-64, and calls its function "run" on memory.
 func runNatively(t *testing.T, c *toolchain.Clang, m *ir.Module, optimize bool, memory []byte) []byte {
-	text := must(Write(m, Target{Triple: toolchain.X86, Optimized: optimize, LineTables: optimize}))
+	text := must.Get(Write(m, Target{Triple: toolchain.X86, Optimized: optimize, LineTables: optimize}))
 	object, program := filepath.Join(t.TempDir(), "run.o"), filepath.Join(t.TempDir(), "run")
-	if err := os.WriteFile(object, must(c.Backend(text, toolchain.Target{Triple: toolchain.X86, Optimize: optimize})), 0o600); err != nil {
+	if err := os.WriteFile(object, must.Get(c.Backend(text, toolchain.Target{Triple: toolchain.X86, Optimize: optimize})), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	if out, err := exec.Command("cc", "-o", program, "testdata/main.c", object, "-lm").CombinedOutput(); err != nil {
@@ -27,7 +28,7 @@ func runNatively(t *testing.T, c *toolchain.Clang, m *ir.Module, optimize bool, 
 	}
 	cmd := exec.Command(program)
 	cmd.Stdin = bytes.NewReader(memory)
-	return must(cmd.Output())
+	return must.Get(cmd.Output())
 }
 
 func TestWriteLanguage(t *testing.T) {
@@ -173,7 +174,7 @@ func TestWriteAgreesWithInterpreter(t *testing.T) {
 		t.Fatal(err)
 	}
 	want, machine := slices.Clone(e.memory), interp.New()
-	must(machine.Call(f, machine.Map(ir.SpaceGlobal, want)))
+	must.Get(machine.Call(f, machine.Map(ir.SpaceGlobal, want)))
 	eachClang(t, func(t *testing.T, c *toolchain.Clang) {
 		got := runNatively(t, c, m, false, e.memory)
 		for at := 0; at < len(want); at += slotBytes {
@@ -202,9 +203,9 @@ func hinted() *ir.Module {
 }
 
 func TestWriteReachesTheCodeGenerator(t *testing.T) {
-	text := must(Write(hinted(), Target{Triple: toolchain.X86, Attributes: []string{`"target-cpu"="skylake"`}}))
+	text := must.Get(Write(hinted(), Target{Triple: toolchain.X86, Attributes: []string{`"target-cpu"="skylake"`}}))
 	eachClang(t, func(t *testing.T, c *toolchain.Clang) {
-		assembly := string(must(c.Backend(text, toolchain.Target{Triple: toolchain.X86, Assembly: true})))
+		assembly := string(must.Get(c.Backend(text, toolchain.Target{Triple: toolchain.X86, Assembly: true})))
 		_, afterReturn, _ := strings.Cut(assembly, "retq")
 		if !strings.Contains(assembly, "vgatherdps") || !strings.Contains(assembly, "vmaskmovps") ||
 			!strings.Contains(afterReturn, "vmovntps") || strings.Contains(assembly, "vfmadd") {
@@ -219,9 +220,9 @@ func TestWriteAddressSpaces(t *testing.T) {
 		Spaces: [5]int{ir.SpaceGlobal: 1, ir.SpaceConstant: 4, ir.SpaceLocal: 3},
 	}
 	eachClang(t, func(t *testing.T, c *toolchain.Clang) {
-		m := must(Read(translate(c, 200, `constant int table[2] = {1, 2};
+		m := must.Get(Read(translate(c, 200, `constant int table[2] = {1, 2};
 			kernel void k(global int *p, int i) { local int tile[8]; int *q = tile; q[i] = table[i]; *p = tile[0]; }`)))
-		ptx := string(must(c.Backend(must(Write(m, target)), toolchain.Target{Triple: toolchain.NVPTX, CPU: "sm_80", Assembly: true})))
+		ptx := string(must.Get(c.Backend(must.Get(Write(m, target)), toolchain.Target{Triple: toolchain.NVPTX, CPU: "sm_80", Assembly: true})))
 		for _, want := range []string{".entry k(", "ld.const", "ld.shared", "st.global"} {
 			if !strings.Contains(ptx, want) {
 				t.Errorf("no %s in\n%s", want, ptx)
@@ -237,8 +238,8 @@ func TestWriteFreezesAndRefuses(t *testing.T) {
 	n := b.Convert(ir.OpFPToSI, x, ir.I64)
 	end := b.Return(b.Op(ir.OpShl, b.Op(ir.OpShl, n, b.Int(ir.I64, 63)), n))
 	m := &ir.Module{Funcs: []*ir.Func{f}}
-	equal(t, "freezes for the optimiser", strings.Count(must(Write(m, Target{Optimized: true})), "freeze"), 2)
-	equal(t, "freezes without it", strings.Count(must(Write(m, Target{})), "freeze"), 0)
+	equal(t, "freezes for the optimiser", strings.Count(must.Get(Write(m, Target{Optimized: true})), "freeze"), 2)
+	equal(t, "freezes without it", strings.Count(must.Get(Write(m, Target{})), "freeze"), 0)
 
 	ir.Before(end).Query(ir.QueryGlobalID, 0)
 	if _, err := Write(m, Target{}); err == nil || !strings.Contains(err.Error(), "query") {

@@ -12,6 +12,7 @@ import (
 	"vitro/internal/compiler/ir"
 	"vitro/internal/compiler/ir/interp"
 	"vitro/internal/compiler/toolchain"
+	"vitro/internal/must"
 )
 
 const declarations = `
@@ -76,7 +77,7 @@ func clang() *compiler.Compiler {
 	return &compiler.Compiler{Toolchain: toolchain.Open(""), Extensions: builtins.Extensions()}
 }
 
-var macros = sync.OnceValue(func() []string { return clang().Macros(must(program())) })
+var macros = sync.OnceValue(func() []string { return clang().Macros(must.Get(program())) })
 
 // stopped is the program in the interpreter, after its kernel has run.
 type stopped struct {
@@ -86,13 +87,6 @@ type stopped struct {
 	frame       Frame
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func function(result ir.Type, body func(b *ir.Builder)) *ir.Func {
 	f := &ir.Func{Name: "test", Result: result}
 	body(ir.AtEnd(f.NewBlock()))
@@ -100,7 +94,7 @@ func function(result ir.Type, body func(b *ir.Builder)) *ir.Func {
 }
 
 func stop(t testing.TB) *stopped {
-	s := &stopped{Machine: interp.New(), module: must(program()).Module.Clone()}
+	s := &stopped{Machine: interp.New(), module: must.Get(program()).Module.Clone()}
 	s.load = function(ir.I8, func(b *ir.Builder) { b.Return(b.Load(ir.I8, b.Func.NewParam("", ir.Ptr(ir.SpaceGeneric)), 1)) })
 	s.store = function(ir.Void, func(b *ir.Builder) {
 		b.Store(b.Func.NewParam("", ir.Ptr(ir.SpaceGeneric)), b.Func.NewParam("", ir.I8), 1)
@@ -111,12 +105,12 @@ func stop(t testing.TB) *stopped {
 			t.Fatal(err)
 		}
 	}
-	must(s.Call(s.module.Func("k")))
+	must.Get(s.Call(s.module.Func("k")))
 	var vars []*ir.Variable
 	values := map[string]Value{}
 	for _, g := range s.module.Globals {
 		if g.Var != nil {
-			address := must(s.Call(function(ir.Ptr(g.Space), func(b *ir.Builder) { b.Return(b.Func.Address(g)) })))[0]
+			address := must.Get(s.Call(function(ir.Ptr(g.Space), func(b *ir.Builder) { b.Return(b.Func.Address(g)) })))[0]
 			vars, values[g.Var.Name] = append(vars, g.Var), At(address, g.Space, g.Var.Type)
 		}
 	}
@@ -124,7 +118,7 @@ func stop(t testing.TB) *stopped {
 		Memory: s, Types: TypesOf(vars, macros()),
 		Variable: func(name string) (Value, bool) { v, ok := values[name]; return v, ok },
 		Query: func(q ir.Query, dim int) (uint64, error) {
-			return must(s.Call(function(ir.I64, func(b *ir.Builder) { b.Return(b.Query(q, dim)) })))[0], nil
+			return must.Get(s.Call(function(ir.I64, func(b *ir.Builder) { b.Return(b.Query(q, dim)) })))[0], nil
 		},
 	}
 	return s
@@ -201,11 +195,11 @@ func TestAgreesWithClang(t *testing.T) {
 			t.Errorf("%s = %s, want %s", text, got, want)
 			continue
 		}
-		got, want := must(must(Parse(text)).Type(s.frame)), must(must(Parse(result)).Type(s.frame))
+		got, want := must.Get(must.Get(Parse(text)).Type(s.frame)), must.Get(must.Get(Parse(result)).Type(s.frame))
 		if numeric(got) != numeric(want) || lengthOf(got) != lengthOf(want) {
 			t.Errorf("%s has type %s, want %s", text, TypeName(got), TypeName(want))
 		}
-		if differs := must(s.condition(must(Parse(fmt.Sprintf("(%s) != %s", text, result))))); must(s.Call(differs))[0] != 0 {
+		if differs := must.Get(s.condition(must.Get(Parse(fmt.Sprintf("(%s) != %s", text, result))))); must.Get(s.Call(differs))[0] != 0 {
 			t.Errorf("%s has another value in a condition", text)
 		}
 	}
@@ -213,8 +207,8 @@ func TestAgreesWithClang(t *testing.T) {
 
 // A link forgets the options of its parts, without which WIDTH would be wrong.
 func TestALinkedProgramHasNoMacros(t *testing.T) {
-	part := must(clang().Compile(must(program()).Sources[0], "-cl-std=CL3.0 -DWIDE=1"))
-	if got := clang().Macros(must(compiler.Link([]*compiler.Program{part}, ""))); got != nil {
+	part := must.Get(clang().Compile(must.Get(program()).Sources[0], "-cl-std=CL3.0 -DWIDE=1"))
+	if got := clang().Macros(must.Get(compiler.Link([]*compiler.Program{part}, ""))); got != nil {
 		t.Errorf("got %q", got)
 	}
 }
@@ -255,7 +249,7 @@ func TestTypeNames(t *testing.T) {
 		"f": "real", "w": "float3", "v.xy": "int2", "first": "node", "first.next": "global struct node *", "first.grid": "short [2][3]",
 		"row": "global int (*)[4]", "&cp": "constant float *global *", "hue": "enum colour", "(char *)p": "global char *", "(local void *)0": "local void *",
 	} {
-		if got := TypeName(must(must(Parse(text)).Type(s.frame))); got != want {
+		if got := TypeName(must.Get(must.Get(Parse(text)).Type(s.frame))); got != want {
 			t.Errorf("%s has type %s, want %s", text, got, want)
 		}
 	}
@@ -290,7 +284,7 @@ func TestMistakes(t *testing.T) {
 			t.Errorf("%.20s gave %q, want an error with %q", text, got, want)
 		}
 	}
-	if _, err := s.condition(must(Parse("p[1] && (i = 3)"))); err == nil || !strings.Contains(err.Error(), "==") {
+	if _, err := s.condition(must.Get(Parse("p[1] && (i = 3)"))); err == nil || !strings.Contains(err.Error(), "==") {
 		t.Errorf("a condition that assigns gave %v", err)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"vitro/internal/debug/server"
 	"vitro/internal/debug/wire"
 	"vitro/internal/filter"
+	"vitro/internal/must"
 )
 
 // script is a connection on which a debugger sends some bytes and hangs up.
@@ -55,11 +56,11 @@ func FuzzRequests(f *testing.F) {
 	f.Fuzz(func(t *testing.T, input []byte) {
 		rt := &core.Runtime{Devices: devices}
 		s := server.New(rt, filter.New(nil, 0, 0))
-		defer must(rt.NewContext(devices...).Load(devices[0], program)).Release()
+		defer must.Get(rt.NewContext(devices...).Load(devices[0], program)).Release()
 		conn := &script{Reader: bytes.NewReader(input), closed: make(chan struct{})}
 		s.Serve(conn)
 		for <-conn.closed; conn.Len() > 0; {
-			m := must(wire.Receive[wire.Message](&conn.Buffer))
+			m := must.Get(wire.Receive[wire.Message](&conn.Buffer))
 			if m.Reply != nil && m.Reply.Error != nil && bytes.Contains([]byte(m.Reply.Error.Message), []byte("internal error")) {
 				t.Fatal(m.Reply.Error)
 			}

@@ -24,6 +24,7 @@ import (
 	"vitro/internal/device/cpu/cputest"
 	"vitro/internal/device/cpu/pages"
 	"vitro/internal/filter"
+	"vitro/internal/must"
 )
 
 //go:embed testdata/kernels.cl
@@ -74,21 +75,14 @@ func debug(tb testing.TB) *debugged {
 	compiled.Do(func() {
 		compiled.program, compiled.err = c.Runtime.Build(c.Devices[0], compiler.Source{Text: source}, "-cl-std=CL2.0")
 	})
-	return debugProgram(tb, c, must(compiled.program, compiled.err))
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
+	return debugProgram(tb, c, must.Get(compiled.program, compiled.err))
 }
 
 func debugProgram(tb testing.TB, c *core.Context, p *compiler.Program) *debugged {
 	d := &debugged{tb: tb, hungUp: make(chan struct{}, 8), server: server.New(c.Runtime, filter.New(nil, 0, 0))}
 	d.context = c.Runtime.NewContext(c.Devices...)
-	d.Process = must(d.connect(wire.Hello{}))
-	d.module, d.queue = must(c.Load(c.Devices[0], p)), must(c.NewQueue(c.Devices[0], core.QueueOptions{}))
+	d.Process = must.Get(d.connect(wire.Hello{}))
+	d.module, d.queue = must.Get(c.Load(c.Devices[0], p)), must.Get(c.NewQueue(c.Devices[0], core.QueueOptions{}))
 	tb.Cleanup(func() {
 		_ = d.Close()
 		_ = d.queue.Finish(core.Forever) // tests that care have looked
@@ -96,7 +90,7 @@ func debugProgram(tb testing.TB, c *core.Context, p *compiler.Program) *debugged
 		d.module.Release()
 	})
 	d.loaded = d.event().Loaded
-	d.variables = must(d.loaded.SourceVariables())
+	d.variables = must.Get(d.loaded.SourceVariables())
 	d.check(d.Acknowledge(d.loaded.ID))
 	return d
 }
@@ -136,7 +130,7 @@ func (d *debugged) event() *wire.Event {
 
 func (d *debugged) breakAt(breakpoints ...wire.Breakpoint) {
 	d.tb.Helper()
-	for _, p := range must(d.Break(d.loaded.ID, breakpoints)) {
+	for _, p := range must.Get(d.Break(d.loaded.ID, breakpoints)) {
 		if p.Place == nil || p.Problem != "" {
 			d.tb.Fatalf("a breakpoint was not set: %+v", p)
 		}
@@ -144,7 +138,7 @@ func (d *debugged) breakAt(breakpoints ...wire.Breakpoint) {
 }
 
 func (d *debugged) buffer(words int) (*core.Memory, []int32) {
-	m := must(d.context.Alloc(d.context.Devices[0], device.DeviceMemory, 4*int64(words), 0))
+	m := must.Get(d.context.Alloc(d.context.Devices[0], device.DeviceMemory, 4*int64(words), 0))
 	d.tb.Cleanup(m.Release)
 	values := unsafe.Slice((*int32)(unsafe.Pointer(&pages.At(m.Addr, m.Size)[0])), words)
 	clear(values)
@@ -153,7 +147,7 @@ func (d *debugged) buffer(words int) (*core.Memory, []int32) {
 
 // launch starts a kernel whose one argument is out.
 func (d *debugged) launch(name string, global, local int) {
-	k := must(d.module.Kernel(name))
+	k := must.Get(d.module.Kernel(name))
 	defer k.Release()
 	var memory *core.Memory
 	memory, d.out = d.buffer(max(global, 2))
@@ -162,7 +156,7 @@ func (d *debugged) launch(name string, global, local int) {
 }
 
 func (d *debugged) enqueue(k *core.Kernel, r device.Range) {
-	d.check(d.queue.Enqueue(must(k.Launch(r)), nil, nil))
+	d.check(d.queue.Enqueue(must.Get(k.Launch(r)), nil, nil))
 	result := make(chan error, 1)
 	go func() { result <- d.queue.Finish(core.Forever) }()
 	d.result = result
@@ -217,7 +211,7 @@ func (d *debugged) equal(got, want any) {
 // slot returns the variable that a name means in a frame of a work-item.
 func (d *debugged) slot(item, frame int, name string) wire.Slot {
 	d.tb.Helper()
-	slots := must(d.Frames(d.stop.Launch, item))[frame].Slots
+	slots := must.Get(d.Frames(d.stop.Launch, item))[frame].Slots
 	i := slices.IndexFunc(slots, func(s wire.Slot) bool { return d.variables[s.Variable].Name == name })
 	if i < 0 {
 		d.tb.Fatalf("%s is not in scope", name)
@@ -232,7 +226,7 @@ func (d *debugged) ints(item, frame int, name string) []int32 {
 	data := make([]byte, d.variables[slot.Variable].Type.Size)
 	d.check(d.Read(slot.Address, data))
 	values := make([]int32, len(data)/4)
-	must(binary.Decode(data, binary.LittleEndian, values))
+	must.Get(binary.Decode(data, binary.LittleEndian, values))
 	return values
 }
 
@@ -243,7 +237,7 @@ func (d *debugged) value(name string) int32 {
 }
 
 func (d *debugged) states() (states []wire.State) {
-	for _, item := range must(d.Items(d.stop.Launch)) {
+	for _, item := range must.Get(d.Items(d.stop.Launch)) {
 		states = append(states, item.State)
 	}
 	return states

@@ -20,6 +20,7 @@ import (
 	"vitro/internal/debug/wire"
 	"vitro/internal/device"
 	"vitro/internal/device/cpu/pages"
+	"vitro/internal/must"
 )
 
 var seeds = flag.Uint64("seeds", 3, "how many random kernels to run")
@@ -29,14 +30,14 @@ func TestRandomKernelsComputeTheSame(t *testing.T) {
 	for seed := uint64(1); seed <= *seeds; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			random, c := kernelgen.Generate(seed), newContext(t)
-			d := debugProgram(t, c, must(c.Runtime.Build(c.Devices[0], compiler.Source{Text: random.Source()}, random.Options)))
+			d := debugProgram(t, c, must.Get(c.Runtime.Build(c.Devices[0], compiler.Source{Text: random.Source()}, random.Options)))
 			d.breakAt(wire.Breakpoint{Function: kernelgen.Name})
 			got := d.launchRandom(random)
 			event := d.event()
 			d.breakAt()
 			for i := 0; event.Ended == nil; i++ {
 				stop := event.Stopped
-				must(d.Frames(stop.Launch, stop.Item))
+				must.Get(d.Frames(stop.Launch, stop.Item))
 				order := wire.Resume{Launch: stop.Launch}
 				if i < 300 {
 					order.Mode, order.Item = []wire.Mode{wire.Step, wire.Next, wire.Next, wire.Gather, wire.Step}[i%5], i/20%stop.Items()
@@ -57,7 +58,7 @@ func TestRandomKernelsComputeTheSame(t *testing.T) {
 }
 
 func (d *debugged) launchRandom(random *kernelgen.Kernel) (buffers [][]byte) {
-	k := must(d.module.Kernel(kernelgen.Name))
+	k := must.Get(d.module.Kernel(kernelgen.Name))
 	defer k.Release()
 	for i, arg := range random.Args {
 		switch {
@@ -84,14 +85,14 @@ var optimisedSource string
 func debugSPIRV(t *testing.T, options ...string) *debugged {
 	spirvtest.Require(t)
 	c := newContext(t)
-	return debugProgram(t, c, must(c.Runtime.BuildIL(c.Devices[0], compiler.IL{Code: must(spirvtest.Compile(optimisedSource, options...))}, "")))
+	return debugProgram(t, c, must.Get(c.Runtime.BuildIL(c.Devices[0], compiler.IL{Code: must.Get(spirvtest.Compile(optimisedSource, options...))}, "")))
 }
 
 func TestVariablesOfSPIRV(t *testing.T) {
 	for _, level := range []string{"-O0", "-O1"} {
 		t.Run(level, func(t *testing.T) {
 			d := debugSPIRV(t, level, "-g")
-			d.equal(must(d.Break(d.loaded.ID, []wire.Breakpoint{{Function: "k"}}))[0].Place.Line, 7)
+			d.equal(must.Get(d.Break(d.loaded.ID, []wire.Breakpoint{{Function: "k"}}))[0].Place.Line, 7)
 			d.breakAt(wire.Breakpoint{Function: "k", Line: 3, Condition: "by == 2 && v > 5"})
 			d.launch("k", 4, 4)
 			d.stop = d.event().Stopped
@@ -112,15 +113,15 @@ func TestAKernelWithoutLinesStopsAtItsStart(t *testing.T) {
 }
 
 func TestDebugInfoHasLinesAndInlinedCalls(t *testing.T) {
-	data := must(must(elf.NewFile(bytes.NewReader(must(server.DebugInfo(debug(t).module))))).DWARF())
+	data := must.Get(must.Get(elf.NewFile(bytes.NewReader(must.Get(server.DebugInfo(debug(t).module))))).DWARF())
 	entries, lines, inlined := data.Reader(), map[int]bool{}, 0
-	for entry := must(entries.Next()); entry != nil; entry = must(entries.Next()) {
+	for entry := must.Get(entries.Next()); entry != nil; entry = must.Get(entries.Next()) {
 		if entry.Tag == dwarf.TagInlinedSubroutine && entry.Val(dwarf.AttrCallLine) == int64(lineOf("both:calls")) {
 			inlined++
 		}
 		if entry.Tag == dwarf.TagCompileUnit {
 			var row dwarf.LineEntry
-			for rows := must(data.LineReader(entry)); rows.Next(&row) == nil; {
+			for rows := must.Get(data.LineReader(entry)); rows.Next(&row) == nil; {
 				lines[row.Line] = true
 			}
 		}

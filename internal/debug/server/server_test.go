@@ -13,6 +13,7 @@ import (
 	"vitro/internal/debug/wire"
 	"vitro/internal/device"
 	"vitro/internal/device/cpu/cputest"
+	"vitro/internal/must"
 )
 
 func TestBreakpointsStopAtTheLowestItemFirst(t *testing.T) {
@@ -36,7 +37,7 @@ func TestSteppingThroughCalls(t *testing.T) {
 	d.walk(wire.Step, "calls:call", "both:calls", "twice:first")
 
 	var functions []string
-	for _, frame := range must(d.Frames(d.stop.Launch, 3)) {
+	for _, frame := range must.Get(d.Frames(d.stop.Launch, 3)) {
 		functions = append(functions, frame.Place.Function)
 	}
 	d.equal(functions, []string{"twice", "both", "calls"})
@@ -177,12 +178,12 @@ func TestInterruptingAnEndlessKernel(t *testing.T) {
 	for atomic.LoadInt32(&d.out[1]) == 0 {
 		time.Sleep(time.Millisecond)
 	}
-	d.equal(len(must(d.Interrupt(wire.Interrupt{}))), 1)
+	d.equal(len(must.Get(d.Interrupt(wire.Interrupt{}))), 1)
 	d.expect(wire.Interrupted, 0, "spin:loop")
 	d.check(d.Write(addressOf(&d.out[0]), bytesOf(9)))
 	d.finish(9, 1)
 
-	d.equal(len(must(d.Interrupt(wire.Interrupt{Next: true}))), 0)
+	d.equal(len(must.Get(d.Interrupt(wire.Interrupt{Next: true}))), 0)
 	d.launch("calls", 2, 2)
 	d.expect(wire.Interrupted, 0, "calls:first")
 	d.finish(7, 11)
@@ -218,7 +219,7 @@ func TestPlacingBreakpoints(t *testing.T) {
 		{at(0, "calls:store", "lid == 1"), lineOf("calls:store"), "lid"},
 		{at(0, "calls:store", "id =="), lineOf("calls:store"), " "},
 	} {
-		got, line := must(d.Break(d.loaded.ID, []wire.Breakpoint{c.asked}))[0], 0
+		got, line := must.Get(d.Break(d.loaded.ID, []wire.Breakpoint{c.asked}))[0], 0
 		if got.Place != nil {
 			line = got.Place.Line
 		}
@@ -264,7 +265,7 @@ func BenchmarkLastItem(b *testing.B) {
 		b.Run(way, func(b *testing.B) {
 			d := debug(b)
 			d.breakAt(at(1, "saxpy:store", "i == (1 << 24) - 1"))
-			k := must(d.module.Kernel("saxpy"))
+			k := must.Get(d.module.Kernel("saxpy"))
 			defer k.Release()
 			for i := range 2 {
 				memory, _ := d.buffer(items)

@@ -67,12 +67,11 @@ CASE(programs) { ze_set_up(), repeat(use_a_program); }
 
 static void use_a_new_program(long i)
 {
-    char source[80];
-    sprintf(source, "kernel void k(global int *a) { *a += %ld; }", i);
-    cl_program program = from_source(source);
-    OK(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
-    EQ(step_of(program), i);
-    OK(clReleaseProgram(program));
+    char source[100];
+    sprintf(source, "kernel void k(global int *a, int n) { a[get_global_id(0)] += n > 0 ? %ld : 0; }", i);
+    cl_kernel k = build(source, NULL);
+    add_with(k, queue, i, 64);
+    OK(clReleaseKernel(k));
 }
 
 CASE(new_programs) { repeat(use_a_new_program); }
