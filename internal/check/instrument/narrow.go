@@ -149,12 +149,7 @@ func narrowLoad(v *ir.Value) (done bool) {
 		if lane, ok := extract.Arg(1).ConstBits(); ok && lane < uint64(last.Type.Len()) {
 			result, first = extract, int(lane)
 		} else if startsLike(last, v, last.Type.Len()) && isUndisturbed(v, extract) {
-			b := ir.Before(extract)
-			element, align := subscript(b, v, extract.Arg(1), last.Type.Len())
-			narrow := b.Load(extract.Type, element, align)
-			narrow.Flags = v.Flags
-			extract.Replace(narrow)
-			removeUnused(last, nil)
+			loadElement(v, extract)
 			return true
 		}
 	}
@@ -175,6 +170,16 @@ func narrowLoad(v *ir.Value) (done bool) {
 	result.Replace(b.Build(parts...))
 	removeUnused(source, nil)
 	return true
+}
+
+// loadElement loads the one element that extract picks, by a subscript, of what a load gives.
+func loadElement(load, extract *ir.Value) {
+	b, vector := ir.Before(extract), extract.Arg(0)
+	ptr, align := subscript(b, load, extract.Arg(1), vector.Type.Len())
+	element := b.Load(extract.Type, ptr, align)
+	element.Flags = load.Flags
+	extract.Replace(element)
+	removeUnused(vector, nil)
 }
 
 // elementOf follows one element of a vector back through inserts and shuffles.

@@ -217,6 +217,9 @@ func (r *rewriter) unlessDecided(b *ir.Builder, v *ir.Value, i int) *ir.Value {
 	}
 	t, decisive := shadow.Type, int64(0)
 	if v.Op == ir.OpOr {
+		if other.Op == ir.OpShl || other.Op == ir.OpLShr { // hashes are full of these, which are never all ones
+			return shadow
+		}
 		decisive = -1
 	}
 	// A byte of which a bit-field takes only a part counts as set once that field is.
