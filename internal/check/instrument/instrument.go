@@ -136,6 +136,7 @@ func Rewrite(d *compiler.Draft, fromC bool, o Options) (*Kernel, error) {
 		work = append(work, v)
 	}
 	r.GroupBlind = isGroupBlind(r.f, work)
+	mayStartQuick := !needsGoodCode(work)
 	accesses := r.findAccesses(work)
 	r.trace(accesses, work)
 	r.planRaces(accesses, work)
@@ -148,6 +149,7 @@ func Rewrite(d *compiler.Draft, fromC bool, o Options) (*Kernel, error) {
 	r.finishPointers()
 	r.finishShadows(work)
 	r.clearArena()
+	d.Bulky = mayStartQuick && r.f.Size() >= bulkyFrom
 	return r.Kernel, nil
 }
 
