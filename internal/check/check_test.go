@@ -212,7 +212,9 @@ func (s *session) buffer(kind string, size int) *core.Memory {
 
 // found returns the findings, and then the notes.
 func (s *session) found() []findings.Finding {
-	r := must(record.Collect(s.folder))(s.T)
+	reports, err := new(record.Collector).All(s.folder)
+	s.ok(err)
+	r := findings.Merge(reports...)
 	for i := range r.Notes {
 		r.Notes[i].Note = true
 	}

@@ -22,12 +22,6 @@ type Collector struct {
 	sizes map[string]int64 // of the journals, when they were last read
 }
 
-// Collect returns all that has been recorded in folder.
-func Collect(folder string) (*findings.Report, error) {
-	reports, err := new(Collector).All(folder)
-	return findings.Merge(reports...), err
-}
-
 // All returns a report for each process, in order of rank and process id. It returns what it could
 // read, even with an error. Backtraces have no names yet, and a bug may have several entries.
 func (c *Collector) All(folder string) ([]*findings.Report, error) {

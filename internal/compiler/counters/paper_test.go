@@ -166,9 +166,9 @@ func TestInlinedCodeIsChargedToItsOwnLine(t *testing.T) {
 	counts := count(p, "inlined", oneWarp, 0, 1).Counts
 	source := strings.Split(p.Module.Program.Sources[0].Text, "\n")
 	sectors := map[string]uint64{}
-	for i, values := range counts.Table.ByLine(counts.Slots()) {
-		if n := values[GlobalSectors]; n > 0 {
-			sectors[strings.Fields(source[counts.Table.Lines[i].Number-1])[0]] = n
+	for _, term := range counts.Table.Terms {
+		if n := term.Factor * counts.Slots()[term.Slot]; term.Counter == GlobalSectors && n > 0 {
+			sectors[strings.Fields(source[counts.Table.Lines[term.Line].Number-1])[0]] += n
 		}
 	}
 	if len(sectors) != 2 || sectors["float"] != 72 || sectors["b[ID]"] != 4 {

@@ -56,15 +56,6 @@ func (a *Access) TotalBytes(slots []uint64) uint64 {
 	return uint64(a.Bytes) * slots[a.Slot]
 }
 
-// ByLine returns the counters of each of t.Lines, given the sums of the slots.
-func (t *Table) ByLine(slots []uint64) []Values {
-	lines := make([]Values, len(t.Lines))
-	for _, term := range t.Terms {
-		lines[term.Line][term.Counter] += term.Factor * slots[term.Slot]
-	}
-	return lines
-}
-
 // Total returns the counters of the whole kernel, given the sums of the slots.
 func (t *Table) Total(slots []uint64) (total Values) {
 	for _, term := range t.Terms {
