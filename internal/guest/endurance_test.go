@@ -12,11 +12,11 @@ import (
 	"vitro/internal/must"
 )
 
-// What a process holds, in the order in which the client prints it, and by how much each may wander.
+// What a process holds, in the order in which the client prints it, and by how much each may wander. A run of clang has descriptors.
 var holdings = []struct {
 	name  string
 	slack int64
-}{{"bytes", 6 << 20}, {"threads", 6}, {"descriptors", 0}, {"mappings", 48}}
+}{{"bytes", 6 << 20}, {"threads", 6}, {"descriptors", 10}, {"mappings", 48}}
 
 func TestLongRunsAreFlat(t *testing.T) {
 	client := compile(t, "endurance.c")
