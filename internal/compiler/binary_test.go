@@ -8,12 +8,14 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"vitro/internal/must"
 )
 
-func sample() []byte { return must(os.ReadFile("testdata/version1.bin")) }
+func sample() []byte { return must.Get(os.ReadFile("testdata/version1.bin")) }
 
 func TestLoadVersion1(t *testing.T) {
-	p := must(Finish(must(Load(sample())), "-cl-mad-enable"))
+	p := must.Get(Finish(must.Get(Load(sample())), "-cl-mad-enable"))
 	src := p.Sources[0]
 	if answer(t, p) != 42 || p.Compiler != "clang 19" || p.Options.Text != "-DN=6" || src.Name != "sample.cl" || src.Headers[0].Name != "seven.h" {
 		t.Errorf("got %+v", p)
@@ -48,7 +50,7 @@ func TestLoadSurvivesDamage(t *testing.T) {
 		sum := sha256.Sum256(data)
 		p, err := Load(append(data, sum[:]...))
 		if err == nil {
-			must(Load(must(p.MarshalBinary())))
+			must.Get(Load(must.Get(p.MarshalBinary())))
 		} else if p != nil || !errors.Is(err, ErrBinary) {
 			t.Fatalf("got %v, %v", p, err)
 		}

@@ -109,11 +109,11 @@ func (c *Compiler) translate(p *Program) (included []string, err error) {
 
 // resolve brings a front end's module to the form that p's kind promises.
 func (p *Program) resolve() error {
-	err := builtins.Resolve(p.Module)
-	if err == nil && p.Kind == Executable {
-		err = complete(p.Module)
+	builtins.Resolve(p.Module)
+	if p.Kind != Executable {
+		return nil
 	}
-	if err != nil {
+	if err := complete(p.Module); err != nil {
 		return failure(p.Log, err)
 	}
 	return nil

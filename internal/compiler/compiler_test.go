@@ -11,14 +11,8 @@ import (
 	"vitro/internal/compiler/cache"
 	"vitro/internal/compiler/ir/interp"
 	"vitro/internal/compiler/toolchain"
+	"vitro/internal/must"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func newCompiler() *Compiler { return &Compiler{Toolchain: toolchain.Open("")} }
 
@@ -60,7 +54,7 @@ func TestOptionsReachTheSource(t *testing.T) {
 	}
 	for _, clang := range toolchain.Installed() {
 		c := &Compiler{Toolchain: clang}
-		p := must(c.Build(Source{Text: "#include <h.h>\nint GONE(void);\n" + storing("A + B(4) + C + sizeof S + __OPENCL_C_VERSION__")}, options))
+		p := must.Get(c.Build(Source{Text: "#include <h.h>\nint GONE(void);\n" + storing("A + B(4) + C + sizeof S + __OPENCL_C_VERSION__")}, options))
 		if got := answer(t, p); got != 446 || !strings.Contains(p.Log, "-cl-nv-verbose") || !p.Options.NoOptimization {
 			t.Errorf("%s: got %d, %+v, with the log %q", clang.Version(), got, p.Options, p.Log)
 		}
@@ -83,12 +77,12 @@ func TestInvalidOptions(t *testing.T) {
 func TestSourceAsPeopleSaveIt(t *testing.T) {
 	c := newCompiler()
 	const text = "// comment\n#define N \\\n 7\nkernel void k(global int *p) { *p = N; }\n"
-	want := must(c.Build(Source{Text: text}, "-Werror")).Digest
+	want := must.Get(c.Build(Source{Text: text}, "-Werror")).Digest
 	for _, variant := range []string{
 		"\ufeff" + text, strings.ReplaceAll(text, "\n", "\r\n"), strings.Replace(text, "comment", "caf\xe9", 1),
 		strings.TrimSuffix(text, "\n"), text + "\x00", strings.Replace(text, "#", "\ufeff#", 1),
 	} {
-		if p := must(c.Build(Source{Text: variant}, "-Werror")); p.Digest != want || p.Log != "" {
+		if p := must.Get(c.Build(Source{Text: variant}, "-Werror")); p.Digest != want || p.Log != "" {
 			t.Errorf("%q builds differently: %s", variant, p.Log)
 		}
 	}
@@ -111,16 +105,18 @@ func TestBuildErrors(t *testing.T) {
 func TestLink(t *testing.T) {
 	const shared = "inline int twice(int x) { return 2 * x; }\n"
 	for _, clang := range toolchain.Installed() {
-		compile := func(text string) *Program { return must((&Compiler{Toolchain: clang}).Compile(Source{Text: text}, "")) }
+		compile := func(text string) *Program {
+			return must.Get((&Compiler{Toolchain: clang}).Compile(Source{Text: text}, ""))
+		}
 		user := compile(shared + `static int own(void) { return "a"[0]; } int f(void); extern constant int x; kernel void add(global int *);
 			constant int *constant toX = &x; kernel void k(global int *p) { *p = twice(own()) + f() + toX[0]; add(p); }`)
 		provider := compile(shared + `static int own(void) { return "b"[0]; } int f(void) { return twice(own()); }
 			constant int x = 1000; kernel void add(global int *p) { *p += 10000; }`)
 		before := user.Module.String()
 
-		library := must(Link([]*Program{provider}, "-create-library -enable-link-options"))
-		p := must(Link([]*Program{user, must(Load(must(library.MarshalBinary())))}, "-cl-fast-relaxed-math"))
-		p = must(Load(must(p.MarshalBinary())))
+		library := must.Get(Link([]*Program{provider}, "-create-library -enable-link-options"))
+		p := must.Get(Link([]*Program{user, must.Get(Load(must.Get(library.MarshalBinary())))}, "-cl-fast-relaxed-math"))
+		p = must.Get(Load(must.Get(p.MarshalBinary())))
 		if got := answer(t, p); got != 11390 || library.Kind != Library || p.Kind != Executable || len(p.Kernels()) != 2 {
 			t.Errorf("%s: got %d from\n%v", clang.Version(), got, p.Module)
 		}
@@ -165,18 +161,18 @@ func TestCachedBuilds(t *testing.T) {
 		{func() { c.Extensions = []string{"cl_khr_fp16"} }, 12},
 	} {
 		step.change()
-		cold, warm := must(c.Build(src, options)), must(c.Build(src, options))
+		cold, warm := must.Get(c.Build(src, options)), must.Get(c.Build(src, options))
 		if answer(t, cold) != step.want || answer(t, warm) != step.want || clang.runs != i+1 {
 			t.Fatalf("step %d: got %d, then %d, after %d runs", i, answer(t, cold), answer(t, warm), clang.runs)
 		}
-		if !strings.Contains(warm.Log, "kept") || warm.Digest != cold.Digest || !slices.Equal(must(warm.MarshalBinary()), must(cold.MarshalBinary())) {
+		if !strings.Contains(warm.Log, "kept") || warm.Digest != cold.Digest || !slices.Equal(must.Get(warm.MarshalBinary()), must.Get(cold.MarshalBinary())) {
 			t.Errorf("step %d: the cached program differs", i)
 		}
 	}
 
 	src = Source{Text: storing("\n#if __has_include(<late.h>)\n1+\n#endif\n0")}
-	must(c.Build(src, ""))
-	if writeFile(t, "late.h", ""); answer(t, must(c.Build(src, ""))) != 1 {
+	must.Get(c.Build(src, ""))
+	if writeFile(t, "late.h", ""); answer(t, must.Get(c.Build(src, ""))) != 1 {
 		t.Error("a file that appeared was not noticed")
 	}
 }

@@ -48,9 +48,9 @@ func wantStorable(t *testing.T, m *ir.Module) {
 
 // wantUsable takes a module through the next stage too.
 func wantUsable(t *testing.T, m *ir.Module) {
-	if wantStorable(t, m); builtins.Resolve(m) == nil {
-		wantStorable(t, m)
-	}
+	wantStorable(t, m)
+	builtins.Resolve(m)
+	wantStorable(t, m)
 }
 
 func FuzzLLVM(f *testing.F) {

@@ -1,6 +1,7 @@
 package opencl
 
 import (
+	"fmt"
 	"slices"
 	"unsafe"
 
@@ -67,6 +68,9 @@ func svmAlloc(c *context, flags, size uint64, align uint32) (uintptr, error) {
 	const grain = cl.MEM_SVM_FINE_GRAIN_BUFFER | cl.MEM_SVM_ATOMICS
 	if flags&^(kernelAccess|grain) != 0 || !atMostOne(flags&kernelAccess) || flags&grain == cl.MEM_SVM_ATOMICS {
 		return 0, cl.INVALID_VALUE
+	}
+	if flags&cl.MEM_SVM_ATOMICS != 0 && !slices.ContainsFunc(c.devices, func(d *clDevice) bool { return d.core.Info().HostMemory }) {
+		return 0, fmt.Errorf("%w: no device of the context has SVM atomics", cl.INVALID_VALUE)
 	}
 	return c.allocShared(nil, device.SharedMemory, size, align, sharedMemory{kind: cl.MEM_TYPE_UNKNOWN_INTEL, readOnly: flags&cl.MEM_READ_ONLY != 0})
 }

@@ -11,7 +11,7 @@ import (
 // declares them for spir64, with what Call emits, and removes the declarations.
 // Any other call stays for the linker, even of an overload that the program
 // added to a built-in's name.
-func Resolve(m *ir.Module) error {
+func Resolve(m *ir.Module) {
 	known := map[*ir.Func]overload{}
 	for _, f := range m.Funcs {
 		if o, ok := overloadOf(f.Name); ok && f.IsDeclaration() {
@@ -30,7 +30,6 @@ func Resolve(m *ir.Module) error {
 		_, ok := known[f]
 		return ok && !stillCalled[f]
 	})
-	return nil
 }
 
 // overload is the library function that a symbol stands for.

@@ -6,16 +6,6 @@ import (
 	"vitro/internal/compiler/ir"
 )
 
-// Fold computes what is constant and rewrites each instruction into its
-// simplest, canonical form, until no rule applies:
-//
-//   - a constant operand is on the right, and is added rather than subtracted;
-//   - an address ends in its constant offset, as an index by an i64 with scale 1;
-//   - no branch or select tests a negation, and truth values are booleans.
-//
-// Floating-point results change only where FlagContract or FlagFast allows it.
-func Fold(f *ir.Func) (changed bool) { return fold(f, anyAccess) }
-
 // folder applies rules from a worklist. A rule returns nil if it does not
 // apply, the instruction itself if it changed that in place, and otherwise the
 // replacement, which it may build before the instruction.
@@ -27,6 +17,14 @@ type folder struct {
 	queued []bool // by ID
 }
 
+// fold computes what is constant and rewrites each instruction into its
+// simplest, canonical form, until no rule applies:
+//
+//   - a constant operand is on the right, and is added rather than subtracted;
+//   - an address ends in its constant offset, as an index by an i64 with scale 1;
+//   - no branch or select tests a negation, and truth values are booleans.
+//
+// Floating-point results change only where FlagContract or FlagFast allows it.
 func fold(f *ir.Func, limit license) (changed bool) {
 	changed = f.Prune()
 	fo := &folder{Builder: ir.AtEnd(f.Entry()), limit: limit}

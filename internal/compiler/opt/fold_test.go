@@ -113,7 +113,7 @@ func edgeValue(r *rand.Rand, t ir.Type) uint64 {
 func TestFoldKeepsValuesAndPromises(t *testing.T) {
 	for seed := range 250 * *seeds {
 		before, after := randomFormula(seed), randomFormula(seed)
-		if !Fold(after) {
+		if !fold(after, anyAccess) {
 			continue
 		}
 		if err := ir.VerifyFunc(after); err != nil {

@@ -77,33 +77,6 @@ func TestInlineRefuses(t *testing.T) {
 	}
 }
 
-func TestRepairSSAGivesLastValue(t *testing.T) {
-	const text = `vitro-ir 1
-func @f(%c: i1, %x: i32): i32 {
-b0:
-  branch %c, b1, b2
-b1:
-  %y: i32 = add %x, 1
-  jump b3
-b2:
-  return 0
-b3:
-  return %y
-}
-`
-	f := irtest.Parse(t, text).Funcs[0]
-	defined, other, join := f.Blocks[1], f.Blocks[2], f.Blocks[3]
-	other.RemoveTerminator()
-	ir.AtEnd(other).Jump(join)
-	if !RepairSSA(f) || RepairSSA(f) {
-		t.Fatal("want a change the first time only")
-	}
-	phi := join.Last().Arg(0)
-	if err := ir.VerifyFunc(f); err != nil || phi.Incoming(defined) != defined.First() || phi.Incoming(other).Op != ir.OpUndef {
-		t.Fatalf("%v, in:\n%v", err, f)
-	}
-}
-
 // Only SimplifyCFG may change the list, by finding code that cannot run.
 func TestCleanKeepsSharedAccesses(t *testing.T) {
 	accesses := func(f *ir.Func) (ids []int) {

@@ -151,27 +151,3 @@ func (s *SSA) find(b *ir.Block) *ir.Value {
 	}
 	return v
 }
-
-// RepairSSA adds phis wherever a change of edges has left a use that its
-// definition does not dominate. The use then sees what the instruction last
-// computed, or an undefined value if it has not run.
-func RepairSSA(f *ir.Func) (changed bool) {
-	dom := ir.Dominators(f)
-	ssa := NewSSA(dom)
-	var broken []ir.Use
-	for v := range f.Values() {
-		broken = broken[:0]
-		for _, use := range v.Uses() {
-			if at := use.Block(); dom.Rank(at) >= 0 && !dom.Dominates(v.Block, at) {
-				broken = append(broken, use)
-			}
-		}
-		if len(broken) > 0 {
-			ssa.Begin(v.Type, v.Name)
-			ssa.Define(v.Block, v)
-			ssa.Rewrite(broken)
-			changed = true
-		}
-	}
-	return changed
-}

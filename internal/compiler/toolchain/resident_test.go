@@ -12,6 +12,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"vitro/internal/must"
 )
 
 // keptResident returns a copy of c that stays loaded.
@@ -28,11 +30,11 @@ func keptResident(t *testing.T, c *Clang) *Clang {
 
 func children(t *testing.T) (pids []int) {
 	statuses, err := filepath.Glob("/proc/[0-9]*/status")
-	check(t, err)
+	must.Do(t, err)
 	for _, path := range statuses {
 		if status, _ := os.ReadFile(path); strings.Contains(string(status), fmt.Sprintf("\nPPid:\t%d\n", os.Getpid())) {
 			pid, err := strconv.Atoi(filepath.Base(filepath.Dir(path)))
-			check(t, err)
+			must.Do(t, err)
 			pids = append(pids, pid)
 		}
 	}
@@ -82,7 +84,7 @@ func TestResidentClangOutlivesFailures(t *testing.T) {
 	}
 	build()
 	for _, pid := range children(t) {
-		check(t, syscall.Kill(pid, syscall.SIGKILL))
+		must.Do(t, syscall.Kill(pid, syscall.SIGKILL))
 	}
 	var builds sync.WaitGroup
 	for range 4 {
@@ -100,7 +102,7 @@ func TestResidentClangIsLoadedOnce(t *testing.T) {
 	const runs = 10
 	for range runs {
 		_, err := c.Frontend(source(""))
-		check(t, err)
+		must.Do(t, err)
 		for _, pid := range children(t) {
 			servers[pid] = true
 		}

@@ -16,19 +16,14 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
-)
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+	"vitro/internal/must"
+)
 
 func find(t *testing.T, path string) *Clang {
 	t.Helper()
 	c, err := Find(path)
-	check(t, err)
+	must.Do(t, err)
 	return c
 }
 
@@ -40,8 +35,8 @@ func eachClang(t *testing.T, test func(t *testing.T, c *Clang)) {
 }
 
 func writeFile(t *testing.T, path, text string) string {
-	check(t, os.MkdirAll(filepath.Dir(path), 0o700))
-	check(t, os.WriteFile(path, []byte(text), 0o700))
+	must.Do(t, os.MkdirAll(filepath.Dir(path), 0o700))
+	must.Do(t, os.WriteFile(path, []byte(text), 0o700))
 	return path
 }
 
@@ -104,7 +99,7 @@ func TestIncludes(t *testing.T) {
 	src.Headers = []Header{{"sub/é.h", "#include \"../hidden.h\"\n#warning here"}, {"hidden.h", ""}, {"hidden.h", "#error second"}}
 	eachClang(t, func(t *testing.T, c *Clang) {
 		out, err := c.Frontend(src)
-		check(t, err)
+		must.Do(t, err)
 		if !slices.Equal(out.Included, []string{odd, "near.h"}) || !strings.Contains(out.Log, "\nsub/é.h:2:2: warning: here") {
 			t.Errorf("included %q, log:\n%s", out.Included, out.Log)
 		}
@@ -126,7 +121,7 @@ func TestLooseConversionsOnlyWarn(t *testing.T) {
 	eachClang(t, func(t *testing.T, c *Clang) {
 		src := source("global float *f(global int *p) { long address = p; return p; }")
 		out, err := c.Frontend(src)
-		check(t, err)
+		must.Do(t, err)
 		src.Flags = []string{"-Werror"}
 		if _, err := c.Frontend(src); err == nil || strings.Count(out.Log, "warning:") != 2 {
 			t.Errorf("got %q, and with -Werror %v", out.Log, err)
@@ -155,12 +150,12 @@ exit:
 func TestBackend(t *testing.T) {
 	eachClang(t, func(t *testing.T, c *Clang) {
 		assembly, err := c.Backend(loop, Target{Triple: X86, Optimize: true, Level: 3, Assembly: true})
-		check(t, err)
+		must.Do(t, err)
 		if bytes.Count(assembly, []byte("vmulss")) != 1 || bytes.Contains(assembly, []byte("vmulps")) {
 			t.Errorf("the loop was fused, unrolled or vectorized:\n%s", assembly)
 		}
 		object, err := c.Backend(loop, Target{Triple: X86})
-		check(t, err)
+		must.Do(t, err)
 		if file, err := elf.NewFile(bytes.NewReader(object)); err != nil || file.Type != elf.ET_REL {
 			t.Errorf("not an object: %v", err)
 		}
@@ -207,15 +202,15 @@ func TestAwkwardHost(t *testing.T) {
 	}
 	signal.Ignore(syscall.SIGCHLD)
 	runtime.LockOSThread()
-	check(t, unix.PthreadSigmask(unix.SIG_BLOCK, &unix.Sigset_t{Val: [16]uint64{^uint64(0)}}, nil))
+	must.Do(t, unix.PthreadSigmask(unix.SIG_BLOCK, &unix.Sigset_t{Val: [16]uint64{^uint64(0)}}, nil))
 	crasher := script(t, "echo partial; echo Stack dump: >&2")
 	before, err := os.ReadDir("/proc/self/fd")
-	check(t, err)
-	check(t, os.Stdin.Close())
+	must.Do(t, err)
+	must.Do(t, os.Stdin.Close())
 
 	c := find(t, "")
 	out, err := c.Frontend(source("#warning error: only a warning\nkernel void k(void) {}"))
-	check(t, err)
+	must.Do(t, err)
 	_, sourceErr := c.Frontend(source("wrong"))
 	_, textErr := c.Backend("wrong", Target{Triple: X86})
 	_, crash := crasher.Backend("", Target{})

@@ -10,6 +10,7 @@ import (
 	"vitro/internal/compiler/toolchain"
 	"vitro/internal/compiler/x86"
 	"vitro/internal/device"
+	"vitro/internal/must"
 )
 
 func TestJudge(t *testing.T) {
@@ -50,17 +51,17 @@ func TestTrialsRunEachGroupOnce(t *testing.T) {
 		for (uint j = 0; j <= i % 40; j++) sum += own[j];
 		sums[i] += sum + shared[31 - get_local_id(0)];
 	}`}, "")
-	must(t, err)
+	must.Do(t, err)
 	m, err := d.Load(p, func(string, time.Duration) {})
-	must(t, err)
+	must.Do(t, err)
 	defer m.Unload()
 	k, err := m.Kernel("k")
-	must(t, err)
+	must.Do(t, err)
 	s, err := d.NewStream(nil)
-	must(t, err)
+	must.Do(t, err)
 	sums := make([]uint32, 1<<17)
 	planned, err := k.Plan(device.Range{Dims: 1, Global: [3]uint64{uint64(len(sums)), 1, 1}, Local: [3]uint64{32, 1, 1}})
-	must(t, err)
+	must.Do(t, err)
 	args := [2]uintptr{uintptr(unsafe.Pointer(&sums[0]))}
 	launch := &device.Launch{Plan: planned, Args: unsafe.Slice((*byte)(unsafe.Pointer(&args)), 16), LocalBytes: 128}
 
@@ -71,7 +72,7 @@ func TestTrialsRunEachGroupOnce(t *testing.T) {
 		return c.trials >= len(c.entries)
 	}
 	for ; !allTried(); launches++ {
-		must(t, s.Launch(launch))
+		must.Do(t, s.Launch(launch))
 	}
 	if !slices.ContainsFunc(c.entries, func(e entry) bool { return e.spec.Width == 1 }) {
 		t.Error("a kernel with a divergent loop was not tried one work-item at a time")
@@ -86,37 +87,30 @@ func TestTrialsRunEachGroupOnce(t *testing.T) {
 func TestGoodCodeTakesOverFromQuickCode(t *testing.T) {
 	d := New(Config{Toolchain: toolchain.Open(""), ISA: x86.HostISA(), Threads: 2, TuneAfter: time.Nanosecond})
 	p, err := d.Compiler().Build(compiler.Source{Text: "kernel void k(global uint *sums) { sums[get_global_id(0)] += get_local_id(0); }"}, "")
-	must(t, err)
+	must.Do(t, err)
 	p, err = compiler.Derive(p, "k", func(d *compiler.Draft) error { d.Bulky = true; return nil })
-	must(t, err)
+	must.Do(t, err)
 	m, err := d.Load(p, func(string, time.Duration) {})
-	must(t, err)
+	must.Do(t, err)
 	defer m.Unload()
 	k, err := m.Kernel("k")
-	must(t, err)
+	must.Do(t, err)
 	s, err := d.NewStream(nil)
-	must(t, err)
+	must.Do(t, err)
 	sums := make([]uint32, 1<<16)
 	planned, err := k.Plan(device.Range{Dims: 1, Global: [3]uint64{uint64(len(sums)), 1, 1}, Local: [3]uint64{32, 1, 1}})
-	must(t, err)
+	must.Do(t, err)
 	arg := uintptr(unsafe.Pointer(&sums[0]))
 	launch := &device.Launch{Plan: planned, Args: unsafe.Slice((*byte)(unsafe.Pointer(&arg)), 8)}
 
 	quick, launches := planned.(*plan).variant, uint32(0)
 	for good := false; !good; launches++ {
 		good = quick.contest.champion.Load() != quick
-		must(t, s.Launch(launch))
+		must.Do(t, s.Launch(launch))
 	}
 	for i, got := range sums {
 		if want := launches * uint32(i%32); got != want {
 			t.Fatalf("after %d launches sums[%d] = %d, want %d", launches, i, got, want)
 		}
-	}
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }

@@ -10,7 +10,9 @@ static cl_command_type finished_type(cl_event event)
 
 CASE(svm_pointers_inside_allocations)
 {
-    struct node { struct node *next; int value; } *nodes = clSVMAlloc(context, CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS, 64, 0);
+    const cl_svm_mem_flags atomic = CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS;
+    TRUE(!on_gpu() || !clSVMAlloc(context, atomic, 64, 0));
+    struct node { struct node *next; int value; } *nodes = clSVMAlloc(context, on_gpu() ? CL_MEM_SVM_FINE_GRAIN_BUFFER : atomic, 64, 0);
     struct node *far = clSVMAlloc(context, 0, sizeof *far, 128);
     TRUE(nodes && far && (size_t)far % 128 == 0);
     OK(clEnqueueSVMMemcpy(queue, CL_TRUE, far, &(struct node){NULL, 30}, sizeof *far, UNORDERED));
