@@ -16,7 +16,7 @@ var mayImport = map[string][]string{
 	"compiler/ir":        {"room"},
 	"compiler":           {"atomicfile", "room", "compiler/ir"},
 	"device":             {"compiler", "compiler/ir", "settings", "filter"},
-	"device/cpu":         {"signals", "device", "compiler", "compiler/ir", "settings"},
+	"device/cpu":         {"room", "signals", "device", "compiler", "compiler/ir", "settings"},
 	"device/cpu/cputest": {"core", "device", "device/cpu", "compiler", "settings"},
 	"device/nvidia":      {"device", "compiler", "compiler/ir", "settings"},
 	"platform":           {"core", "device", "device/cpu", "device/nvidia", "compiler", "settings"},

@@ -12,8 +12,8 @@ func addBallot(t table) {
 		"eq": func(e *emitter) *ir.Value { return e.Op(ir.OpShl, e.Int(ir.I32, 1), e.lane()) },
 		"lt": (*emitter).lanesBefore,
 		"le": (*emitter).lanesThrough,
-		"ge": func(e *emitter) *ir.Value { return e.xor(e.firstLanes(e.maxSubgroupSize()), e.lanesBefore()) },
-		"gt": func(e *emitter) *ir.Value { return e.xor(e.firstLanes(e.maxSubgroupSize()), e.lanesThrough()) },
+		"ge": func(e *emitter) *ir.Value { return e.xor(e.allLanes(), e.lanesBefore()) },
+		"gt": func(e *emitter) *ir.Value { return e.xor(e.allLanes(), e.lanesThrough()) },
 	} {
 		t.native("get_sub_group_"+name+"_mask", fixed, "q:", nullary(func(e *emitter) *ir.Value { return e.laneSet(mask(e)) }))
 	}
@@ -58,5 +58,5 @@ func (e *emitter) firstLanes(n *ir.Value) *ir.Value {
 	return e.Op(ir.OpLShr, e.Int(ir.I32, -1), e.sub(e.Int(ir.I32, 32), n))
 }
 
-// allLanes gives the lanes that this sub-group has, active or not.
-func (e *emitter) allLanes() *ir.Value { return e.firstLanes(e.subgroupSize()) }
+// allLanes gives the lanes of the launch's largest sub-group, even in a smaller one.
+func (e *emitter) allLanes() *ir.Value { return e.firstLanes(e.maxSubgroupSize()) }

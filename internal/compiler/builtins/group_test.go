@@ -116,10 +116,10 @@ func voteChecks() []groupCheck {
 		counts("sub_group_ballot(1).y", func(item) int { return 0 }),
 		counts("sub_group_inverse_ballot((uint4)x)", func(it item) int { return int(it.x() >> it.lane & 1) }),
 		counts("sub_group_ballot_bit_extract((uint4)(x, ~x, 0, 0), 33)", func(it item) int { return int(^it.x() >> 1 & 1) }),
-		counts("sub_group_ballot_bit_count((uint4)x)", func(it item) int { return bits.OnesCount64(within(it, it.size())) }),
+		counts("sub_group_ballot_bit_count((uint4)x)", func(it item) int { return bits.OnesCount64(within(it, it.width)) }),
 		counts("sub_group_ballot_inclusive_scan((uint4)x)", func(it item) int { return bits.OnesCount64(within(it, it.lane+1)) }),
 		counts("sub_group_ballot_exclusive_scan((uint4)x)", func(it item) int { return bits.OnesCount64(within(it, it.lane)) }),
-		counts("sub_group_ballot_find_msb((uint4)(x | 1))", func(it item) int { return bits.Len64(within(it, it.size())|1) - 1 }),
+		counts("sub_group_ballot_find_msb((uint4)(x | 1))", func(it item) int { return bits.Len64(within(it, it.width)|1) - 1 }),
 		counts("sub_group_ballot_find_lsb((uint4)(x | 1u << get_sub_group_size() - 1))", func(it item) int {
 			return min(bits.TrailingZeros64(it.x()), it.size()-1)
 		}),

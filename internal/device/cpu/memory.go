@@ -2,7 +2,6 @@ package cpu
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -11,6 +10,7 @@ import (
 
 	"vitro/internal/device"
 	"vitro/internal/device/cpu/pages"
+	"vitro/internal/room"
 )
 
 const (
@@ -52,16 +52,16 @@ type allocation struct {
 // Alloc implements device.Device. All kinds of memory are the same here.
 func (*Device) Alloc(_ device.MemoryKind, size, align int64) (device.Allocation, error) {
 	align = max(align, device.MinAlign)
-	var offset, room int64
+	var offset, slack int64
 	if size >= staggerFrom {
-		offset, room = staggered.Add(1)%staggerSteps*staggerStep&^(align-1), staggerSteps*staggerStep
+		offset, slack = staggered.Add(1)%staggerSteps*staggerStep&^(align-1), staggerSteps*staggerStep
 	}
 	// The rounding forgives kernels that read a whole vector at a buffer's end.
 	size = pages.RoundUp(size, device.MinAlign)
 	if max(size, align) >= hugePage {
-		return mapLarge(size+room, offset, max(align, hugePage))
+		return mapLarge(size+slack, offset, max(align, hugePage))
 	}
-	blockBytes := blockSize(size + room + align - device.MinAlign)
+	blockBytes := blockSize(size + slack + align - device.MinAlign)
 	block, err := slabs.take(blockBytes)
 	if err != nil {
 		return nil, err
@@ -71,21 +71,14 @@ func (*Device) Alloc(_ device.MemoryKind, size, align int64) (device.Allocation,
 
 // mapApart maps memory within a moat, which is one page wide if the process's addresses are rationed.
 func mapApart(length int) (*pages.Guarded, error) {
-	var limit unix.Rlimit
-	if err := unix.Getrlimit(unix.RLIMIT_AS, &limit); err != nil || limit.Cur != unix.RLIM_INFINITY {
-		if err == nil && addressesInUse()+uint64(length)+reservedAddresses > limit.Cur {
-			return nil, fmt.Errorf("%w: ulimit -v leaves no room for %d bytes", device.ErrOutOfMemory, length)
-		}
-		return pages.MapGuarded(length, pages.Size)
+	limit, rationed := room.Tightest()
+	switch {
+	case !rationed:
+		return pages.MapGuarded(length, moat)
+	case int64(length)+reservedAddresses > limit.Free:
+		return nil, fmt.Errorf("%w: ulimit %s leaves no room for %d bytes", device.ErrOutOfMemory, limit.Option, length)
 	}
-	return pages.MapGuarded(length, moat)
-}
-
-// addressesInUse returns what counts against that ration, or zero if it cannot be told.
-func addressesInUse() (bytes uint64) {
-	text, _ := os.ReadFile("/proc/self/statm")
-	_, _ = fmt.Sscan(string(text), &bytes)
-	return bytes * pages.Size
+	return pages.MapGuarded(length, pages.Size)
 }
 
 func mapLarge(size, offset, align int64) (device.Allocation, error) {
