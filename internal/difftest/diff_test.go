@@ -35,6 +35,22 @@ func TestVariantsAgree(t *testing.T) {
 	})
 }
 
+// TestIdiomsAgree also turns each kernel to its other axes, whether or not that would pay, and builds it quickly.
+func TestIdiomsAgree(t *testing.T) {
+	r := newRig(t)
+	r.generate = kernelgen.Idioms
+	r.each(t, *seeds, func(seed uint64, k *kernelgen.Kernel) (engines []engine) {
+		for i, spec := range append(variants(seed, k, x86.HostISA()), x86.Spec{ISA: x86.ISA(seed) % (x86.HostISA() + 1), Quick: true}) {
+			if spec.Counted = false; !k.Subgroups {
+				spec.Axis = (int(seed) + i) % k.Dims
+				spec.LocalSize = simt.Turned(spec.LocalSize, spec.Axis)
+			}
+			engines = append(engines, r.machineCode(spec))
+		}
+		return engines
+	})
+}
+
 // TestEveryKernelVectorizes covers the instruction sets that this machine lacks, as
 // far as it can: each stage must verify, and none may fall back to width 1.
 func TestEveryKernelVectorizes(t *testing.T) {
@@ -102,7 +118,7 @@ func (r *rig) each(t *testing.T, count uint64, engines func(seed uint64, k *kern
 	for seed := *first; seed < *first+count; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			k := kernelgen.Generate(seed)
+			k := r.generate(seed)
 			s, want, err := r.expect(k)
 			if err != nil {
 				t.Fatalf("%v\n%s", err, k.Source())

@@ -97,6 +97,7 @@ func optimize(f *ir.Func) error {
 
 // rig has what the engines that start processes need.
 type rig struct {
+	generate       func(seed uint64) *kernelgen.Kernel
 	compiler       *compiler.Compiler
 	dir            string
 	native, opencl string // the programs that run a job
@@ -105,6 +106,7 @@ type rig struct {
 func newRig(t *testing.T) *rig {
 	t.Helper()
 	return &rig{
+		generate: kernelgen.Generate,
 		compiler: &compiler.Compiler{Toolchain: toolchain.Open(os.Getenv("VITRO_CLANG")), Extensions: builtins.Extensions()},
 		dir:      t.TempDir(),
 		native:   e2e.CompileC(t, "testdata/native.c"),
@@ -135,21 +137,22 @@ func (r *rig) machineCode(spec x86.Spec) engine {
 		if _, err := output(time.Minute, nil, "cc", "-shared", "-o", library, object, "-lm"); err != nil {
 			return nil, err
 		}
-		return output(20*time.Second, job(s), r.native, library, code.Symbol, strconv.FormatInt(code.ScratchBytes, 10))
+		return output(20*time.Second, job(s, spec.Axis), r.native, library, code.Symbol, strconv.FormatInt(code.ScratchBytes, 10))
 	}}
 }
 
 func (r *rig) driver(icd string) engine {
 	return engine{icd, func(s subject) ([]byte, error) {
-		return output(2*time.Minute, job(s), "env", "OCL_ICD_VENDORS="+icd, "OCL_ICD_FILENAMES=", "XDG_CACHE_HOME="+r.dir,
+		return output(2*time.Minute, job(s, 0), "env", "OCL_ICD_VENDORS="+icd, "OCL_ICD_FILENAMES=", "XDG_CACHE_HOME="+r.dir,
 			r.opencl, s.Source(), s.Options, kernelgen.Name)
 	}}
 }
 
-// job returns what testdata/job.h reads.
-func job(s subject) []byte {
+// job returns what testdata/job.h reads, for code that is turned to an axis.
+func job(s subject, axis int) []byte {
 	slots, _ := simt.ArgLayout(s.program.Module.Func(kernelgen.Name))
-	data := interp.Bytes(slices.Concat(s.Global[:], s.Offset[:], s.Local[:], []uint64{uint64(s.Dims), uint64(len(s.Args))})...)
+	global, offset, local := simt.Turned(s.Global, axis), simt.Turned(s.Offset, axis), simt.Turned(s.Local, axis)
+	data := interp.Bytes(slices.Concat(global[:], offset[:], local[:], []uint64{uint64(s.Dims), uint64(len(s.Args))})...)
 	for i, arg := range s.Args {
 		data = slices.Concat(data, interp.Bytes(int64(arg.Kind), int64(len(arg.Data)), int64(slots[i].Offset)), arg.Data)
 	}

@@ -58,17 +58,17 @@ func statementKinds() []statementKind {
 
 // chooseWeights makes some kinds of statement common in a kernel and leaves out
 // others, which finds more than an even mix does.
-func (g *generator) chooseWeights() {
-	for i, kind := range statementKinds() {
-		g.weights = append(g.weights, slices.Repeat([]int{i}, kind.weight*pick(g, 0, 1, 1, 3))...)
+func (g *generator) chooseWeights(kinds []statementKind) {
+	for _, kind := range kinds {
+		g.kinds = append(g.kinds, slices.Repeat([]statementKind{kind}, kind.weight*pick(g, 0, 1, 1, 3))...)
 	}
-	g.weights = append(g.weights, 0, 1)
+	g.kinds = append(g.kinds, kinds[:2]...) // which suit any context
 }
 
 func (g *generator) statement(c context) *stmt {
 	g.budget--
-	for kinds := statementKinds(); ; {
-		if s := kinds[pick(g, g.weights...)].make(g, c); s != nil {
+	for {
+		if s := pick(g, g.kinds...).make(g, c); s != nil {
 			return s
 		}
 	}

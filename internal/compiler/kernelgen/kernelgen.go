@@ -44,7 +44,7 @@ type Arg struct {
 
 // Generate returns the same kernel whenever it is given the same seed.
 func Generate(seed uint64) *Kernel {
-	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0x7669_7472_6f))}
+	g := newGenerator(seed)
 	g.chooseLaunch()
 	g.chooseArgs()
 	g.kernel.root = g.program()
@@ -139,9 +139,14 @@ type generator struct {
 	usesGroups bool // otherwise the kernel cannot tell how the range is tiled
 	params     []string
 	helpers    []helper
-	weights    []int // of each kind of statement, in this kernel
+	axes       [3]int          // the dimensions, from the one along which linear ids are consecutive
+	kinds      []statementKind // each as often as it is likely in this kernel
 	labels     int
 	budget     int // statements left for the current function
+}
+
+func newGenerator(seed uint64) *generator {
+	return &generator{Rand: rand.New(rand.NewPCG(seed, 0x7669_7472_6f)), axes: [3]int{0, 1, 2}}
 }
 
 func (g *generator) oneIn(n int) bool { return g.IntN(n) == 0 }

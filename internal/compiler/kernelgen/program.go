@@ -57,18 +57,23 @@ type helper struct {
 	uniform bool // it may hold barriers, so all of a group must call it
 }
 
-func (g *generator) program() *stmt {
+func (g *generator) prologue() *stmt {
 	root := &stmt{body: []*stmt{{head: preamble, fixed: true}}}
 	for _, text := range library {
 		root.body = append(root.body, &stmt{head: text})
 	}
-	g.chooseWeights()
+	return root
+}
+
+func (g *generator) program() *stmt {
+	root := g.prologue()
+	g.chooseWeights(statementKinds())
 	for i := range g.IntN(3) {
 		h := helper{fmt.Sprintf("helper%d", i), g.oneIn(2)}
 		root.body = append(root.body, g.helperFunc(h))
 		g.helpers = append(g.helpers, h)
 	}
-	root.body = append(root.body, g.kernelFunc())
+	root.body = append(root.body, g.kernelFunc(6+g.IntN(30)))
 	return root
 }
 
@@ -95,12 +100,12 @@ func (g *generator) helperArgs() string {
 	return strings.Join(names, ", ")
 }
 
-func (g *generator) kernelFunc() *stmt {
+func (g *generator) kernelFunc(budget int) *stmt {
 	head := fmt.Sprintf("__kernel void %s(%s) {\n  const uint seed = 1;", Name, strings.Join(g.params, ", "))
 	if g.usesGroups {
 		head += fmt.Sprintf("\n  __local uint tile[%d];", tileLen)
 	}
-	g.budget = 6 + g.IntN(30)
+	g.budget = budget
 	f := g.function(head, context{uniform: true, trips: 1, leave: "{ result[si] = h; return; }"}, 2)
 	f.tail, f.fixed = "  result[si] = h;\n}", true
 	return f
@@ -144,9 +149,9 @@ func (g *generator) linearID() string {
 		}
 		return fmt.Sprintf("(get_global_id(%d) - get_global_offset(%[1]d))", d)
 	}
-	id := coordinate(g.kernel.Dims - 1)
+	id := coordinate(g.axes[g.kernel.Dims-1])
 	for d := g.kernel.Dims - 2; d >= 0; d-- {
-		id = fmt.Sprintf("(%s * get_global_size(%d) + %s)", id, d, coordinate(d))
+		id = fmt.Sprintf("(%s * get_global_size(%d) + %s)", id, g.axes[d], coordinate(g.axes[d]))
 	}
 	return id
 }
