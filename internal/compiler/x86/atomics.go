@@ -2,6 +2,10 @@ package x86
 
 import "vitro/internal/compiler/ir"
 
+// releases reports whether v is a fence after which even a relaxed update publishes earlier stores. A load in the
+// update's place could overtake them, and whoever then clears the word would see neither them nor the update.
+func releases(v *ir.Value) bool { return v.Op == ir.OpFence && v.Order != ir.Acquire && !v.IsPause() }
+
 // skipIdleAtomics makes a relaxed minimum, maximum, and or or look at its word first, and leave it alone if
 // it would not change it. Most do not, and a load costs far less than taking the word's line from other cores.
 func skipIdleAtomics(f *ir.Func) {

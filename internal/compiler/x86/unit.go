@@ -84,6 +84,16 @@ func (s Spec) check() error {
 	return nil
 }
 
+// has reports whether some instruction of the kernel passes a test.
+func (u *unit) has(test func(*ir.Value) bool) bool {
+	for v := range u.kernel.Values() {
+		if test(v) {
+			return true
+		}
+	}
+	return false
+}
+
 func (u *unit) config() simt.Config {
 	s := u.spec
 	config := simt.Config{Machine: isaTable[s.ISA].machine, LocalSize: s.LocalSize, Small: s.Small, Streaming: s.Streaming, Width: s.Width}
@@ -105,6 +115,7 @@ func vectorize(p *compiler.Program, kernel string, spec Spec) (*unit, error) {
 	if err != nil {
 		return nil, err
 	}
+	publishes := u.has(releases) // the vectorizer drops some fences
 	if u.result, err = simt.Vectorize(u.kernel, u.config()); err != nil {
 		return nil, err
 	}
@@ -115,6 +126,9 @@ func vectorize(p *compiler.Program, kernel string, spec Spec) (*unit, error) {
 	}
 	f := u.result.Func
 	legalize(f, spec.ISA)
+	if !publishes {
+		skipIdleAtomics(f)
+	}
 	if spec.ISA != AVX512 {
 		blendByBits(f)
 		widenMasks(f)
@@ -150,7 +164,6 @@ func finishOutlined(f *ir.Func, isa ISA) error {
 // legalize rewrites what the processor would trap on, or has an instruction of its own for.
 func legalize(f *ir.Func, isa ISA) {
 	lowerDivision(f)
-	skipIdleAtomics(f)
 	forgiveMisalignment(f)
 	lowerEstimates(f, isa)
 }

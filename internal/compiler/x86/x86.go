@@ -6,6 +6,7 @@ import (
 
 	"vitro/internal/compiler"
 	"vitro/internal/compiler/counters"
+	"vitro/internal/compiler/ir"
 	"vitro/internal/compiler/printf"
 	"vitro/internal/compiler/simt"
 )
@@ -71,6 +72,8 @@ func Inspect(c *compiler.Compiler, p *compiler.Program, kernel string, axis int)
 		if err != nil {
 			return Traits{}, err
 		}
+		// Traits hold for every launch, so code that runs only with an offset counts.
+		u.spec.Small = !u.has(func(v *ir.Value) bool { return v.Op == ir.OpQuery && v.Query() == ir.QueryGlobalOffset })
 		subgroup := simt.SubgroupSize(u.kernel)
 		outlook, err := simt.Plan(u.kernel, u.config())
 		return Traits{
