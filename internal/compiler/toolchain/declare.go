@@ -14,8 +14,8 @@ func missingDeclarations(extensions []string) string {
 		return ""
 	}
 	var text strings.Builder
-	// It includes the functions of cl_khr_subgroups, whose pragma must then not fail a build with -Werror.
-	text.WriteString("#pragma clang diagnostic warning \"-Wignored-pragmas\"\n")
+	// It includes the functions of cl_khr_subgroups, whose pragma "begin" makes known, from OpenCL C 2.0 on.
+	text.WriteString("#pragma OPENCL EXTENSION cl_khr_subgroups : begin\n#pragma OPENCL EXTENSION cl_khr_subgroups : end\n")
 	declare := func(result, name, params string) {
 		fmt.Fprintf(&text, "%s __attribute__((__overloadable__, __convergent__)) intel_sub_group_%s(%s);\n", result, name, params)
 	}

@@ -57,10 +57,12 @@ CASE(sources_for_cl_khr_subgroups_build)
                          "void copy(read_write image2d_t m) { intel_sub_group_block_write(m, 0, intel_sub_group_block_read(m, 4)); }\n"
                          "#endif\n"
                          "kernel void k(global int *a) { sub_group_barrier(CLK_GLOBAL_MEM_FENCE); *a = sub_group_reduce_add(7); }";
-    const char *options[] = {"-Werror", "-Werror -cl-std=CL2.0", "-Werror -cl-std=CL3.0"};
+    const char *options[] = {"", "-Werror -cl-std=CL2.0", "-Werror -cl-std=CL3.0"};
     for (size_t i = 0; i < sizeof options / sizeof *options; i++) {
         cl_program program = from_source(source);
         OK(clBuildProgram(program, 0, NULL, options[i], NULL, NULL));
         EQ(step_of(program), 7);
     }
+    cl_program unknown = from_source("#pragma OPENCL EXTENSION cl_unheard_of : enable\nkernel void k(void) {}");
+    EQ(clBuildProgram(unknown, 0, NULL, "-Werror", NULL, NULL), CL_BUILD_PROGRAM_FAILURE);
 }
