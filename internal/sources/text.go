@@ -1,8 +1,11 @@
 package sources
 
 import (
+	"cmp"
 	"os"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"vitro/internal/compiler"
@@ -27,7 +30,31 @@ func Text(p *compiler.Program, file string) string {
 	if texts != nil {
 		return ""
 	}
-	return Read(file)
+	return cmp.Or(marked(p, file), Read(file))
+}
+
+var lineDirective = regexp.MustCompile(`^\s*#\s*(?:line)?\s*(\d+)\s*("(?:[^"\\]|\\.)*")?`)
+
+// marked returns the lines that #line directives give to a file, each at its number. A program that embeds
+// its kernels names them so, after files that only its builder had.
+func marked(p *compiler.Program, file string) string {
+	var lines []string
+	for _, unit := range p.Sources {
+		inFile, number := false, 0
+		for line := range strings.Lines(unit.Text) {
+			if directive := lineDirective.FindStringSubmatch(line); directive != nil {
+				number, _ = strconv.Atoi(directive[1]) // one that overflows is out of range below
+				if name, err := strconv.Unquote(directive[2]); err == nil {
+					inFile = name == file
+				}
+			} else if inFile && number > 0 && number <= maxFileBytes {
+				lines = append(lines, make([]string, max(number-len(lines), 0))...)
+				lines[number-1] = strings.TrimSuffix(line, "\n")
+				number++
+			}
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 // Read returns the text of a source file on disk, or "" if there is none.
