@@ -37,6 +37,16 @@ func TestViewsOfVersion1(t *testing.T) {
 	}
 }
 
+func TestSummarySaysHowToLetAWriteHappen(t *testing.T) {
+	r := sample(t)
+	for kind, hinted := range map[Kind]bool{ReadOnlyWrite: true, OutOfBounds: false} {
+		r.Findings = []Finding{{Kind: kind}}
+		if got := strings.Join(remarks(r), "\n"); strings.Contains(got, "--checks no-"+string(kind)) != hinted {
+			t.Errorf("after a finding of %s the remarks are %q", kind, got)
+		}
+	}
+}
+
 func race(line, other int, object string) Finding {
 	return Finding{
 		Kind: DataRace, Kernel: "k", Count: 1, Object: &Object{Name: object}, OtherLine: other,

@@ -126,6 +126,11 @@ func remarks(r *Report) (lines []string) {
 	if r.Unrecorded > 0 {
 		lines = append(lines, fmt.Sprintf("There was no room to record %d further occurrences.", r.Unrecorded))
 	}
+	for _, k := range []Kind{Misaligned, ReadOnlyWrite} { // what other drivers let pass, so programs may rely on it
+		if slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Kind == k }) {
+			lines = append(lines, fmt.Sprintf("Each %s access was skipped, which can change results; --checks no-%[1]s lets them happen.", k))
+		}
+	}
 	if len(r.Suppressed) > 0 {
 		lines = append(lines, "Suppressed: "+report.Plural(len(r.Suppressed), "finding")+".")
 	}
