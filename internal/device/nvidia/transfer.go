@@ -15,7 +15,19 @@ func (s *stream) Copy(c *device.Copy) error {
 	if err := s.begin(); err != nil {
 		return err
 	}
-	return s.device.explain(s.copy(c))
+	return s.device.explain(s.copy(joined(*c)))
+}
+
+// joined makes one of rows that follow each other on both sides, and then has slices take the place of a lone row.
+func joined(c device.Copy) *device.Copy {
+	for range 2 {
+		e := &c.Extent
+		if e[1] > 1 && (c.Dst.RowPitch != e[0] || c.Src.RowPitch != e[0]) {
+			break
+		}
+		*e, c.Dst.RowPitch, c.Src.RowPitch = device.Extent{e[0] * e[1], e[2], 1}, c.Dst.SlicePitch, c.Src.SlicePitch
+	}
+	return &c
 }
 
 func (s *stream) copy(c *device.Copy) error {
