@@ -66,6 +66,9 @@ func (l *lockstep) flushCounts() {
 
 func (l *lockstep) count(v, active *ir.Value) {
 	b, slot := l.b, v.Arg(0).Imm
+	if !l.varies[v] && v.Count() == ir.CountSplits {
+		return
+	}
 	part, mask := subgroup{b, ir.WarpSize, active}, l.mask
 	some := b.Int(ir.Bool, 1)
 	if !v.Arg(1).IsAllOnes() {
@@ -83,9 +86,14 @@ func (l *lockstep) count(v, active *ir.Value) {
 		l.add(slot, part.reduce(ir.OpAdd, v.Arg(2)))
 	default:
 		r := request{part, mask, v.Count(), b.Convert(ir.OpPtrToInt, v.Arg(2), ir.I64), v.Arg(3)}
-		if size, ok := r.smallSize(); ok && r.count == ir.CountSectors && size <= int64(v.Align) {
+		size, isSmall := r.smallSize()
+		switch isPlain := isSmall && size <= int64(v.Align); {
+		case isPlain && !l.varies[v] && r.count == ir.CountConflicts: // one place has none
+		case isPlain && !l.varies[v]:
+			l.addLater(slot, b.Convert(ir.OpZExt, some, ir.I32))
+		case isPlain && r.count == ir.CountSectors:
 			l.addLater(slot, r.sectors())
-		} else {
+		default:
 			r.footprint(int64(v.Align), func(n *ir.Value) { l.add(slot, n) })
 		}
 	}

@@ -22,6 +22,7 @@ const nowhere = -1
 
 type lockstep struct {
 	*unit
+	parting
 	b       *ir.Builder // at the end of the new code
 	loops   *ir.LoopForest
 	order   []*ir.Block             // the old blocks, in reverse postorder
@@ -44,6 +45,7 @@ func (u *unit) runInLockstep() {
 	dom := ir.Dominators(f)
 	l := &lockstep{unit: u, loops: ir.FindLoops(dom), order: slices.Clone(dom.Order), phis: map[*ir.Value]*ir.Value{}, private: map[*ir.Value]bool{}}
 	l.findMeetings()
+	l.parting = findParting(f, walkOrder(l.loops, nil, l.order), u.hasFullWarps())
 	start := f.NewBlock()
 	f.Blocks = append([]*ir.Block{start}, l.order...)
 	l.b = ir.AtEnd(start)
@@ -61,6 +63,11 @@ func (u *unit) runInLockstep() {
 	}
 	l.b.Return()
 	f.Prune()
+}
+
+func (u *unit) hasFullWarps() bool {
+	n := u.spec.LocalSize
+	return n[0] != 0 && n[0]*n[1]*n[2]%ir.WarpSize == 0
 }
 
 func isMeeting(v *ir.Value) bool { return v.Op.IsLaneOp() || v.Op == ir.OpBarrier }
@@ -101,7 +108,7 @@ func (l *lockstep) begin() {
 		items = b.Op(ir.OpMul, items, l.narrowAnswer(b, ir.QueryLocalSize, d))
 	}
 	hasItem := b.Cmp(ir.ULT, register(b, "tid.x"), items)
-	if n := l.spec.LocalSize; n[0] != 0 && n[0]*n[1]*n[2]%ir.WarpSize == 0 {
+	if l.hasFullWarps() {
 		hasItem = b.Int(ir.Bool, 1)
 	}
 	save(b, l.next, b.Select(hasItem, number(b, l.order[0]), b.Int(ir.I32, nowhere)))
@@ -174,7 +181,7 @@ func (l *lockstep) walk(loop *ir.Loop, blocks []*ir.Block) {
 					if !l.gathers[inner] {
 						return l.wants(block)
 					}
-					return l.gather(l.wants(block))
+					return l.gather(block, l.wants(block))
 				},
 				func([]*ir.Value) []*ir.Value {
 					l.walk(inner, inner.Blocks)
@@ -199,6 +206,9 @@ func (l *lockstep) block(block *ir.Block) {
 		return
 	}
 	body := func() []*ir.Value {
+		if !l.parted[block] {
+			active = l.b.Int(ir.Bool, 1)
+		}
 		for v := block.FirstNonPhi(); !v.Op.IsTerminator(); v = block.FirstNonPhi() {
 			l.b.Pos = v.Pos
 			l.instruction(v, active)
@@ -210,10 +220,10 @@ func (l *lockstep) block(block *ir.Block) {
 	case loop != nil && loop.Header == block: // the loop has gathered its lanes
 		body()
 	case block == l.order[0]: // every warp has a work-item
-		l.gather(active)
+		l.gather(block, active)
 		body()
 	default:
-		l.b.If(l.gather(active), 0, body, nil)
+		l.b.If(l.gather(block, active), 0, body, nil)
 	}
 }
 
@@ -227,7 +237,11 @@ func (l *lockstep) alone(block *ir.Block) []*ir.Value {
 }
 
 // gather notes the active lanes of the block to come, and returns whether there are any.
-func (l *lockstep) gather(active *ir.Value) *ir.Value {
+func (l *lockstep) gather(block *ir.Block, active *ir.Value) *ir.Value {
+	if !l.parted[block] {
+		l.mask = l.b.Int(ir.I32, -1)
+		return active
+	}
 	l.mask = ballot(l.b, active)
 	return l.b.Cmp(ir.NE, l.mask, l.b.Int(ir.I32, 0))
 }
@@ -245,7 +259,7 @@ func (l *lockstep) instruction(v, active *ir.Value) {
 	case v.Op == ir.OpBarrier && v.Scope == ir.ScopeSubgroup:
 		assemble(b, ir.Void, "bar.warp.sync -1;")
 		v.Remove()
-	case v.Op == ir.OpBarrier || v.Op == ir.OpFence || !v.ReadsMemory() && !v.WritesMemory() || l.private[v.Arg(0)]:
+	case v.Op == ir.OpBarrier || v.Op == ir.OpFence || !v.ReadsMemory() && !v.WritesMemory() || l.private[v.Arg(0)] || active.IsAllOnes():
 		v.MoveToEnd(b.Block())
 	default:
 		l.guard(v, active)
