@@ -2,42 +2,88 @@ package ptx
 
 import (
 	"math"
+	"slices"
 	"strings"
 
+	"vitro/internal/compiler/builtins/libm"
 	"vitro/internal/compiler/ir"
 )
 
-// routine computes one float from the hardware's approximations.
+// routine computes one element of a result, from those of its arguments.
 type routine func(b *ir.Builder, args []*ir.Value) *ir.Value
 
 // approximate gives the float operations that the source wrote to the hardware's
-// approximations, where those meet OpenCL's bounds. It must run before the math
-// library is expanded, which counts on exact quotients and roots.
+// approximations, where those meet OpenCL's bounds. It must run before the rest of
+// the math library is expanded, which counts on exact quotients and roots.
 func approximate(f *ir.Func, exactDivision bool) {
-	for v := range f.Values() {
-		if v.Type.Elem() != ir.F32 {
-			continue
+	expandTolerant(f)
+	for _, v := range slices.Collect(f.Values()) {
+		if isRoot := v.Op == ir.OpSqrt || v.Op == ir.OpBuiltin && v.Sym == "sqrt"; isRoot && v.Type.Elem() == ir.F32 && !exactDivision {
+			avoidDividingBy(v)
 		}
-		r := routineFor(v, exactDivision)
-		if r == nil {
-			continue
-		}
-		b, elems := ir.Before(v), make([]*ir.Value, v.Type.Len())
-		for i := range elems {
-			var args []*ir.Value
-			for _, arg := range v.Args() {
-				args = append(args, b.Extract(arg, i))
-			}
-			elems[i] = r(b, args)
-		}
-		v.Replace(b.Build(elems...))
 	}
+	for v := range f.Values() {
+		if r := routineFor(v, exactDivision); r != nil {
+			replaceByElement(v, r)
+		}
+	}
+}
+
+// expandTolerant expands the library's functions that keep their bounds, for every float, with approximate quotients and roots.
+func expandTolerant(f *ir.Func) {
+	tolerant := []string{"acos", "acosh", "asin", "asinh", "atan", "atanh", "cbrt", "erfc", "tan"}
+	for _, v := range slices.Collect(f.Values()) {
+		if v.Op == ir.OpBuiltin && v.Type.Elem() == ir.F32 && slices.Contains(tolerant, v.Sym) {
+			emit, _ := libm.Lookup(v.Sym)
+			target := libm.Target{FMA: true, Fast: v.Flags.Has(ir.FlagFast)}
+			replaceByElement(v, func(b *ir.Builder, args []*ir.Value) *ir.Value { return emit(b, target, args)[0] })
+		}
+	}
+}
+
+// replaceByElement computes each element of v from those of its arguments.
+func replaceByElement(v *ir.Value, r routine) {
+	b, elems := ir.Before(v), make([]*ir.Value, v.Type.Len())
+	for i := range elems {
+		var args []*ir.Value
+		for _, arg := range v.Args() {
+			args = append(args, b.Extract(arg, i))
+		}
+		elems[i] = r(b, args)
+	}
+	v.Replace(b.Build(elems...))
+}
+
+// avoidDividingBy multiplies by rsqrt, if a root is only ever a divisor. That is nearer the truth than
+// the two operations need be, and the program has no root to hold the quotient against.
+func avoidDividingBy(root *ir.Value) {
+	uses := slices.Clone(root.Uses())
+	if slices.ContainsFunc(uses, func(use ir.Use) bool { return use.User.Op != ir.OpFDiv || use.Index != 1 }) {
+		return
+	}
+	inverse := ir.Before(root).Emit(ir.OpBuiltin, root.Type, ir.Attrs{Sym: "rsqrt", Flags: ir.FlagPure}, root.Arg(0))
+	for _, use := range uses {
+		use.User.Replace(ir.Before(use.User).Op(ir.OpFMul, use.User.Arg(0), inverse))
+	}
+}
+
+func isOne(v *ir.Value) bool {
+	bits, ok := v.ConstBits()
+	return ok && bits == ir.F32.FloatBits(1)
 }
 
 func routineFor(v *ir.Value, exactDivision bool) routine {
 	switch name, fast := v.Sym, v.Flags.Has(ir.FlagFast); {
+	case v.Op == ir.OpBuiltin && name == "rsqrt" && v.Type.Elem() == ir.F64: // which the assembler refines
+		return func(b *ir.Builder, args []*ir.Value) *ir.Value {
+			return compute(b, ir.F64, "rsqrt.approx.f64 $0, $1;", args...)
+		}
+	case v.Type.Elem() != ir.F32:
+		return nil
 	case v.Op == ir.OpFDiv && !exactDivision && v.Arg(1).Op == ir.OpConst:
 		return byConstant(v.Arg(1))
+	case v.Op == ir.OpFDiv && !exactDivision && isOne(v.Arg(0)):
+		return func(b *ir.Builder, args []*ir.Value) *ir.Value { return instruction("rcp.approx")(b, args[1:]) }
 	case v.Op == ir.OpFDiv && !exactDivision:
 		return accurate("divide")
 	case v.Op == ir.OpSqrt && !exactDivision:
@@ -61,7 +107,7 @@ func instruction(name string) routine {
 	}
 }
 
-// accurate returns a routine that is within 2 ulp for every argument, subnormal ones too, or nil.
+// accurate returns a routine that is within OpenCL's bound for every argument, subnormal ones too, or nil.
 func accurate(name string) routine {
 	switch name {
 	case "divide":
@@ -70,6 +116,16 @@ func accurate(name string) routine {
 		return instruction(name + ".approx")
 	case "exp2":
 		return instruction("ex2.approx")
+	case "exp":
+		return func(b *ir.Builder, args []*ir.Value) *ir.Value { return exponential(b, args[0], math.Log2E, 0) }
+	case "exp10":
+		return func(b *ir.Builder, args []*ir.Value) *ir.Value { return exponential(b, args[0], math.Ln10/math.Ln2, 0) }
+	case "cosh":
+		return cosh
+	case "sinh":
+		return sinh
+	case "tanh":
+		return tanh
 	}
 	return nil
 }
