@@ -73,16 +73,21 @@ func (e *emitter) normalize(c channel, x *ir.Value) *ir.Value {
 	return e.opFloat(ir.OpFDiv, x, float64(greatest))
 }
 
-// colourOf makes a read's result of what decode and the filter gave.
+// scaled finishes the floats that decode and the filter gave.
+func (e *emitter) scaled(values []*ir.Value) []*ir.Value {
+	for i, c := range e.channels {
+		if (c.number == unorm || c.number == snorm) && !c.gamma {
+			values[i] = e.normalize(c, values[i])
+		}
+	}
+	return values
+}
+
+// colourOf makes a read's result of a pixel's channels.
 func (e *emitter) colourOf(values []*ir.Value, t ir.Type) *ir.Value {
 	zero, one := e.Int(ir.I32, 0), e.Int(ir.I32, 1)
 	if t.IsFloat() {
 		zero, one = e.Float(ir.F32, 0), e.Float(ir.F32, 1)
-		for i, c := range e.channels {
-			if (c.number == unorm || c.number == snorm) && !c.gamma {
-				values[i] = e.normalize(c, values[i])
-			}
-		}
 	}
 	order, colour := e.Format.order(), make([]*ir.Value, t.Len())
 	for i := range colour {
@@ -135,7 +140,10 @@ func (e *emitter) code(c channel, x *ir.Value) *ir.Value {
 	}
 	x = e.opFloat(ir.OpFMul, x, float64(greatest))
 	x = e.atMost(e.atLeast(x, e.Float(ir.F32, float64(least))), e.Float(ir.F32, float64(greatest)))
-	return e.Convert(ir.OpFPToSI, e.Op(ir.OpRoundEven, x), ir.I32)
+	// Floats near this one are whole, so the sum rounds x and has it in its low bits. Converting is slower on a GPU.
+	const whole = 3 << 22
+	sum := e.Convert(ir.OpBitcast, e.opFloat(ir.OpFAdd, x, whole), ir.I32)
+	return e.opInt(ir.OpSub, sum, int64(ir.F32.FloatBits(whole)))
 }
 
 func (e *emitter) fromSRGB(x *ir.Value) *ir.Value {

@@ -57,7 +57,11 @@ func (e *emitter) read(t ir.Type) *ir.Value {
 			spans[axis].first = e.nearest(axis, x, size)
 		}
 	}
-	return e.colourOf(e.gather(spans, nil, nil, t.IsFloat()), t)
+	values := e.gather(spans, nil, nil, t.IsFloat())
+	if t.IsFloat() {
+		values = e.scaled(values)
+	}
+	return e.colourOf(values, t)
 }
 
 // gather reads and blends the pixels of some spans, from an offset along the later axes.

@@ -15,6 +15,8 @@ type Launch struct {
 	PrintfBuffer uintptr
 	Variables    uintptr // laid out as Variables says
 	Counts       uintptr // Stripes rows of StripeSlots 64-bit totals, whose columns add up to the slots
+
+	Textures [MaxTextures]uint64 // the handles of Traits.Textures, if Spec.Textured
 }
 
 const (

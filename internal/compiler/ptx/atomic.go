@@ -51,6 +51,8 @@ func lowerAtomic(v *ir.Value) {
 		v.ReplaceUses(w.load(v.Type))
 	case op == ir.AtomicSub:
 		v.ReplaceUses(w.update(ir.AtomicAdd, b.Op(ir.OpSub, b.Int(v.Type, 0), v.Arg(1))))
+	case op == ir.AtomicFAdd && v.Type == ir.F32 && ptr.Type.Space != ir.SpaceLocal:
+		v.ReplaceUses(w.addFloat(v.Arg(1)))
 	case updates[op] == "":
 		v.ReplaceUses(w.retry(op.Combine(), v.Arg(1)))
 	default:
@@ -82,6 +84,15 @@ func (w word) update(op ir.AtomicOp, operands ...*ir.Value) *ir.Value {
 	return assemble(w.b, t, template, append([]*ir.Value{w.ptr}, operands...)...)
 }
 
+// addFloat keeps subnormal numbers, which the hardware's addition flushes. They cannot matter to a sum with a larger x.
+func (w word) addFloat(x *ir.Value) *ir.Value {
+	const least = 0x1p-100
+	b := w.b
+	return b.If(b.Cmp(ir.FOLT, b.Op(ir.OpFAbs, x), b.Float(ir.F32, least)), ir.FlagUnlikely,
+		func() []*ir.Value { return []*ir.Value{w.retry(ir.OpFAdd, x)} },
+		func() []*ir.Value { return []*ir.Value{w.update(ir.AtomicFAdd, x)} })[0]
+}
+
 // retry combines the word with x by compare-and-swap, and returns its old value.
 func (w word) retry(combine ir.Op, x *ir.Value) *ir.Value {
 	b, bits := w.b, ir.Int(int(x.Type.Bits))
@@ -89,7 +100,10 @@ func (w word) retry(combine ir.Op, x *ir.Value) *ir.Value {
 		func(state []*ir.Value) *ir.Value { return state[0] },
 		func(state []*ir.Value) []*ir.Value {
 			wanted := b.Op(combine, b.Convert(ir.OpBitcast, state[1], x.Type), x)
-			found := w.update(ir.AtomicCompareExchange, state[1], b.Convert(ir.OpBitcast, wanted, bits))
+			wanted = b.Convert(ir.OpBitcast, wanted, bits)
+			found := b.If(b.Cmp(ir.NE, wanted, state[1]), 0, // an update that changes nothing need not contend
+				func() []*ir.Value { return []*ir.Value{w.update(ir.AtomicCompareExchange, state[1], wanted)} },
+				func() []*ir.Value { return []*ir.Value{state[1]} })[0]
 			return []*ir.Value{b.Cmp(ir.NE, found, state[1]), found}
 		})
 	return b.Convert(ir.OpBitcast, last[1], x.Type)

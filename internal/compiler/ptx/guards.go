@@ -10,7 +10,7 @@ import (
 // memory takes its turn at the banks even if no lane is on. Under a guard such as lid < n
 // most warps have no lane on, so there the branch is kept, by something that cannot be predicated.
 func keepGuards(f *ir.Func) {
-	const leastAccesses = 2
+	const leastAccesses = 3 // fewer cost less than the branch
 	for _, block := range f.Blocks {
 		if len(block.Preds) != 1 || !isGuard(block.Preds[0].Terminator()) {
 			continue

@@ -63,13 +63,36 @@ func lowerInstructions(f *ir.Func) {
 			v.Replace(b.Cmp(ir.NE, compute(b, ir.I32, test, v.Arg(0)), b.Int(ir.I32, 0)))
 		case v.Op == ir.OpSpaceCast && (v.Type.Space == ir.SpaceLocal || v.Arg(0).Type.Space == ir.SpaceLocal):
 			keepNull(v)
+		case v.Op == ir.OpCopySign && v.Type == ir.F32: // LLVM 16 makes a test and a choice of it
+			v.Replace(instruction("copysign")(b, []*ir.Value{v.Arg(1), v.Arg(0)}))
 		case v.Op.IsIntDivide():
 			// LLVM would take it that the divisor is not zero, even where the result is not used.
 			y := v.Arg(1)
-			v.SetArg(1, b.Select(b.Cmp(ir.EQ, y, b.Int(y.Type, 0)), b.Int(y.Type, 1), y))
+			if v.Op == ir.OpUDiv || v.Op == ir.OpURem {
+				v.SetArg(1, with(b, ir.OpUMax, y, 1))
+			} else {
+				v.SetArg(1, b.Select(b.Cmp(ir.EQ, y, b.Int(y.Type, 0)), b.Int(y.Type, 1), y))
+			}
 		}
 	}
 	gatherAllocas(f)
+}
+
+// subtractAbsolutely gives abs_diff of up to 32 bits to the one instruction that the hardware has for it.
+func subtractAbsolutely(f *ir.Func) {
+	for v := range f.Values() {
+		if v.Op != ir.OpBuiltin || v.Sym != "s_abs_diff" && v.Sym != "u_abs_diff" || v.Type.Bits > 32 {
+			continue
+		}
+		sign, widen := v.Sym[:1], ir.OpZExt
+		if sign == "s" {
+			widen = ir.OpSExt
+		}
+		replaceByElement(v, func(b *ir.Builder, args []*ir.Value) *ir.Value {
+			wide := compute(b, ir.I32, "sad."+sign+"32 $0, $1, $2, 0;", b.Resize(widen, args[0], ir.I32), b.Resize(widen, args[1], ir.I32))
+			return b.Resize(widen, wide, v.Type.Elem())
+		})
+	}
 }
 
 // spaceNames holds what PTX calls each address space.

@@ -2,6 +2,7 @@ package ptx
 
 import (
 	"slices"
+	"strings"
 
 	"vitro/internal/compiler/ir"
 )
@@ -15,17 +16,27 @@ type Number struct {
 	Bits  uint64
 }
 
-// numbersOf returns Traits.Numbers. Known bounds let a loop be unrolled and its loads be
-// joined, and a known divisor needs no division. Other kernels would gain nothing.
+// numbersOf returns Traits.Numbers. Known bounds let a loop be unrolled and its loads be joined, a known
+// divisor needs no division, and a known float may shorten a root in a loop. Other kernels would gain nothing.
 func numbersOf(f *ir.Func) (numbers []int) {
+	values := slices.Collect(f.Values())
 	divides := func(v *ir.Value) bool { return v.Op.IsIntDivide() && !v.Arg(1).IsConstant() }
-	if !hasLoops(f) && !slices.ContainsFunc(slices.Collect(f.Values()), divides) {
-		return nil
+	isRoot := func(v *ir.Value) bool {
+		return v.Op == ir.OpSqrt || v.Op == ir.OpBuiltin && strings.HasSuffix(v.Sym, "sqrt")
 	}
-	for i, p := range f.Params {
-		if p.Type.IsInt() && !p.Type.IsVector() && len(p.Uses()) > 0 && len(numbers) < MaxNumbers {
-			numbers = append(numbers, i)
+	add := func(wanted func(ir.Type) bool) {
+		for i, p := range f.Params {
+			if wanted(p.Type) && len(p.Uses()) > 0 && len(numbers) < MaxNumbers {
+				numbers = append(numbers, i)
+			}
 		}
+	}
+	loops := hasLoops(f)
+	if loops || slices.ContainsFunc(values, divides) {
+		add(func(t ir.Type) bool { return t.IsInt() && !t.IsVector() })
+	}
+	if loops && slices.ContainsFunc(values, isRoot) {
+		add(func(t ir.Type) bool { return t == ir.F32 })
 	}
 	return numbers
 }

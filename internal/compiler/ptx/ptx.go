@@ -9,6 +9,8 @@ import (
 
 	"vitro/internal/compiler"
 	"vitro/internal/compiler/counters"
+	"vitro/internal/compiler/images"
+	"vitro/internal/compiler/opt"
 	"vitro/internal/compiler/printf"
 	"vitro/internal/compiler/simt"
 )
@@ -54,7 +56,9 @@ type Spec struct {
 	Overhang  bool   // the grid may pass the range's end; only for a kernel that is Traits.GroupBlind
 	Apart     bool   // no buffer of Traits.Inputs overlaps one of Traits.Outputs
 	Aligned   bool   // each of those buffers is aligned to Alignment
-	Rounds    int    // work-groups along x that a block runs in turn, if above 1; only if Small
+	Textured  bool   // the texture units serve Traits.Textures; not if Counted
+	Rounds    int    // work-items that a thread runs, if above 1, so that the grid is that much shorter; only if Small
+	RoundsDim int    // along which they lie: 0, or 1 for a kernel that is Traits.GroupBlind
 	Counted   bool   // keep the exact counters
 
 	Numbers [MaxNumbers]Number // for each of Traits.Numbers
@@ -62,11 +66,13 @@ type Spec struct {
 
 // Traits is what a device needs to know of a kernel before it picks a variant.
 type Traits struct {
-	GroupBlind   bool  // it cannot tell how its range is cut into work-groups
-	Rounds       int   // the most for Spec.Rounds: above 1 if it is so short that starting a block is much of its cost
-	Cooperates   bool  // it has barriers
-	LocalBytes   int64 // that the kernel declares
-	PrivateBytes int64 // of one work-item
+	GroupBlind   bool   // it cannot tell how its range is cut into work-groups
+	Rounds       int    // the most for Spec.Rounds: above 1 if it is so short that starting a block is much of its cost
+	Joint        [2]int // if above 1, the rounds along x and y that it gains from because they share loads
+	Axis         int    // along which a warp would find far more of its accesses together than along x, or 0; only if GroupBlind
+	Cooperates   bool   // it has barriers
+	LocalBytes   int64  // that the kernel declares
+	PrivateBytes int64  // of one work-item
 	SubgroupSize int
 
 	// Inputs are the pointer arguments that the kernel only reads through, and Outputs
@@ -74,7 +80,8 @@ type Traits struct {
 	Inputs, Outputs []int
 	Contained       bool // it reads and writes global memory only through those
 
-	Numbers []int // the integer arguments whose values would make for faster code
+	Numbers  []int            // the arguments whose values would make for faster code
+	Textures []images.Texture // at most MaxTextures
 }
 
 // Code is a variant, ready to be loaded. Its parameters are the kernel's, as
@@ -100,12 +107,35 @@ func Inspect(c *compiler.Compiler, p *compiler.Program, kernel string) (*Traits,
 		if err != nil {
 			return nil, err
 		}
-		usage, err := simt.UsageOf(u.f)
-		return &Traits{
-			GroupBlind: !usage.SeesGroups, Rounds: mostRounds(u.f, usage), Cooperates: usage.UsesBarriers,
-			LocalBytes: usage.LocalBytes, PrivateBytes: usage.PrivateBytes,
-			SubgroupSize: u.subgroupSize(), Inputs: u.inputs, Outputs: u.outputs, Contained: u.contained, Numbers: u.numbers,
-		}, err
+		return u.traits()
+	})
+}
+
+func (u *unit) traits() (*Traits, error) {
+	usage, err := simt.UsageOf(u.f)
+	if err != nil {
+		return nil, err
+	}
+	t := &Traits{
+		GroupBlind: !usage.SeesGroups, Cooperates: usage.UsesBarriers,
+		LocalBytes: usage.LocalBytes, PrivateBytes: usage.PrivateBytes, SubgroupSize: u.subgroupSize(),
+		Inputs: u.inputs, Outputs: u.outputs, Contained: u.contained, Numbers: u.numbers, Textures: u.textures,
+	}
+	simplify(u.f)
+	if t.Rounds = mostRounds(u.f, usage); t.GroupBlind {
+		t.Axis = bestAxis(u.f)
+	}
+	opt.IfConvert(u.f)
+	t.Joint = jointRounds(u.f, t.GroupBlind)
+	return t, nil
+}
+
+// Turn returns a program whose kernel has x and another axis exchanged. Its launches need the same exchange.
+func Turn(p *compiler.Program, kernel string, axis int) (*compiler.Program, error) {
+	return compiler.Derive(p, kernel, func(d *compiler.Draft) error {
+		err := d.Flatten()
+		simt.Turn(d.Kernel, axis)
+		return err
 	})
 }
 

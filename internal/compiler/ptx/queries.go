@@ -1,6 +1,7 @@
 package ptx
 
 import (
+	"cmp"
 	"unsafe"
 
 	"vitro/internal/compiler/ir"
@@ -16,12 +17,13 @@ var axes = [3]string{".x", ".y", ".z"}
 func (u *unit) lowerQueries() {
 	for v := range u.f.Values() {
 		if v.Op == ir.OpQuery {
-			v.Replace(u.answer(ir.Before(v), v.Query(), int(v.Dim)))
+			v.Replace(u.answer(ir.Before(v), v.Query(), int(v.Dim), cmp.Or(u.jointRound[v], u.round)))
 		}
 	}
 }
 
-func (u *unit) answer(b *ir.Builder, q ir.Query, d int) *ir.Value {
+// answer answers for the work-item of a round, which is nil if the thread has only one.
+func (u *unit) answer(b *ir.Builder, q ir.Query, d int, round *ir.Value) *ir.Value {
 	var l Launch
 	switch q {
 	case ir.QueryWorkDim:
@@ -31,7 +33,28 @@ func (u *unit) answer(b *ir.Builder, q ir.Query, d int) *ir.Value {
 	case ir.QueryPrintfBuffer:
 		return u.field(b, q.Type(), unsafe.Offsetof(l.PrintfBuffer))
 	}
+	if round != nil && d == u.spec.RoundsDim && (q == ir.QueryGroupID || q == ir.QueryGlobalID) {
+		return b.Convert(ir.OpZExt, u.placeIn(b, q, round), ir.I64)
+	}
 	return b.Convert(ir.OpZExt, u.narrowAnswer(b, q, d), ir.I64)
+}
+
+// placeIn returns a group's or a work-item's id in a round. Along x the rounds are neighbouring
+// work-groups, so that a warp's accesses stay together. Along y they are neighbouring rows.
+func (u *unit) placeIn(b *ir.Builder, q ir.Query, round *ir.Value) *ir.Value {
+	exact := ir.Attrs{Flags: ir.FlagNoSignedWrap | ir.FlagNoUnsignedWrap}
+	step := func(x *ir.Value, times int, plus *ir.Value) *ir.Value {
+		return b.Emit(ir.OpAdd, ir.I32, exact, b.Emit(ir.OpMul, ir.I32, exact, x, b.Int(ir.I32, int64(times))), plus)
+	}
+	if u.spec.RoundsDim == 1 {
+		return step(u.narrowAnswer(b, ir.QueryGlobalID, 1), u.spec.Rounds, round)
+	}
+	group := step(register(b, "ctaid.x"), u.spec.Rounds, round)
+	if q == ir.QueryGroupID {
+		return group
+	}
+	size := u.narrowAnswer(b, ir.QueryEnqueuedLocalSize, 0)
+	return b.Emit(ir.OpAdd, ir.I32, exact, b.Emit(ir.OpMul, ir.I32, exact, group, size), u.localID(b, 0))
 }
 
 // narrowAnswer answers a query about a dimension, in 32 bits where they suffice.
@@ -67,8 +90,6 @@ func (u *unit) narrowAnswer(b *ir.Builder, q ir.Query, d int) *ir.Value {
 		return b.Int(t, 0)
 	case q == ir.QueryGlobalOffset:
 		return read(t, unsafe.Offsetof(l.GlobalOffset))
-	case q == ir.QueryGroupID && d == 0 && u.round != nil:
-		return b.Emit(ir.OpAdd, t, exact, b.Emit(ir.OpMul, t, exact, register(b, "ctaid.x"), b.Int(t, int64(u.spec.Rounds))), u.round)
 	case q == ir.QueryGroupID && u.spec.Small && !u.spec.Counted: // counts may be wanted for parts of the range
 		return register(b, "ctaid"+axes[d])
 	case q == ir.QueryGroupID:
@@ -100,7 +121,7 @@ func (u *unit) leaveOverhang() {
 	b := ir.AtEnd(entry)
 	inside := b.Int(ir.Bool, 1)
 	for d, size := range u.spec.LocalSize {
-		if size != 1 {
+		if size != 1 || d == u.spec.RoundsDim && u.spec.Rounds > 1 {
 			id := b.Op(ir.OpSub, b.Query(ir.QueryGlobalID, d), b.Query(ir.QueryGlobalOffset, d))
 			inside = b.Op(ir.OpAnd, inside, b.Cmp(ir.ULT, id, b.Query(ir.QueryGlobalSize, d)))
 		}

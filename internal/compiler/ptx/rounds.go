@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"vitro/internal/compiler/ir"
+	"vitro/internal/compiler/opt"
 	"vitro/internal/compiler/simt"
 )
 
@@ -21,7 +22,7 @@ func mostRounds(f *ir.Func, usage simt.Usage) int {
 	switch {
 	case usage.UsesLanes || len(values) > maxBrief || slices.ContainsFunc(f.Params, isByValue):
 		return 1
-	case !usage.UsesBarriers && (usesLocals(f, usage) || hasLoops(f)):
+	case !usage.UsesBarriers && (usesLocals(f, usage) || hasLoops(f) || slices.ContainsFunc(values, isWideLoad)):
 		return 1
 	case usage.UsesBarriers && (slices.ContainsFunc(values, mayAwaitAnotherGroup) || leavesEarly(f)):
 		return 1
@@ -31,12 +32,12 @@ func mostRounds(f *ir.Func, usage simt.Usage) int {
 	return 4
 }
 
-func hasLoops(f *ir.Func) bool { return len(ir.FindLoops(ir.Dominators(f)).Loops) > 0 }
+func isWideLoad(v *ir.Value) bool { return v.Op == ir.OpLoad && v.Type.Size() >= widestAccess }
 
 // leavesEarly reports whether some work-items may end while others go on to a barrier. OpenCL
 // forbids that, but the card allows it and programs do it. Here they would start the next round.
 func leavesEarly(f *ir.Func) bool {
-	meets, varies := map[*ir.Block]bool{}, map[*ir.Value]bool{}
+	meets := map[*ir.Block]bool{}
 	var reach func(*ir.Block)
 	reach = func(block *ir.Block) {
 		if !meets[block] {
@@ -46,23 +47,14 @@ func leavesEarly(f *ir.Func) bool {
 			}
 		}
 	}
-	var spread func(*ir.Value)
-	spread = func(v *ir.Value) {
-		if !varies[v] {
-			varies[v] = true
-			for _, use := range v.Uses() {
-				spread(use.User)
-			}
-		}
-	}
 	for v := range f.Values() {
-		switch {
-		case v.Op == ir.OpBarrier:
+		if v.Op == ir.OpBarrier {
 			reach(v.Block)
-		case v.ReadsMemory(), v.Op == ir.OpQuery && (v.Query() == ir.QueryLocalID || v.Query() == ir.QueryGlobalID):
-			spread(v)
 		}
 	}
+	varies := dependents(f, func(v *ir.Value) bool {
+		return v.Op != ir.OpBarrier && v.ReadsMemory() || v.Op == ir.OpQuery && (v.Query() == ir.QueryLocalID || v.Query() == ir.QueryGlobalID)
+	})
 	return slices.ContainsFunc(f.Blocks, func(block *ir.Block) bool {
 		end := block.Terminator()
 		if end.Op != ir.OpBranch || meets[block.Succs[0]] == meets[block.Succs[1]] {
@@ -82,12 +74,27 @@ func mayAwaitAnotherGroup(v *ir.Value) bool {
 	return polls && len(v.Uses()) > 0 && v.Arg(0).Type.Space != ir.SpaceLocal
 }
 
-// repeat makes the kernel the body of a loop over u.round.
-func (u *unit) repeat(usage simt.Usage) {
-	f, entry := u.f, u.f.Entry()
+// runRounds has each thread run Spec.Rounds work-items: jointly if it can, and otherwise in turn.
+func (u *unit) runRounds(usage simt.Usage) (jointly bool) {
+	if !usage.UsesBarriers {
+		opt.IfConvert(u.f)
+		if n := neighboursAlong(u.f, u.spec.RoundsDim); n.most() > 1 {
+			u.jointRound = map[*ir.Value]*ir.Value{}
+			u.join(n)
+			return true
+		}
+	}
+	u.repeat(slices.Clone(u.f.Blocks), usage.UsesBarriers).Unroll = ir.UnrollFully
+	gatherAllocas(u.f)
+	return false
+}
+
+// repeat makes some blocks, which start with the entry, the body of a loop over u.round. It returns the loop's last block.
+func (u *unit) repeat(blocks []*ir.Block, withBarrier bool) (latch *ir.Block) {
+	f, entry := u.f, blocks[0]
 	body, latch, exit := ir.SplitBefore(entry.First()), f.NewBlock(), f.NewBlock()
-	for _, block := range f.Blocks {
-		if end := block.Terminator(); end != nil && end.Op == ir.OpReturn {
+	for _, block := range append([]*ir.Block{body}, blocks[1:]...) {
+		if block.Terminator().Op == ir.OpReturn {
 			block.RemoveTerminator()
 			ir.AtEnd(block).Jump(latch)
 		}
@@ -96,14 +103,13 @@ func (u *unit) repeat(usage simt.Usage) {
 	ir.AtEnd(exit).Return()
 	u.round = body.NewPhi(ir.I32)
 	b := ir.AtEnd(latch)
-	if usage.UsesBarriers { // the next group takes over the local memory
+	if withBarrier { // the next group takes over the local memory
 		b.Emit(ir.OpBarrier, ir.Void, ir.Attrs{Scope: ir.ScopeGroup})
 	}
 	next := with(b, ir.OpAdd, u.round, 1)
 	b.Branch(b.Cmp(ir.ULT, next, b.Int(ir.I32, int64(u.spec.Rounds))), body, exit)
 	u.round.SetArgs(b.Int(ir.I32, 0), next)
-	latch.Unroll = ir.UnrollFully
-	gatherAllocas(f)
+	return latch
 }
 
 // maxAheadBytes bounds the registers that loadAhead takes for each round.

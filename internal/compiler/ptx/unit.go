@@ -28,13 +28,16 @@ type unit struct {
 	f       *ir.Func
 	code    Code
 
-	inputs, outputs []int       // as in Traits
-	contained       bool        // likewise
-	numbers         []int       // likewise
-	unchanging      []*ir.Value // the parameters whose memory nothing writes during the launch
-	launch          *ir.Value   // the parameter that holds a Launch
-	round           *ir.Value   // counts to Spec.Rounds; nil if there is one
-	dynamic         *ir.Global  // shared memory, once something is in it
+	inputs, outputs []int                   // as in Traits
+	contained       bool                    // likewise
+	numbers         []int                   // likewise
+	textures        []images.Texture        // likewise
+	unchanging      []*ir.Value             // the parameters whose memory nothing writes during the launch
+	launch          *ir.Value               // the parameter that holds a Launch
+	round           *ir.Value               // counts to Spec.Rounds; nil if there is one
+	jointRound      map[*ir.Value]*ir.Value // the round of each query in code that runs all at once
+	copies          int                     // the most that LLVM makes of the body of a loop that stays one
+	dynamic         *ir.Global              // shared memory, once something is in it
 }
 
 // newUnit copies a kernel out of its program and leaves it no call or built-in.
@@ -51,11 +54,12 @@ func newUnit(p *compiler.Program, kernel string, spec Spec) (*unit, error) {
 		return nil, err
 	}
 	opt.Clean(u.f)
+	u.numbers = numbersOf(u.f)
 	if !spec.Counted { // the counters have to see each access whole
+		u.useTextures()
 		images.Expand(u.f)
 	}
 	u.inputs, u.outputs, u.contained = sortBuffers(u.f)
-	u.numbers = numbersOf(u.f)
 	if spec.Counted {
 		u.code.Counters = counters.Instrument(u.f)
 		images.Expand(u.f)
@@ -64,6 +68,7 @@ func newUnit(p *compiler.Program, kernel string, spec Spec) (*unit, error) {
 	if u.code.Printf, err = printf.Lower(u.f); err != nil {
 		return nil, err
 	}
+	subtractAbsolutely(u.f)
 	approximate(u.f, p.Options.ExactDivision)
 	return u, builtins.Expand(u.f, builtins.Target{FMA: true})
 }
@@ -81,9 +86,15 @@ func lower(p *compiler.Program, kernel string, spec Spec) (*unit, error) {
 	}
 	f := u.f
 	u.fixNumbers()
-	opt.SplitCopies(f)
+	if spec.Counted {
+		opt.SplitCopies(f)
+	} else {
+		simplify(f)
+	}
 	opt.Scalarize(f)
 	opt.Tidy(f)
+	shortenRoots(f)
+	u.copies = loopCopies(f)
 	usage, err := simt.UsageOf(f)
 	if err != nil {
 		return nil, err
@@ -92,6 +103,7 @@ func lower(p *compiler.Program, kernel string, spec Spec) (*unit, error) {
 	u.placeLocals()
 	u.lowerParams(usage)
 	u.placeVariables()
+	u.placeTextures()
 	if u.code.Flat {
 		u.runInLockstep()
 	} else if spec.Overhang {
@@ -100,13 +112,12 @@ func lower(p *compiler.Program, kernel string, spec Spec) (*unit, error) {
 	if usage.UsesBarriers && !u.code.Flat {
 		keepGuards(f)
 	}
-	if spec.Rounds > 1 {
-		u.repeat(usage)
-	}
+	inTurn := spec.Rounds > 1 && !u.runRounds(usage)
 	u.lowerQueries()
-	if spec.Rounds > 1 {
+	if inTurn {
 		u.loadAhead()
 	}
+	f.Prune()
 	lowerInstructions(f)
 	opt.Promote(f)
 	opt.Tidy(f)
@@ -137,10 +148,11 @@ func symbolOf(kernel string) string {
 // llvm puts constant memory with global memory, since the hardware's own holds
 // only 64 KiB and no buffer. LLVM finds private memory by itself.
 func (u *unit) llvm() (string, error) {
-	return llvmtext.Write(u.module, llvmtext.Target{
+	text, err := llvmtext.Write(u.module, llvmtext.Target{
 		Triple: toolchain.NVPTX, KernelABI: "ptx_kernel", Attributes: []string{"convergent"}, Optimized: true, LineTables: true,
 		Spaces: [...]int{ir.SpaceGlobal: 1, ir.SpaceConstant: 1, ir.SpaceLocal: 3, ir.SpaceGeneric: 0},
 	})
+	return withFetch(text), err
 }
 
 func (u *unit) generate(t toolchain.Toolchain) (string, error) {
@@ -151,10 +163,7 @@ func (u *unit) generate(t toolchain.Toolchain) (string, error) {
 	code, err := t.Backend(text, toolchain.Target{
 		Triple: toolchain.NVPTX, CPU: u.spec.Arch.String(), Features: []string{"+ptx78"},
 		Optimize: true, Unroll: true, Level: 3, Assembly: true,
-		LLVMArgs: []string{
-			"-unroll-runtime-multi-exit", "-unroll-partial-threshold=300", "-unroll-max-count=4", // longer bodies, and fewer copies
-			"-two-entry-phi-node-folding-threshold=12", "-phi-node-folding-threshold=8", // a warp runs both arms anyway
-		},
+		LLVMArgs: append(u.unrolling(), "-two-entry-phi-node-folding-threshold=12", "-phi-node-folding-threshold=8"), // a warp runs both arms anyway
 	})
 	if err != nil {
 		return "", err

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"vitro/internal/compiler"
@@ -33,6 +32,7 @@ type kernel struct {
 	variants map[ptx.Spec]func() (*variant, error)
 
 	tailor tailor
+	turned func() (*kernel, error) // to traits.Axis
 }
 
 // variant is code that is ready to run.
@@ -55,7 +55,14 @@ func newKernel(m *module, program *compiler.Program, name string) (*kernel, erro
 		return nil, fmt.Errorf("%w: the arguments of %s have %d bytes, and the limit is %d", device.ErrResources, name, size, maxArgBytes)
 	}
 	return &kernel{
-		tailor: tailor{variants: map[ptx.Spec]*atomic.Pointer[variant]{}},
+		turned: sync.OnceValues(func() (*kernel, error) {
+			turned, err := ptx.Turn(program, name, traits.Axis)
+			if err != nil {
+				return nil, err
+			}
+			return newKernel(m, turned, name)
+		}),
+		tailor: tailor{fittings: map[ptx.Spec]*fitting{}},
 		module: m, program: program, name: name, traits: traits, slots: slots, variants: map[ptx.Spec]func() (*variant, error){},
 	}, nil
 }
@@ -106,6 +113,13 @@ func (k *kernel) load(code *ptx.Code) (*variant, error) {
 
 func (k *kernel) pointer(args []byte, arg int) uintptr {
 	return uintptr(binary.LittleEndian.Uint64(args[k.slots[arg].Offset:]))
+}
+
+// number returns the bits of a scalar argument.
+func (k *kernel) number(args []byte, arg int) uint64 {
+	var word [8]byte
+	copy(word[:k.slots[arg].Size], args[k.slots[arg].Offset:])
+	return binary.LittleEndian.Uint64(word[:])
 }
 
 // areAligned reports whether a launch's inputs and outputs are all aligned for the widest access.

@@ -26,11 +26,14 @@ type memory struct {
 
 // allocation is a block from the driver, and the part of it that its user has.
 type allocation struct {
-	device *Device
-	kind   device.MemoryKind
-	base   uintptr
-	size   int64
-	addr   uintptr
+	device  *Device
+	context cuda.Context
+	kind    device.MemoryKind
+	base    uintptr
+	size    int64
+	addr    uintptr
+
+	textures textures
 }
 
 func (a *allocation) Addr() uintptr { return a.addr }
@@ -61,10 +64,10 @@ func (d *Device) alloc(kind device.MemoryKind, size, align int64) (*allocation, 
 	size = sizeClass(size + align - cuda.Align)
 	a := d.memory.reuse(kind, size)
 	if a == nil {
-		a = &allocation{device: d, kind: kind, size: size}
-		if err = a.obtain(c); errors.Is(err, cuda.ErrOutOfMemory) {
+		a = &allocation{device: d, context: c, kind: kind, size: size}
+		if err = a.obtain(); errors.Is(err, cuda.ErrOutOfMemory) {
 			d.memory.trim(0)
-			err = a.obtain(c)
+			err = a.obtain()
 		}
 		if err != nil {
 			return nil, d.explain(err)
@@ -81,8 +84,8 @@ func sizeClass(size int64) int64 {
 	return (size + step - 1) &^ (step - 1)
 }
 
-func (a *allocation) obtain(c cuda.Context) (err error) {
-	switch a.kind {
+func (a *allocation) obtain() (err error) {
+	switch c := a.context; a.kind {
 	case device.HostMemory:
 		a.base, err = c.AllocPinned(a.size)
 	case device.SharedMemory:
@@ -95,14 +98,15 @@ func (a *allocation) obtain(c cuda.Context) (err error) {
 
 // giveBack frees the block. That fails only on a lost device, where nothing is left to free.
 func (a *allocation) giveBack() {
-	if c, _ := a.device.context(); a.kind == device.HostMemory {
-		_ = c.FreePinned(a.base)
+	if a.kind == device.HostMemory {
+		_ = a.context.FreePinned(a.base)
 	} else {
-		_ = c.Free(a.base)
+		_ = a.context.Free(a.base)
 	}
 }
 
 func (a *allocation) Free() {
+	a.textures.destroy(a.context)
 	m := &a.device.memory
 	m.mu.Lock()
 	i, _ := m.search(a.base)

@@ -28,6 +28,8 @@ type Device struct {
 	room     room
 	maxGrid  [3]uint64
 
+	textureAlign, pitchAlign uint64 // of the pixels and rows that the texture units take
+
 	// context is made when first needed, since that takes a quarter of a second and much memory.
 	context func() (cuda.Context, error)
 	memory  memory
@@ -96,6 +98,7 @@ func newDevice(card cuda.Device, c *compiler.Compiler) (*Device, error) {
 		CacheBytes: int64(card.Attribute(cuda.CacheBytes)), CacheLine: 128,
 	}}
 	d.meter, d.loads = sync.OnceValues(d.openMeter), make(chan func(), maxWaitingLoads)
+	d.textureAlign, d.pitchAlign = uint64(max(card.Attribute(cuda.TextureAlign), 1)), uint64(max(card.Attribute(cuda.TexturePitchAlign), 1))
 	d.info.RatedFlops, d.info.RatedBandwidth = ratings(card)
 	for i := range cuda.Attribute(3) {
 		d.info.MaxGroupSizes[i], d.maxGrid[i] = card.Attribute(cuda.MaxBlockX+i), uint64(card.Attribute(cuda.MaxGridX+i))

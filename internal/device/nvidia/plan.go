@@ -2,10 +2,12 @@ package nvidia
 
 import (
 	"math"
+	"time"
 
 	"vitro/internal/compiler/counters"
 	"vitro/internal/compiler/ir"
 	"vitro/internal/compiler/ptx"
+	"vitro/internal/compiler/simt"
 	"vitro/internal/device"
 )
 
@@ -13,6 +15,7 @@ import (
 type plan struct {
 	kernel  *kernel
 	shape   device.Range // with its local size
+	local   [3]uint64    // that the program is told, which a kernel that cannot see it need not run with
 	spec    ptx.Spec
 	variant *variant
 	launch  ptx.Launch // but for what differs from grid to grid
@@ -20,13 +23,10 @@ type plan struct {
 	isTailored bool // its launches look for a variant for their numbers
 }
 
-func (p *plan) LocalSize() [3]uint64   { return p.launch.EnqueuedSize }
+func (p *plan) LocalSize() [3]uint64   { return p.local }
 func (p *plan) Table() *counters.Table { return p.variant.Counters }
 
-func (p *plan) groups() uint64 {
-	n := &p.launch.NumGroups
-	return n[0] * n[1] * n[2]
-}
+func (p *plan) groups() uint64 { return product(p.launch.NumGroups) }
 
 // LocalSize suggests what a counted launch would use: whole warps along x, in groups of up to 256.
 func (k *kernel) LocalSize(global [3]uint64) [3]uint64 { return counters.LocalSize(global) }
@@ -47,34 +47,84 @@ func tile(global [3]uint64, limits [3]int) (local [3]uint64) {
 	return local
 }
 
+// Plan expects buffers that are apart and aligned. It tailors nothing, since it serves the kernels that tools have rewritten.
 func (k *kernel) Plan(r device.Range) (device.Plan, error) {
-	switch {
-	case r.HasLocal():
-	case k.traits.GroupBlind:
-		r.Local = tile(r.Global, k.module.device.info.MaxGroupSizes)
-	default:
-		r.Local = k.LocalSize(r.Global)
-	}
-	p, err := k.newPlan(r, false)
+	p, err := k.plainPlan(r).compile()
 	if err != nil {
 		return nil, err
+	}
+	return p, nil
+}
+
+// PlanFor implements device.Tailor. The general variant and the tailored one are compiled at once. The
+// launch waits for the second as long again as for the first, and so hardly at all if the first is at hand.
+func (k *kernel) PlanFor(r device.Range, args []byte) (device.Plan, error) {
+	p, start := k.plainPlan(r), time.Now()
+	p.spec, _ = p.specFor(args)
+	p.isTailored = len(p.kernel.traits.Numbers) > 0 && product(r.Global) >= minTailoredItems
+	f := p.fitting(p.spec, args)
+	if _, err := p.compile(); err != nil {
+		return nil, err
+	}
+	if f != nil && f.variant.Load() == nil {
+		f.await(time.Since(start))
 	}
 	return p, nil
 }
 
 func (k *kernel) PlanCounted(r device.Range) (device.CountedPlan, error) {
-	p, err := k.newPlan(r, true)
+	p, err := k.newPlan(r, counting).compile()
 	if err != nil {
 		return nil, err
 	}
 	return p, nil
 }
 
-func (k *kernel) newPlan(r device.Range, counted bool) (p *plan, err error) {
-	d := k.module.device
-	p = &plan{
-		kernel: k, shape: r,
-		spec:   ptx.Spec{Arch: d.arch, Small: true, Counted: counted, Apart: len(k.traits.Inputs) > 0, Aligned: !counted},
+// plainPlan returns the fastest plan. If a kernel cannot see its groups, a
+// large range gets blocks whose warps are full, and lie along the best axis.
+func (k *kernel) plainPlan(r device.Range) *plan {
+	const leastItems = 1 << 16
+	limits, axis := k.module.device.info.MaxGroupSizes, k.traits.Axis
+	switch {
+	case r.HasLocal():
+	case k.traits.GroupBlind:
+		r.Local = tile(r.Global, limits)
+	default:
+		r.Local = k.LocalSize(r.Global)
+	}
+	local := r.Local
+	if k.traits.GroupBlind && product(r.Global) >= leastItems {
+		if axis != 0 && r.Global[axis] >= ir.WarpSize {
+			if turned, err := k.turned(); err == nil { // or else the kernel runs as it was written
+				k, r.Offset, r.Global, r.Local = turned, simt.Turned(r.Offset, axis), simt.Turned(r.Global, axis), [3]uint64{}
+			}
+		}
+		if !r.HasLocal() || product(r.Local)%ir.WarpSize != 0 {
+			r.Local = tile(r.Global, limits)
+		}
+	}
+	p := k.newPlan(r, fastest)
+	p.local = local
+	return p
+}
+
+func product(sizes [3]uint64) uint64 { return sizes[0] * sizes[1] * sizes[2] }
+
+// purpose is what a plan's code is for.
+type purpose int
+
+const (
+	fastest  purpose = iota
+	faithful         // each work-item makes its own accesses, so that the card's counters can be set beside the exact ones
+	counting
+)
+
+// newPlan returns a plan that lacks its variant.
+func (k *kernel) newPlan(r device.Range, purpose purpose) *plan {
+	d, counted := k.module.device, purpose == counting
+	p := &plan{
+		kernel: k, shape: r, local: r.Local,
+		spec:   ptx.Spec{Arch: d.arch, Small: true, Counted: counted, Apart: len(k.traits.Inputs) > 0, Aligned: !counted, Textured: len(k.traits.Textures) > 0 && !counted},
 		launch: ptx.Launch{GlobalSize: r.Global, GlobalOffset: r.Offset, EnqueuedSize: r.Local, WorkDim: uint64(r.Dims)},
 	}
 	if v := k.module.variables; v != nil {
@@ -90,85 +140,77 @@ func (k *kernel) newPlan(r device.Range, counted bool) (p *plan, err error) {
 	if p.spec.Overhang = uneven && k.traits.GroupBlind && !counted; uneven && !p.spec.Overhang {
 		p.spec.LocalSize, p.spec.Small = [3]int{}, false
 	}
-	if k.traits.Rounds > 1 && p.spec.Small && !counted {
-		p.spec.Rounds = p.rounds(d.info.ComputeUnits)
+	if p.spec.Small && !counted {
+		p.chooseRounds(purpose == fastest)
 	}
-	items := r.Global[0] * r.Global[1] * r.Global[2]
-	p.isTailored = len(k.traits.Numbers) > 0 && items >= minTailoredItems && !counted && k.program == k.module.program
-	p.variant, err = k.variant(p.spec)
+	return p
+}
+
+func (p *plan) compile() (_ *plan, err error) {
+	p.variant, err = p.kernel.variant(p.spec)
 	return p, err
 }
 
-// rounds returns how many work-groups a block is to run, which divides those along
-// x and leaves each multiprocessor many blocks, so that all finish at about one time.
-func (p *plan) rounds(multiprocessors int) int {
-	rounds, leastBlocks := uint64(p.kernel.traits.Rounds), 32
-	if p.kernel.traits.Cooperates {
-		leastBlocks = 256 // they may have loops, and take long
+// chooseRounds has each thread run several work-items, if the kernel gains from that and enough threads are left.
+func (p *plan) chooseRounds(mayShare bool) {
+	// Each multiprocessor is to have so many blocks, or threads, that all finish at about one time.
+	const leastBlocks, leastCooperatingBlocks, leastJointThreads = 32, 256, 3072
+	t, units, size := p.kernel.traits, uint64(p.kernel.module.device.info.ComputeUnits), p.shape.Local
+	perUnit := p.groups() / units
+	dim, most := 0, min(uint64(t.Rounds), perUnit/leastBlocks)
+	if t.Cooperates {
+		most = min(uint64(t.Rounds), perUnit/leastCooperatingBlocks) // they may have loops, and take long
 	}
-	for rounds > 1 && (p.launch.NumGroups[0]%rounds != 0 || p.groups()/rounds < uint64(leastBlocks*multiprocessors)) {
-		rounds--
+	for d, joint := range t.Joint {
+		if rounds := min(uint64(joint), p.launch.NumGroups[d], perUnit*product(size)/leastJointThreads); rounds > 1 && mayShare {
+			dim, most = d, rounds
+		}
 	}
-	return int(rounds)
+	// The last blocks may overhang the range, if they are few among many.
+	const leastOverhung = 16
+	groups := p.launch.NumGroups[dim]
+	mayOverhang := t.GroupBlind && groups >= leastOverhung*most && (groups+most)*size[dim] <= math.MaxInt32
+	for most > 1 && groups%most != 0 && !mayOverhang {
+		most--
+	}
+	if most > 1 {
+		p.spec.Rounds, p.spec.RoundsDim, p.spec.Overhang = int(most), dim, p.spec.Overhang || groups%most != 0
+	}
 }
 
-// variantFor returns the code that is right for some arguments.
-func (p *plan) variantFor(args []byte) (*variant, error) {
+// blocks returns the size of the grid that runs a box of work-groups.
+func (p *plan) blocks(groups [3]uint64) [3]uint64 {
+	if rounds := uint64(p.spec.Rounds); rounds > 1 {
+		groups[p.spec.RoundsDim] = (groups[p.spec.RoundsDim] + rounds - 1) / rounds
+	}
+	return groups
+}
+
+// specFor returns the most that may be assumed of some arguments, and their textures.
+func (p *plan) specFor(args []byte) (spec ptx.Spec, textures [ptx.MaxTextures]uint64) {
 	k, spec := p.kernel, p.spec
-	spec.Apart, spec.Aligned = spec.Apart && k.areApart(args), spec.Aligned && k.areAligned(args)
-	if p.isTailored {
-		if v := k.tailored(spec, args); v != nil {
-			return v, nil
-		}
+	spec.Apart = len(k.traits.Inputs) > 0 && k.areApart(args)
+	if !spec.Counted {
+		spec.Aligned = k.areAligned(args)
+		textures, spec.Textured = k.findTextures(args)
+	}
+	return spec, textures
+}
+
+func (p *plan) fitting(spec ptx.Spec, args []byte) *fitting {
+	if !p.isTailored {
+		return nil
+	}
+	return p.kernel.fitting(spec, args)
+}
+
+// variantFor returns the best code at hand for some arguments, which have that spec.
+func (p *plan) variantFor(spec ptx.Spec, args []byte) (*variant, error) {
+	if f := p.fitting(spec, args); f != nil && f.variant.Load() != nil {
+		return f.variant.Load(), nil
 	}
 	if spec == p.spec {
 		return p.variant, nil
 	}
-	return k.variant(spec)
-}
-
-// grid is a box of work-groups of one size, which CUDA can launch.
-type grid struct {
-	first, groups, local [3]uint64
-}
-
-// eachGrid covers the work-groups from first up to end, in their linear order,
-// and stops at an error.
-func (p *plan) eachGrid(first, end uint64, limits [3]uint64, launch func(grid) error) error {
-	n := p.launch.NumGroups
-	for first < end {
-		box := grid{first: [3]uint64{first % n[0], first / n[0] % n[1], first / n[0] / n[1]}, groups: [3]uint64{1, 1, 1}}
-		taken := uint64(1)
-		for d := 0; d < 3 && (d == 0 || box.groups[d-1] == n[d-1]); d++ {
-			box.groups[d] = min(n[d]-box.first[d], (end-first)/taken)
-			taken *= box.groups[d]
-		}
-		if err := p.cut(box, 0, limits, launch); err != nil {
-			return err
-		}
-		first += taken
-	}
-	return nil
-}
-
-// cut divides a box, from dimension d on, at CUDA's limits and where its groups become smaller.
-func (p *plan) cut(box grid, d int, limits [3]uint64, launch func(grid) error) error {
-	if d == len(limits) {
-		return launch(box)
-	}
-	size, global := p.launch.EnqueuedSize[d], p.launch.GlobalSize[d]
-	whole := global / size
-	if p.spec.Overhang {
-		whole = p.launch.NumGroups[d]
-	}
-	for end := box.first[d] + box.groups[d]; box.first[d] < end; box.first[d] += box.groups[d] {
-		box.groups[d], box.local[d] = min(min(end, whole)-box.first[d], limits[d]), size
-		if box.first[d] == whole {
-			box.groups[d], box.local[d] = 1, global%size
-		}
-		if err := p.cut(box, d+1, limits, launch); err != nil {
-			return err
-		}
-	}
-	return nil
+	return p.kernel.variant(spec)
 }

@@ -52,8 +52,7 @@ func (s *stream) read(l *device.Launch) error {
 
 // readGrids runs a plan's grids one at a time, and returns when the stream has no work left.
 func (s *stream) readGrids(p *plan, v *variant, localBytes int64, r *device.Reading) error {
-	size := p.LocalSize()
-	r.Occupancy = s.device.room.occupancy(p.groups()/uint64(max(p.spec.Rounds, 1)), int(size[0]*size[1]*size[2]),
+	r.Occupancy = s.device.room.occupancy(product(p.blocks(p.launch.NumGroups)), int(product(p.shape.Local)),
 		int(v.loaded.Registers), int(v.loaded.SharedBytes)+int(v.SharedBytes+localBytes))
 	return p.eachGrid(0, p.groups(), s.device.maxGrid, func(g grid) error {
 		return r.Set.(*counterSet).around(r, func() error { return cmp.Or(s.runGrid(p, v, localBytes, g), s.cuda.Wait()) })
@@ -75,8 +74,8 @@ func (s *stream) prepareRehearsal(l *device.Launch) (r *rehearsal, err error) {
 	}
 	r = &rehearsal{Launch: *l, plain: p, copies: map[*allocation]*allocation{}}
 	if l.Counts != nil {
-		r.plain, err = k.newPlan(p.shape, false)
-	} else if p, err = k.newPlan(p.shape, true); err == nil {
+		r.plain, err = k.newPlan(p.shape, faithful).compile()
+	} else if p, err = k.newPlan(p.shape, counting).compile(); err == nil {
 		r.Plan, r.Counts = p, device.NewCounts(p.Table(), 1)
 	}
 	if err == nil {

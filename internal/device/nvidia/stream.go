@@ -90,7 +90,8 @@ func (s *stream) Launch(l *device.Launch) error {
 // hand gives the card a launch that prints to out. With a reading, it waits for it.
 func (s *stream) hand(l *device.Launch, out io.Writer, reading *device.Reading) error {
 	p := l.Plan.(*plan)
-	v, err := p.variantFor(l.Args)
+	spec, textures := p.specFor(l.Args)
+	v, err := p.variantFor(spec, l.Args)
 	if err != nil {
 		return err
 	}
@@ -98,6 +99,7 @@ func (s *stream) hand(l *device.Launch, out io.Writer, reading *device.Reading) 
 		return err
 	}
 	s.launch, s.params = p.launch, s.params[:0]
+	s.launch.Textures = textures
 	for _, slot := range p.kernel.slots {
 		s.params = append(s.params, unsafe.Add(unsafe.Pointer(unsafe.SliceData(l.Args)), slot.Offset))
 	}
@@ -127,11 +129,10 @@ func (s *stream) hand(l *device.Launch, out io.Writer, reading *device.Reading) 
 func (s *stream) runGrid(p *plan, v *variant, localBytes int64, g grid) error {
 	s.launch.FirstGroup, s.launch.LocalSize = g.first, g.local
 	block := g.local
-	g.groups[0] /= uint64(max(p.spec.Rounds, 1))
 	if v.Flat {
-		block = [3]uint64{uint64(ptx.Threads(int(block[0] * block[1] * block[2]))), 1, 1}
+		block = [3]uint64{uint64(ptx.Threads(int(product(block)))), 1, 1}
 	}
-	return s.cuda.Launch(v.loaded, g.groups, block, v.SharedBytes+localBytes, s.params)
+	return s.cuda.Launch(v.loaded, p.blocks(g.groups), block, v.SharedBytes+localBytes, s.params)
 }
 
 // passed concludes the work up to a point, for which the driver has given err.

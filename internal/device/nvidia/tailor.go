@@ -1,9 +1,9 @@
 package nvidia
 
 import (
-	"encoding/binary"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"vitro/internal/compiler/ptx"
 )
@@ -19,67 +19,78 @@ const (
 	maxWaitingLoads = 64
 )
 
-// tailor makes variants of a kernel for the integer arguments that have had one value in
-// all its launches, once there have been two. The code of each is compiled by a goroutine
-// of its own, which then ends. Until it is loaded, the general variant runs.
+// tailor makes variants of a kernel for the arguments that have had one value in all
+// its launches. Until one is loaded, the general variant runs.
 type tailor struct {
 	mu       sync.Mutex
 	seen     bool
 	numbers  [ptx.MaxNumbers]ptx.Number
-	variants map[ptx.Spec]*atomic.Pointer[variant]
+	fittings map[ptx.Spec]*fitting
 }
 
-// tailored returns the variant for a spec and the numbers among some arguments, or nil if there is none yet.
-func (k *kernel) tailored(spec ptx.Spec, args []byte) *variant {
+// fitting is a tailored variant in the making. A goroutine of its own compiles it, and then ends. That must
+// not load it behind the program's back too: the driver's compiler crashes if the process exits meanwhile.
+type fitting struct {
+	compiled chan struct{} // closed once load is set
+	load     func()        // does nothing after the first time
+	variant  atomic.Pointer[variant]
+}
+
+// fitting returns the one for a spec and the numbers among some arguments, which it starts
+// if need be. It returns nil if no number has kept its value, or the kernel has too many.
+func (k *kernel) fitting(spec ptx.Spec, args []byte) *fitting {
 	t := &k.tailor
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for i, arg := range k.traits.Numbers {
-		var word [8]byte
-		copy(word[:k.slots[arg].Size], args[k.slots[arg].Offset:])
-		if n := (ptx.Number{Known: true, Bits: binary.LittleEndian.Uint64(word[:])}); !t.seen {
+		if n := (ptx.Number{Known: true, Bits: k.number(args, arg)}); !t.seen {
 			t.numbers[i] = n
 		} else if n != t.numbers[i] {
 			t.numbers[i] = ptx.Number{}
 		}
 	}
-	if !t.seen || t.numbers == spec.Numbers {
-		t.seen = true
+	if t.seen = true; t.numbers == spec.Numbers {
 		return nil
 	}
 	spec.Numbers = t.numbers
-	if made := t.variants[spec]; made != nil {
-		return made.Load()
+	if t.fittings[spec] == nil && len(t.fittings) < maxTailored {
+		f := &fitting{compiled: make(chan struct{}), load: func() {}}
+		t.fittings[spec] = f
+		go k.sew(spec, f)
 	}
-	if len(t.variants) < maxTailored {
-		made := new(atomic.Pointer[variant])
-		t.variants[spec] = made
-		go k.sew(spec, made)
-	}
-	return nil
+	return t.fittings[spec]
 }
 
 // sew compiles a variant, and leaves it for the device to load. If anything fails, the general one runs on.
-func (k *kernel) sew(spec ptx.Spec, made *atomic.Pointer[variant]) {
+func (k *kernel) sew(spec ptx.Spec, f *fitting) {
+	defer close(f.compiled)
 	defer func() { _ = recover() }()
 	d := k.module.device
 	code, err := ptx.Build(d.compiler, k.program, k.name, spec)
 	if err != nil {
 		return
 	}
-	load := func() {
+	f.load = sync.OnceFunc(func() {
 		if v, err := k.load(code); err == nil {
-			made.Store(v)
+			f.variant.Store(v)
 		}
-	}
+	})
 	select {
-	case d.loads <- load:
+	case d.loads <- f.load:
 	default:
 	}
 }
 
-// loadTailored is for the end of a wait, where it adds to no launch's time. A goroutine must not
-// do it behind the program's back: the driver's compiler crashes if the process exits meanwhile.
+// await loads the variant if it is compiled within some time.
+func (f *fitting) await(patience time.Duration) {
+	select {
+	case <-f.compiled:
+		f.load()
+	case <-time.After(patience):
+	}
+}
+
+// loadTailored is for the end of a wait, where it adds to no launch's time.
 func (d *Device) loadTailored() {
 	select {
 	case load := <-d.loads:

@@ -62,11 +62,13 @@ const (
 	MaxBlockX           Attribute = 2
 	MaxGridX            Attribute = 5
 	ClockKHz            Attribute = 13
+	TextureAlign        Attribute = 14
 	Multiprocessors     Attribute = 16
 	MemoryClockKHz      Attribute = 36
 	MemoryBusBits       Attribute = 37
 	CacheBytes          Attribute = 38
 	UnitThreads         Attribute = 39 // this and the others of a unit are what one multiprocessor holds at once
+	TexturePitchAlign   Attribute = 51
 	CapabilityMajor     Attribute = 75
 	CapabilityMinor     Attribute = 76
 	UnitSharedBytes     Attribute = 81

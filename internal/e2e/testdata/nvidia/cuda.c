@@ -31,6 +31,7 @@ SUCCEEDS(cuMemMap) SUCCEEDS(cuMemUnmap) SUCCEEDS(cuMemSetAccess) SUCCEEDS(cuMems
 IN_CONTEXT(cuCtxSynchronize) IN_CONTEXT(cuStreamQuery) IN_CONTEXT(cuStreamSynchronize)
 IN_CONTEXT(cuEventRecord) IN_CONTEXT(cuEventQuery) IN_CONTEXT(cuEventSynchronize)
 MAKES(cuDevicePrimaryCtxRetain) MAKES(cuModuleLoadDataEx) MAKES(cuModuleGetFunction) MAKES(cuStreamCreate) MAKES(cuEventCreate)
+MAKES(cuTexObjectCreate) SUCCEEDS(cuTexObjectDestroy)
 ALLOCATES(cuMemAlloc_v2) ALLOCATES(cuMemAllocManaged) ALLOCATES(cuMemHostAlloc)
 
 int cuDriverGetVersion(int *version) { return *version = 13000, 0; }
