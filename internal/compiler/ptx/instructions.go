@@ -101,11 +101,7 @@ var spaceNames = [...]string{ir.SpacePrivate: "local", ir.SpaceGlobal: "global",
 // keepNull makes a null pointer stay one in a cast, to which the hardware adds a window's base.
 func keepNull(v *ir.Value) {
 	b, from := ir.Before(v), v.Arg(0)
-	base := from
-	for base.Op == ir.OpIndex {
-		base = base.Arg(0)
-	}
-	if base.Op != ir.OpGlobal {
+	if baseOf(from).Op != ir.OpGlobal {
 		v.Replace(b.Select(b.Cmp(ir.EQ, from, b.Int(from.Type, 0)), b.Int(v.Type, 0), b.Convert(ir.OpSpaceCast, from, v.Type)))
 	}
 }
