@@ -1,7 +1,6 @@
-"""Runs OpenCV's operations through OpenCL and without it, and prints how the results differ."""
+"""Usage: opencv_ops.py RESULTS.npz [REGEX]. Runs OpenCV's operations through OpenCL, and prints how far each is from its CPU path."""
 import re
 import sys
-import zlib
 import cv2 as cv
 import numpy as np
 
@@ -36,8 +35,11 @@ OPERATIONS = {
 
 if not cv.ocl.useOpenCL():
     sys.exit("OpenCV has no OpenCL device")
+results = {}
 for name, operation in OPERATIONS.items():
-    if re.search((sys.argv[1:] or [""])[0], name):
+    if re.search((sys.argv[2:] or [""])[0], name):
         got, want = operation(cv.UMat), operation(lambda array: array)
         got, want = (np.array(r.get() if isinstance(r, cv.UMat) else r, float) for r in (got, want))
-        print(f"{name}\t{zlib.crc32(got.tobytes()):08x}\t{np.abs(got - want).mean() / (np.abs(want).mean() or 1):.1e}", flush=True)
+        print(f"{name}\t{np.abs(got - want).mean() / (np.abs(want).mean() or 1):.1e}", flush=True)
+        results[name] = got
+np.savez(sys.argv[1], **results)
