@@ -165,7 +165,7 @@ func TestBackend(t *testing.T) {
 func TestFailingProcesses(t *testing.T) {
 	for commands, want := range map[string]string{
 		"exec sleep 60": "time limit", "kill -SEGV $$": "segmentation fault", "exit 3": "status 3",
-		"echo LLVM ERROR: out of memory >&2; exit 1": "limit is 8 GiB",
+		"echo LLVM ERROR: out of memory >&2; exit 1": "limit is 8192 MiB",
 	} {
 		c := script(t, commands)
 		if want == "time limit" {
