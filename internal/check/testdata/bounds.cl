@@ -251,3 +251,53 @@ kernel void component_of_a_misaligned_vector(global float *in, global float *out
   out[i] = ((global float4 *)(in + 1))[i].y; // BUG: misaligned read of 16 bytes
   ((global float4 *)(out + 34))[i].z = 1; // BUG: misaligned write of 16 bytes
 }
+
+// run: global=16 local=16 args=sub:128,sub:128,int:17
+kernel void rounded_down(global char *a, global char *b, int words) {
+  int i = get_global_id(0);
+  global int *first = (global int *)((ulong)(b + 7) & ~15ul);
+  first[i] = 1;
+  *(global int *)(((ulong)b & 3) + 4 * (ulong)i + (ulong)a) = 1;
+  *(global int *)(4 * (ulong)(i + words) + ((ulong)a & ~3ul)) = 1; // BUG: out-of-bounds 'a'
+}
+
+constant int evens[2] = {0, 2}, odds[3] = {1, 3, 5};
+
+// run: global=16 local=16 args=zero:64,int:2
+kernel void chosen_table(global int *out, int n) {
+  int i = get_global_id(0);
+  out[i] = (i & 1 ? evens : odds)[n]; // BUG: out-of-bounds constant 'evens'
+}
+
+// run: global=16 local=16 args=zero:64,int:1
+kernel void local_pointers_in_array(global int *out, int which) {
+  local int ping[16], pong[16];
+  local int *both[2] = {ping, pong};
+  int l = get_local_id(0);
+  both[which][l] = l;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  out[l] = both[which][l + 1]; // BUG: out-of-bounds local 'pong'
+}
+
+// run: global=16 local=16 args=view:64,zero:60
+kernel void changed_struct_argument(View view, global int *other) {
+  int i = get_global_id(0);
+  if (i & 1) view.data = other;
+  view.data[i] = 1; // BUG: out-of-bounds 'other'
+}
+
+typedef struct { int n; struct { global int *all[1]; } parts; } Nested;
+
+// run: global=16 local=16 args=view:60
+kernel void pointer_in_nested_struct(Nested nested) {
+  nested.parts.all[0][get_global_id(0)] = 1; // BUG: out-of-bounds 'nested.parts.all[0]'
+}
+
+// run: global=4 local=4 args=ro:128,zero:30
+kernel void unaligned_built_ins(global const char *in, global half *out) {
+  int i = get_global_id(0);
+  prefetch(in + 200, 8);
+  float4 v = vload4(i, (global const float *)(in + 2)); // BUG: misaligned multiple of 4
+  v += vloada_half4(i, (global const half *)(in + 2)); // BUG: misaligned multiple of 8
+  vstore_half4(v, i, out); // BUG: out-of-bounds 'out'
+}

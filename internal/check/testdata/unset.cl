@@ -243,3 +243,51 @@ kernel void built_byte_by_byte(global uint *out, int n) {
   }
   out[get_global_id(0)] = word;
 }
+
+int sign_of(int x) {
+  if (x > 0) return 1;
+  if (x < 0) return -1;
+}
+
+// run: global=16 local=16 args=zero:64
+kernel void missing_return(global int *out) {
+  out[get_global_id(0)] = sign_of(get_global_id(0)); // BUG: uninitialized
+}
+
+// run: global=16 local=16 args=zero:64
+kernel void decides_a_switch(global int *out) {
+  int i = get_global_id(0), mode;
+  if (i) mode = i % 3;
+  switch (mode) { // BUG: uninitialized 'mode' that was never written decides a branch
+  case 1: out[i] = 5; break;
+  case 2: out[i] = 9; break;
+  }
+}
+
+typedef struct { char tag; int value; } Pair;
+typedef struct { long serial; Pair pairs[2]; int count[2]; } Shelf;
+
+// run: global=4 local=4 args=raw:128
+kernel void padding_of_a_member(global Shelf *out) {
+  Shelf s;
+  int i = get_global_id(0);
+  s.pairs[0].tag = s.pairs[1].tag = 1, s.pairs[0].value = i;
+  out[i].pairs[0] = s.pairs[0];
+  out[i].pairs[1] = s.pairs[1]; // BUG: uninitialized 's'
+}
+
+// run: global=16 local=16 args=raw:64
+kernel void low_bits_of_a_sum(global uint *out) {
+  union { uint all; uchar first; } u;
+  u.first = 7;
+  out[get_global_id(0)] = (u.all + 1) & 0xff;
+}
+
+// run: global=16 local=16 args=raw:256
+kernel void unset_lane_through_built_ins(global float4 *out) {
+  float4 v, c;
+  v.xyz = get_global_id(0);
+  v = sincos(clamp(v, 0.f, 1.f), &c) + convert_float4(convert_int4_sat(mix(v, v, 0.5f))) + pow(v, 2);
+  v += c;
+  out[get_global_id(0)] = (float4)(v.xyz, length(v.xyz));
+}
