@@ -39,22 +39,22 @@ type variant struct {
 func Attach(rt *core.Runtime, recorder *record.Recorder, debugged bool) {
 	c := &checker{recorder: recorder, debugged: debugged}
 	c.rewriter.Tool, c.rewriter.Edit = "the checker", c.edit
-	c.memory.allocations = map[uintptr]*allocation{}
+	c.memory.allocations, c.memory.wrapped = map[uintptr]*allocation{}, map[*core.Memory]*allocation{}
 	c.memory.followsWrites = recorder.Checks.Has(findings.Uninitialized) &&
 		slices.ContainsFunc(rt.Devices, func(d device.Device) bool { return d.Info().HostMemory })
 	rt.Gap = gapBytes
 	rt.Observe(&core.Hooks{Select: c.choose, Transferred: c.memory.transferred, HostWrote: c.memory.hostWrote, Freeing: c.memory.freeing})
 }
 
-func (c *checker) choose(record *core.LaunchRecord) core.Interest {
-	log := c.recorder.Begin(record)
+func (c *checker) choose(r *core.LaunchRecord) core.Interest {
+	log := c.recorder.Begin(r)
 	if log == nil {
-		c.memory.assumeWritten(record.Queue.Context.Allocations())
+		c.memory.assumeWritten(r.Queue.Context.Allocations())
 		return core.Interest{Ignore: true}
 	}
-	l := &launch{checker: c, record: record, log: log, args: record.Args()}
+	l := &launch{checker: c, record: r, log: log, args: r.Args()}
 	l.variant = c.variantOf(l)
-	l.code, l.kernel = c.rewriter.For(record.Kernel, l.variant)
+	l.code, l.kernel = c.rewriter.For(r.Kernel, l.variant)
 	return core.Interest{Code: l.code, FixGroups: true, Bind: l.bind, Done: l.done, Paused: l.paused}
 }
 

@@ -65,9 +65,6 @@ func (s *memory) of(m *core.Memory) (a *allocation, offset int64) {
 		return s.at(whole.Addr, whole.Size, whole.Kind != device.DeviceMemory), offset
 	}
 	if s.wrapped[whole] == nil {
-		if s.wrapped == nil {
-			s.wrapped = map[*core.Memory]*allocation{}
-		}
 		s.wrapped[whole] = &allocation{size: whole.Size, whole: true}
 	}
 	return s.wrapped[whole], offset

@@ -64,6 +64,9 @@ const (
 // StampBytes is the size of a stamp.
 const StampBytes = 8
 
+// MaxRatio is the most bytes of stamps, for each byte of a buffer, at which a Record must cover all of it or none.
+const MaxRatio = 4
+
 // MaxHits is how many different bugs a launch can record.
 const MaxHits = 256
 

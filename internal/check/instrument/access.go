@@ -111,7 +111,11 @@ func (r *rewriter) guard(v *ir.Value) (result *ir.Value) {
 		},
 		func() (zeros []*ir.Value) {
 			for i, a := range accesses {
-				when(b, choose(b, truth(b, len(accesses) == 1), truth(b, true), b.Not(sound[i])), 0, func() { r.reportAccess(b, a) })
+				if len(accesses) == 1 {
+					r.reportAccess(b, a)
+				} else { // either side of a copy may be at fault
+					when(b, b.Not(sound[i]), 0, func() { r.reportAccess(b, a) })
+				}
 			}
 			for _, t := range types {
 				zeros = append(zeros, r.f.Const(t, 0))

@@ -2,7 +2,7 @@ package instrument
 
 import "vitro/internal/compiler/ir"
 
-// roundName is the built-in that follows a barrier in a loop. Its argument is a hash of the iterations of the loops around it.
+// roundName is the placeholder that follows a barrier in a loop. Its argument is a hash of the iterations of the loops around it.
 const roundName = "check.round"
 
 // markRounds tells each barrier which iteration it is in. F must not have been optimised, which could join two loops.
@@ -11,7 +11,7 @@ func markRounds(f *ir.Func) {
 	loops, rounds := ir.FindLoops(ir.Dominators(f)), map[*ir.Loop]*ir.Value{}
 	for v := range f.Values() {
 		if loop := loops.Of(v.Block); loop != nil && v.Op == ir.OpBarrier && v.Scope != ir.ScopeSubgroup {
-			after(v).Emit(ir.OpBuiltin, ir.Void, ir.Attrs{Sym: roundName}, roundOf(loop, rounds))
+			placeholder(after(v), roundName, roundOf(loop, rounds))
 		}
 	}
 }

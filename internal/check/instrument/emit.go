@@ -108,6 +108,12 @@ func isMultiple(b *ir.Builder, x *ir.Value, of int64) *ir.Value {
 	return equals(b, b.Op(ir.OpAnd, x, b.Int(x.Type, of-1)), 0)
 }
 
+// placeholder emits a built-in that holds the place of a check through inlining and promotion, before
+// the routines can be called. The optimiser keeps it, and rewriter.instrument replaces it.
+func placeholder(b *ir.Builder, name string, args ...*ir.Value) {
+	b.Emit(ir.OpBuiltin, ir.Void, ir.Attrs{Sym: name}, args...)
+}
+
 // after returns a builder that inserts behind v, or behind the phis of which it is one.
 func after(v *ir.Value) *ir.Builder {
 	next := v.Next()

@@ -7,8 +7,8 @@ import (
 	"vitro/internal/compiler/ir"
 )
 
-// outsideName is the built-in that stands, until the routines can be called, for the report of
-// coordinates outside an image. Its arguments are the site and three coordinates.
+// outsideName is the placeholder for the report of coordinates outside an image.
+// Its arguments are the site and three coordinates.
 const outsideName = "check.outside"
 
 // expandImages turns the image functions into loads and stores, which never leave the image
@@ -28,7 +28,7 @@ func (r *rewriter) expandImages() {
 				site.Image = r.f.Kernel.Args[index].Name
 			}
 			args := append(append([]*ir.Value{r.i32(r.addSite(site))}, at...), r.i32(0), r.i32(0))[:4]
-			when(b, b.Not(inside), ir.FlagUnlikely, func() { b.Emit(ir.OpBuiltin, ir.Void, ir.Attrs{Sym: outsideName}, args...) })
+			when(b, b.Not(inside), ir.FlagUnlikely, func() { placeholder(b, outsideName, args...) })
 		}
 		images.ExpandAccess(v)
 	}

@@ -130,11 +130,8 @@ func Rewrite(d *compiler.Draft, fromC bool, o Options) (*Kernel, error) {
 	if err := r.importRoutines(d); err != nil {
 		return nil, err
 	}
-	var work []*ir.Value
 	r.f.Prune()
-	for v := range r.f.Values() {
-		work = append(work, v)
-	}
+	work := slices.Collect(r.f.Values())
 	r.GroupBlind = isGroupBlind(r.f, work)
 	mayStartQuick := !needsGoodCode(work)
 	accesses := r.findAccesses(work)

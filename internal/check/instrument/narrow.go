@@ -2,7 +2,7 @@ package instrument
 
 import "vitro/internal/compiler/ir"
 
-// alignedName is the built-in that stands for the check of a whole vector's
+// alignedName is the placeholder for the check of a whole vector's
 // alignment, where only a part of it is accessed. Its arguments are the site and the address.
 const alignedName = "check.aligned"
 
@@ -39,7 +39,7 @@ func (r *rewriter) retire(v *ir.Value) {
 	ptr, t := v.Arg(0), accessType(v)
 	if r.Alignment && int(v.Align) > t.Elem().Size() && ptr.Type.Space != ir.SpaceGeneric {
 		b, site := ir.Before(v), Site{Pos: v.Pos, Writes: v.Op == ir.OpStore, Bytes: int64(t.Size()), Align: min(int(v.Align), largestAlign)}
-		b.Emit(ir.OpBuiltin, ir.Void, ir.Attrs{Sym: alignedName}, b.Int(ir.I32, int64(r.addSite(site))), ptr)
+		placeholder(b, alignedName, b.Int(ir.I32, int64(r.addSite(site))), ptr)
 	}
 	stored := v.Arg(len(v.Args()) - 1)
 	if v.Remove(); v.Op == ir.OpStore {

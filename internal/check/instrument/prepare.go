@@ -88,13 +88,13 @@ func (r *rewriter) markVariable(b *ir.Builder, alloca *ir.Value, object *Object)
 	r.variables = append(r.variables, object)
 }
 
-// decisionName is the built-in that is given a branch's condition. It stays even if the optimiser finds no need for the branch.
+// decisionName is the placeholder that is given a branch's condition. It stays even if the optimiser finds no need for the branch.
 const decisionName = "check.decides"
 
 func markDecisions(f *ir.Func) {
 	for v := range f.Values() {
 		if v.Op == ir.OpBranch {
-			ir.Before(v).Emit(ir.OpBuiltin, ir.Void, ir.Attrs{Sym: decisionName}, v.Arg(0))
+			placeholder(ir.Before(v), decisionName, v.Arg(0))
 		}
 	}
 }

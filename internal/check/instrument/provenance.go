@@ -285,7 +285,7 @@ func (r *rewriter) newRoot(o *Object, v *ir.Value) *root {
 func (r *rewriter) describe(key rootKey) *root {
 	v := key.value
 	t := r.newRoot(&Object{Name: v.Name, Space: v.Type.Space, Size: v.Imm}, v)
-	variable := (*ir.Variable)(nil)
+	var variable *ir.Variable
 	if declare := declarationOf(v); declare != nil {
 		variable = declare.Var
 	}

@@ -56,9 +56,6 @@ func (r *rewriter) eachCell(b *ir.Builder, a *access, visit func(cell)) {
 	})
 }
 
-// MaxRatio is the most bytes of stamps, for each byte of a buffer, at which a Record must cover all of it or none.
-const MaxRatio = 4
-
 func (c cell) address(log Log) *ir.Value {
 	return c.b.Index(c.field(c.a.pointer(), fieldStamps+field(log)), c.offset, c.a.pool.Scale())
 }

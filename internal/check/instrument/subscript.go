@@ -1,20 +1,20 @@
 package instrument
 
-import "vitro/internal/compiler/ir"
+import (
+	"slices"
 
-// subscriptName is the built-in that stands, until the routines can be called, for the check of a subscript. Its
-// arguments are the site, the subscript, how many elements there are and, unless they are a vector's, the address.
+	"vitro/internal/compiler/ir"
+)
+
+// subscriptName is the placeholder for the check of a subscript. Its arguments are the site,
+// the subscript, how many elements there are and, unless they are a vector's, the address.
 const subscriptName = "check.subscript"
 
 // markSubscripts checks the subscripts of vectors, and of arrays within larger objects, whose overruns the bounds of
 // the object cannot show. Only one that is accessed on the spot counts, since a pointer may lead to an array's end or
 // range over all the rows. F must not have been optimised: an optimiser may count on from one row into the next.
 func (r *rewriter) markSubscripts(f *ir.Func) {
-	var work []*ir.Value
-	for v := range f.Values() {
-		work = append(work, v)
-	}
-	for _, v := range work {
+	for _, v := range slices.Collect(f.Values()) {
 		for i, kind := range accessKinds(v) {
 			site := Site{Pos: v.Pos, Writes: kind.writes(), Atomic: kind.isAtomic(), Align: 1}
 			for ptr := v.Arg(i); isSelection(ptr); ptr = ptr.Arg(0) {
@@ -45,7 +45,7 @@ func (r *rewriter) markSubscript(v *ir.Value, site Site, index *ir.Value, length
 	}
 	b := after(v)
 	args := []*ir.Value{b.Int(ir.I32, int64(r.addSite(site))), b.Convert(ir.OpSExt, index, ir.I64), b.Int(ir.I64, int64(length))}
-	b.Emit(ir.OpBuiltin, ir.Void, ir.Attrs{Sym: subscriptName}, append(args, address...)...)
+	placeholder(b, subscriptName, append(args, address...)...)
 }
 
 // checkedAddress returns the address whose subscript or alignment v checks, or nil.
