@@ -3,14 +3,24 @@ package calls
 /*
 #include <execinfo.h>
 
+#include "perthread.h"
+
 enum { depth = 48 };
 struct stack { int size; void *returns[depth]; };
-static __thread struct stack latest;
 
 // The front calls this before it enters Go, across whose frames no C unwinder can walk.
-void vitro_note_stack(void) { latest.size = backtrace(latest.returns, depth); }
+void vitro_note_stack(void)
+{
+	struct stack *latest = thread_block(sizeof *latest);
+	if (latest)
+		latest->size = backtrace(latest->returns, depth);
+}
 
-static struct stack latest_stack(void) { return latest; }
+static struct stack latest_stack(void)
+{
+	struct stack *latest = thread_block(sizeof *latest);
+	return latest ? *latest : (struct stack){0};
+}
 */
 import "C"
 

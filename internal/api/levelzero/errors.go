@@ -1,9 +1,11 @@
 package levelzero
 
 /*
+#include "../../calls/perthread.h"
+
 // Entry points run on their caller's thread, so each caller has a text of its own.
 enum { room = 1024 };
-static char *last_error(void) { static __thread char text[room]; return text; }
+static char *last_error(void) { return thread_block(room); }
 */
 import "C"
 
@@ -69,8 +71,11 @@ func codeOf(err error) int32 {
 	}
 	calls.Explain(err)
 	code := translate(err)
-	if code != ze.NOT_READY {
-		putText(unsafe.Slice((*byte)(unsafe.Pointer(C.last_error())), C.room), err.Error())
+	if code == ze.NOT_READY {
+		return int32(code)
+	}
+	if text := C.last_error(); text != nil {
+		putText(unsafe.Slice((*byte)(unsafe.Pointer(text)), C.room), err.Error())
 	}
 	return int32(code)
 }
@@ -92,5 +97,9 @@ func translate(err error) ze.Result {
 }
 
 func driverGetLastErrorDescription(_ *driver, text *uintptr) error {
-	return give(text, addressOf(C.last_error()))
+	last := C.last_error()
+	if last == nil {
+		return ze.OUT_OF_HOST_MEMORY
+	}
+	return give(text, addressOf(last))
 }

@@ -1,5 +1,6 @@
 /* Tables, devices and handles. */
 #include <dlfcn.h>
+#include <pthread.h>
 
 #include "client.h"
 
@@ -41,6 +42,34 @@ BARE(init_drivers_may_come_first)
     FAILS(init_drivers(&count, NULL, &npu), UNINITIALIZED);
     OK(init_drivers(&count, NULL, &gpu));
     EQ(count, 1);
+}
+
+/* Through the driver's own table, since older loaders lack the function. */
+static const char *last_error(void)
+{
+    void *table[64];
+    ze_driver_handle_t own;
+    const char *text;
+    OK(find_getter("zeGetDriverProcAddrTable")(ZE_MAKE_VERSION(1, 9), table));
+    OK(((__typeof__(zeDriverGet) *)table[0])(&(uint32_t){1}, &own));
+    OK(((ze_result_t (*)(ze_driver_handle_t, const char **))table[6])(own, &text));
+    return text;
+}
+
+static void *expect_no_error(void *unused)
+{
+    EQ(*last_error(), 0);
+    return NULL;
+}
+
+CASE(each_thread_has_its_last_error)
+{
+    ze_kernel_handle_t kernel;
+    FAILS(zeKernelCreate(load(spirv("kernels.spv")), DESC(kernel, KERNEL, .pKernelName = "absent"), &kernel), INVALID_KERNEL_NAME);
+    pthread_t thread;
+    EQ(pthread_create(&thread, NULL, expect_no_error, NULL), 0);
+    EQ(pthread_join(thread, NULL), 0);
+    TRUE(strstr(last_error(), "kernel"));
 }
 
 static ze_device_properties_t properties_of(ze_device_handle_t d)
