@@ -3,11 +3,13 @@ package guest
 import (
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	"vitro/internal/compiler/toolchain"
+	"vitro/internal/debug/wire"
 	"vitro/internal/must"
 )
 
@@ -32,11 +34,15 @@ func TestExitLeavesNothing(t *testing.T) {
 		s.Setenv("VITRO_CLANG", s.WriteFile("clang", strings.ReplaceAll(stallingClang, "REAL", clang.Path)))
 		s.Setenv("ZET_ENABLE_METRICS", "1")
 		s.Setenv("VITRO_METRICS_DIR", s.Temp)
-		s.Setenv("XDG_RUNTIME_DIR", s.Temp)
 		if !strings.Contains(name, "rival") { // a kernel that can be debugged has none
 			s.Setenv("ZET_ENABLE_PROGRAM_DEBUGGING", "1")
 		}
-		match(t, s.MustRun(client, name).Stderr, pattern)
+		match(t, s.MustRun("sh", "-c", `printf %s $$ >pid && exec "$@"`, "sh", client, name).Stderr, pattern)
+		pid, err := strconv.Atoi(s.ReadFile("pid"))
+		must.Do(t, err)
+		if _, err := os.Lstat(wire.SocketOf(pid)); err == nil {
+			t.Error("it left the debugger's socket")
+		}
 		if left, _ := filepath.Glob(filepath.Join(s.Temp, "*")); len(left) > 0 {
 			t.Errorf("it left %q", left)
 		}

@@ -23,6 +23,11 @@ func TestSignals(t *testing.T) {
 	})
 }
 
+func TestHostKeepsItsState(t *testing.T) {
+	client := compile(t, "state.c")
+	forEachCase(t, client, func(t *testing.T, name, pattern string) { match(t, sandbox(t).MustRun(client, name).Stderr, pattern) })
+}
+
 func TestHostsInOtherLanguages(t *testing.T) {
 	library, s := compile(t, "-shared", "-fPIC", "-Wl,-Bsymbolic"), sandbox(t)
 	python := func(t *testing.T, function string) e2e.Result {
@@ -79,6 +84,7 @@ func TestBesideOtherDrivers(t *testing.T) {
 			r := s.MustRun(client, "work_on_each_platform")
 			match(t, r.Stdout, "^(.+\n){4}$")
 			match(t, r.Stderr, "^("+kernelFault+"){2}$")
+			match(t, s.MustRun(client, "fork_after_using_another_platform").Stdout, "^.+\nVitro\n$")
 		})
 	}
 }

@@ -139,10 +139,20 @@ func TestFailedAllocationIsAnErrorCode(t *testing.T) {
 	wantSuccess(t, limited(sandbox(t), memoryCap, compile(t, "inputs.c"), "exhaust_memory"))
 }
 
-func TestTooFewAddressesToStart(t *testing.T) {
-	r := limited(sandbox(t), "-v 500000", compile(t, "inputs.c"), "try_to_start")
-	wantSuccess(t, r)
-	match(t, r.Stdout+r.Stderr, `^status -5\nvitro: .*ulimit -v.*\n$`)
+func TestStartUnderLowLimits(t *testing.T) {
+	client, s := compile(t, "inputs.c"), sandbox(t)
+	for limits, outcome := range map[string]string{
+		"-v 500000":                          `^status -5\nvitro: .*ulimit -v\n$`,
+		"-d 60000":                           `^status -5\nvitro: .*ulimit -d\n$`,
+		"-S -s 1000000 && ulimit -v 4000000": `^status -5\nvitro: .*ulimit -s\n$`,
+		"-v 2097152":                         `^status 0\n$`,
+	} {
+		t.Run(limits, func(t *testing.T) {
+			r := limited(beside(t, s), limits, client, "try_to_start")
+			wantSuccess(t, r)
+			match(t, r.Stdout+r.Stderr, outcome)
+		})
+	}
 }
 
 func TestSourcesGoByTheirFiles(t *testing.T) {

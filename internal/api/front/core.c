@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 #include <limits.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -62,14 +63,44 @@ static void *find(const char *name)
     return function;
 }
 
-/* The Go runtime ends the process if it cannot reserve its addresses, as under a low ulimit -v. */
-static bool has_room(void)
+static bool can_map(size_t mebibytes, int protection)
 {
-    const size_t needed = (size_t)1536 << 20;
-    void *room = mmap(NULL, needed, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (room == MAP_FAILED)
-        complain("starting takes 1.5 GiB of free addresses, which this process lacks", "raise ulimit -v");
-    return room != MAP_FAILED && munmap(room, needed) == 0;
+    void *room = mmap(NULL, mebibytes << 20, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return room != MAP_FAILED && munmap(room, mebibytes << 20) == 0;
+}
+
+/* In MiB. It follows ulimit -s. */
+static size_t thread_stack_size(void)
+{
+    size_t bytes = 0;
+    pthread_attr_t defaults;
+    if (pthread_attr_init(&defaults) == 0) {
+        pthread_attr_getstacksize(&defaults, &bytes);
+        pthread_attr_destroy(&defaults);
+    }
+    return bytes >> 20;
+}
+
+/* The Go runtime ends the process if it cannot reserve its addresses or start its threads, as under a low ulimit. */
+static bool make_room(void)
+{
+    enum { THREADS = 8, ADDRESSES = 1536, WRITABLE = 96, AMPLE = 3072 }; /* MiB, beside the threads' stacks */
+    size_t stacks = THREADS * thread_stack_size();
+    char problem[96];
+    if (!can_map(ADDRESSES + stacks, PROT_NONE)) {
+        snprintf(problem, sizeof problem, "starting takes %zu MiB of free addresses, which this process lacks", ADDRESSES + stacks);
+        complain(problem, stacks > ADDRESSES ? "raise ulimit -v, or lower ulimit -s" : "raise ulimit -v");
+        return false;
+    }
+    if (!can_map(WRITABLE + stacks, PROT_READ | PROT_WRITE)) {
+        snprintf(problem, sizeof problem, "starting takes %zu MiB of writable memory, which this process lacks", WRITABLE + stacks);
+        complain(problem, "raise ulimit -d");
+        return false;
+    }
+    /* The C library would give each new thread a heap of 64 MiB of addresses, and so leave none for buffers. */
+    if (!can_map(AMPLE + stacks, PROT_NONE))
+        mallopt(M_ARENA_MAX, 1);
+    return true;
 }
 
 /* The Go runtime's threads inherit the signal mask of the thread that loads it.
@@ -77,7 +108,7 @@ static bool has_room(void)
  * collect itself. */
 static void open_core(void)
 {
-    if (!has_room())
+    if (!make_room())
         return;
     sigset_t all, before;
     sigfillset(&all);

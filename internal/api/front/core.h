@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
+#include <xmmintrin.h>
 
 #define VITRO_EXPORT __attribute__((visibility("default")))
 
@@ -55,6 +56,27 @@ static inline void *vitro_entry(struct vitro_api *api, vitro_slot *slot, const c
     void *function = *slot;
     return function && vitro_state == VITRO_OPENED && vitro_admitted ? function : vitro_resolve(api, slot, name);
 }
+
+/* Go and the compiler need the default floating-point mode. A host may have another, as one that is linked
+ * with -ffast-math does, which would flush a kernel's small constants to zero, in the cache too. */
+static inline bool vitro_is_default_mode(unsigned mxcsr) { return (mxcsr & ~_MM_EXCEPT_MASK) == _MM_MASK_MASK; }
+
+static inline unsigned vitro_leave_mode(void)
+{
+    unsigned hosts = _mm_getcsr();
+    if (!vitro_is_default_mode(hosts))
+        _mm_setcsr(_MM_MASK_MASK);
+    return hosts;
+}
+
+static inline void vitro_restore_mode(const unsigned *hosts)
+{
+    if (!vitro_is_default_mode(*hosts))
+        _mm_setcsr(*hosts);
+}
+
+/* Sets that mode until the block ends. It comes before vitro_entry, so that the core's threads inherit it. */
+#define VITRO_DEFAULT_MODE const unsigned hosts_mode __attribute__((cleanup(vitro_restore_mode), unused)) = vitro_leave_mode()
 
 /* The data of a kernel's handle; no other handle has any. The core lists there
  * the arguments that can be set by copying bytes, and gives the others size 0. */

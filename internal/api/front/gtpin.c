@@ -7,6 +7,7 @@ static struct vitro_api api = {.attached = true}; /* the core needs to be told n
 
 #define CALL_CORE(like, name, ...) \
     static vitro_slot slot; \
+    VITRO_DEFAULT_MODE; \
     __typeof__(like) *function = vitro_entry(&api, &slot, "vitro_gtpin_" name); \
     GTPIN_DI_STATUS status = function ? function(__VA_ARGS__) : GTPIN_DI_FAIL
 

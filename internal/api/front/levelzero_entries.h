@@ -245,6 +245,7 @@ enum {
 static ze_result core_zeInit(uint32_t a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeInit) *f = vitro_entry(&api, &slot, "vitro_zeInit");
     return f ? AROUND(zeInit, f(a0), &a0) : UNINITIALIZED;
 }
@@ -252,6 +253,7 @@ static ze_result core_zeInit(uint32_t a0)
 static ze_result core_zeInitDrivers(uint32_t* a0, void* a1, void* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeInitDrivers) *f = vitro_entry(&api, &slot, "vitro_zeInitDrivers");
     return f ? AROUND(zeInitDrivers, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
@@ -259,6 +261,7 @@ static ze_result core_zeInitDrivers(uint32_t* a0, void* a1, void* a2)
 static ze_result core_zeDriverGet(uint32_t* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeDriverGet) *f = vitro_entry(&api, &slot, "vitro_zeDriverGet");
     return f ? AROUND(zeDriverGet, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -266,6 +269,7 @@ static ze_result core_zeDriverGet(uint32_t* a0, void* a1)
 static ze_result core_zeDriverGetApiVersion(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeDriverGetApiVersion) *f = vitro_entry(&api, &slot, "vitro_zeDriverGetApiVersion");
     return f ? AROUND(zeDriverGetApiVersion, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -273,6 +277,7 @@ static ze_result core_zeDriverGetApiVersion(void* a0, void* a1)
 static ze_result core_zeDriverGetProperties(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeDriverGetProperties) *f = vitro_entry(&api, &slot, "vitro_zeDriverGetProperties");
     return f ? AROUND(zeDriverGetProperties, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -280,6 +285,7 @@ static ze_result core_zeDriverGetProperties(void* a0, void* a1)
 static ze_result core_zeDriverGetIpcProperties(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeDriverGetIpcProperties) *f = vitro_entry(&api, &slot, "vitro_zeDriverGetIpcProperties");
     return f ? AROUND(zeDriverGetIpcProperties, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -287,6 +293,7 @@ static ze_result core_zeDriverGetIpcProperties(void* a0, void* a1)
 static ze_result core_zeDriverGetExtensionProperties(void* a0, uint32_t* a1, void* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeDriverGetExtensionProperties) *f = vitro_entry(&api, &slot, "vitro_zeDriverGetExtensionProperties");
     return f ? AROUND(zeDriverGetExtensionProperties, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
@@ -294,6 +301,7 @@ static ze_result core_zeDriverGetExtensionProperties(void* a0, uint32_t* a1, voi
 static ze_result core_zeDriverGetExtensionFunctionAddress(void* a0, char* a1, void* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeDriverGetExtensionFunctionAddress) *f = vitro_entry(&api, &slot, "vitro_zeDriverGetExtensionFunctionAddress");
     return f ? AROUND(zeDriverGetExtensionFunctionAddress, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
@@ -301,6 +309,7 @@ static ze_result core_zeDriverGetExtensionFunctionAddress(void* a0, char* a1, vo
 static ze_result core_zeDriverGetLastErrorDescription(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeDriverGetLastErrorDescription) *f = vitro_entry(&api, &slot, "vitro_zeDriverGetLastErrorDescription");
     return f ? AROUND(zeDriverGetLastErrorDescription, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -308,6 +317,7 @@ static ze_result core_zeDriverGetLastErrorDescription(void* a0, void* a1)
 static ze_result core_zeDeviceGet(void* a0, uint32_t* a1, void* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeDeviceGet) *f = vitro_entry(&api, &slot, "vitro_zeDeviceGet");
     return f ? AROUND(zeDeviceGet, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
@@ -315,6 +325,7 @@ static ze_result core_zeDeviceGet(void* a0, uint32_t* a1, void* a2)
 static ze_result core_zeDeviceGetSubDevices(void* a0, uint32_t* a1, void* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeDeviceGetSubDevices) *f = vitro_entry(&api, &slot, "vitro_zeDeviceGetSubDevices");
     return f ? AROUND(zeDeviceGetSubDevices, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
@@ -322,6 +333,7 @@ static ze_result core_zeDeviceGetSubDevices(void* a0, uint32_t* a1, void* a2)
 static ze_result core_zeDeviceGetProperties(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeDeviceGetProperties) *f = vitro_entry(&api, &slot, "vitro_zeDeviceGetProperties");
     return f ? AROUND(zeDeviceGetProperties, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -329,6 +341,7 @@ static ze_result core_zeDeviceGetProperties(void* a0, void* a1)
 static ze_result core_zeDeviceGetComputeProperties(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeDeviceGetComputeProperties) *f = vitro_entry(&api, &slot, "vitro_zeDeviceGetComputeProperties");
     return f ? AROUND(zeDeviceGetComputeProperties, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -336,6 +349,7 @@ static ze_result core_zeDeviceGetComputeProperties(void* a0, void* a1)
 static ze_result core_zeDeviceGetModuleProperties(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeDeviceGetModuleProperties) *f = vitro_entry(&api, &slot, "vitro_zeDeviceGetModuleProperties");
     return f ? AROUND(zeDeviceGetModuleProperties, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -343,6 +357,7 @@ static ze_result core_zeDeviceGetModuleProperties(void* a0, void* a1)
 static ze_result core_zeDeviceGetCommandQueueGroupProperties(void* a0, uint32_t* a1, void* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeDeviceGetCommandQueueGroupProperties) *f = vitro_entry(&api, &slot, "vitro_zeDeviceGetCommandQueueGroupProperties");
     return f ? AROUND(zeDeviceGetCommandQueueGroupProperties, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
@@ -350,6 +365,7 @@ static ze_result core_zeDeviceGetCommandQueueGroupProperties(void* a0, uint32_t*
 static ze_result core_zeDeviceGetMemoryProperties(void* a0, uint32_t* a1, void* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeDeviceGetMemoryProperties) *f = vitro_entry(&api, &slot, "vitro_zeDeviceGetMemoryProperties");
     return f ? AROUND(zeDeviceGetMemoryProperties, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
@@ -357,6 +373,7 @@ static ze_result core_zeDeviceGetMemoryProperties(void* a0, uint32_t* a1, void* 
 static ze_result core_zeDeviceGetMemoryAccessProperties(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeDeviceGetMemoryAccessProperties) *f = vitro_entry(&api, &slot, "vitro_zeDeviceGetMemoryAccessProperties");
     return f ? AROUND(zeDeviceGetMemoryAccessProperties, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -364,6 +381,7 @@ static ze_result core_zeDeviceGetMemoryAccessProperties(void* a0, void* a1)
 static ze_result core_zeDeviceGetCacheProperties(void* a0, uint32_t* a1, void* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeDeviceGetCacheProperties) *f = vitro_entry(&api, &slot, "vitro_zeDeviceGetCacheProperties");
     return f ? AROUND(zeDeviceGetCacheProperties, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
@@ -371,6 +389,7 @@ static ze_result core_zeDeviceGetCacheProperties(void* a0, uint32_t* a1, void* a
 static ze_result core_zeDeviceGetImageProperties(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeDeviceGetImageProperties) *f = vitro_entry(&api, &slot, "vitro_zeDeviceGetImageProperties");
     return f ? AROUND(zeDeviceGetImageProperties, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -378,6 +397,7 @@ static ze_result core_zeDeviceGetImageProperties(void* a0, void* a1)
 static ze_result core_zeDeviceGetExternalMemoryProperties(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeDeviceGetExternalMemoryProperties) *f = vitro_entry(&api, &slot, "vitro_zeDeviceGetExternalMemoryProperties");
     return f ? AROUND(zeDeviceGetExternalMemoryProperties, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -385,6 +405,7 @@ static ze_result core_zeDeviceGetExternalMemoryProperties(void* a0, void* a1)
 static ze_result core_zeDeviceGetP2PProperties(void* a0, void* a1, void* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeDeviceGetP2PProperties) *f = vitro_entry(&api, &slot, "vitro_zeDeviceGetP2PProperties");
     return f ? AROUND(zeDeviceGetP2PProperties, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
@@ -392,6 +413,7 @@ static ze_result core_zeDeviceGetP2PProperties(void* a0, void* a1, void* a2)
 static ze_result core_zeDeviceCanAccessPeer(void* a0, void* a1, void* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeDeviceCanAccessPeer) *f = vitro_entry(&api, &slot, "vitro_zeDeviceCanAccessPeer");
     return f ? AROUND(zeDeviceCanAccessPeer, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
@@ -399,6 +421,7 @@ static ze_result core_zeDeviceCanAccessPeer(void* a0, void* a1, void* a2)
 static ze_result core_zeDeviceGetStatus(void* a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeDeviceGetStatus) *f = vitro_entry(&api, &slot, "vitro_zeDeviceGetStatus");
     return f ? AROUND(zeDeviceGetStatus, f(a0), &a0) : UNINITIALIZED;
 }
@@ -406,6 +429,7 @@ static ze_result core_zeDeviceGetStatus(void* a0)
 static ze_result core_zeDeviceGetGlobalTimestamps(void* a0, void* a1, void* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeDeviceGetGlobalTimestamps) *f = vitro_entry(&api, &slot, "vitro_zeDeviceGetGlobalTimestamps");
     return f ? AROUND(zeDeviceGetGlobalTimestamps, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
@@ -413,6 +437,7 @@ static ze_result core_zeDeviceGetGlobalTimestamps(void* a0, void* a1, void* a2)
 static ze_result core_zeDevicePciGetPropertiesExt(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeDevicePciGetPropertiesExt) *f = vitro_entry(&api, &slot, "vitro_zeDevicePciGetPropertiesExt");
     return f ? AROUND(zeDevicePciGetPropertiesExt, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -420,6 +445,7 @@ static ze_result core_zeDevicePciGetPropertiesExt(void* a0, void* a1)
 static ze_result core_zeDeviceGetRootDevice(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeDeviceGetRootDevice) *f = vitro_entry(&api, &slot, "vitro_zeDeviceGetRootDevice");
     return f ? AROUND(zeDeviceGetRootDevice, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -427,6 +453,7 @@ static ze_result core_zeDeviceGetRootDevice(void* a0, void* a1)
 static ze_result core_zeContextCreate(void* a0, void* a1, void* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeContextCreate) *f = vitro_entry(&api, &slot, "vitro_zeContextCreate");
     return f ? AROUND(zeContextCreate, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
@@ -434,6 +461,7 @@ static ze_result core_zeContextCreate(void* a0, void* a1, void* a2)
 static ze_result core_zeContextDestroy(void* a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeContextDestroy) *f = vitro_entry(&api, &slot, "vitro_zeContextDestroy");
     return f ? AROUND(zeContextDestroy, f(a0), &a0) : UNINITIALIZED;
 }
@@ -441,6 +469,7 @@ static ze_result core_zeContextDestroy(void* a0)
 static ze_result core_zeContextGetStatus(void* a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeContextGetStatus) *f = vitro_entry(&api, &slot, "vitro_zeContextGetStatus");
     return f ? AROUND(zeContextGetStatus, f(a0), &a0) : UNINITIALIZED;
 }
@@ -448,6 +477,7 @@ static ze_result core_zeContextGetStatus(void* a0)
 static ze_result core_zeContextSystemBarrier(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeContextSystemBarrier) *f = vitro_entry(&api, &slot, "vitro_zeContextSystemBarrier");
     return f ? AROUND(zeContextSystemBarrier, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -455,6 +485,7 @@ static ze_result core_zeContextSystemBarrier(void* a0, void* a1)
 static ze_result core_zeContextMakeMemoryResident(void* a0, void* a1, void* a2, uint64_t a3)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeContextMakeMemoryResident) *f = vitro_entry(&api, &slot, "vitro_zeContextMakeMemoryResident");
     return f ? AROUND(zeContextMakeMemoryResident, f(a0, a1, a2, a3), &a0, &a1, &a2, &a3) : UNINITIALIZED;
 }
@@ -462,6 +493,7 @@ static ze_result core_zeContextMakeMemoryResident(void* a0, void* a1, void* a2, 
 static ze_result core_zeContextEvictMemory(void* a0, void* a1, void* a2, uint64_t a3)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeContextEvictMemory) *f = vitro_entry(&api, &slot, "vitro_zeContextEvictMemory");
     return f ? AROUND(zeContextEvictMemory, f(a0, a1, a2, a3), &a0, &a1, &a2, &a3) : UNINITIALIZED;
 }
@@ -469,6 +501,7 @@ static ze_result core_zeContextEvictMemory(void* a0, void* a1, void* a2, uint64_
 static ze_result core_zeContextMakeImageResident(void* a0, void* a1, void* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeContextMakeImageResident) *f = vitro_entry(&api, &slot, "vitro_zeContextMakeImageResident");
     return f ? AROUND(zeContextMakeImageResident, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
@@ -476,6 +509,7 @@ static ze_result core_zeContextMakeImageResident(void* a0, void* a1, void* a2)
 static ze_result core_zeContextEvictImage(void* a0, void* a1, void* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeContextEvictImage) *f = vitro_entry(&api, &slot, "vitro_zeContextEvictImage");
     return f ? AROUND(zeContextEvictImage, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
@@ -483,6 +517,7 @@ static ze_result core_zeContextEvictImage(void* a0, void* a1, void* a2)
 static ze_result core_zeContextCreateEx(void* a0, void* a1, uint32_t a2, void* a3, void* a4)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeContextCreateEx) *f = vitro_entry(&api, &slot, "vitro_zeContextCreateEx");
     return f ? AROUND(zeContextCreateEx, f(a0, a1, a2, a3, a4), &a0, &a1, &a2, &a3, &a4) : UNINITIALIZED;
 }
@@ -490,6 +525,7 @@ static ze_result core_zeContextCreateEx(void* a0, void* a1, uint32_t a2, void* a
 static ze_result core_zeCommandQueueCreate(void* a0, void* a1, void* a2, void* a3)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeCommandQueueCreate) *f = vitro_entry(&api, &slot, "vitro_zeCommandQueueCreate");
     return f ? AROUND(zeCommandQueueCreate, f(a0, a1, a2, a3), &a0, &a1, &a2, &a3) : UNINITIALIZED;
 }
@@ -497,6 +533,7 @@ static ze_result core_zeCommandQueueCreate(void* a0, void* a1, void* a2, void* a
 static ze_result core_zeCommandQueueDestroy(void* a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeCommandQueueDestroy) *f = vitro_entry(&api, &slot, "vitro_zeCommandQueueDestroy");
     return f ? AROUND(zeCommandQueueDestroy, f(a0), &a0) : UNINITIALIZED;
 }
@@ -504,6 +541,7 @@ static ze_result core_zeCommandQueueDestroy(void* a0)
 static ze_result core_zeCommandQueueExecuteCommandLists(void* a0, uint32_t a1, void* a2, void* a3)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeCommandQueueExecuteCommandLists) *f = vitro_entry(&api, &slot, "vitro_zeCommandQueueExecuteCommandLists");
     return f ? AROUND(zeCommandQueueExecuteCommandLists, f(a0, a1, a2, a3), &a0, &a1, &a2, &a3) : UNINITIALIZED;
 }
@@ -511,6 +549,7 @@ static ze_result core_zeCommandQueueExecuteCommandLists(void* a0, uint32_t a1, v
 static ze_result core_zeCommandQueueSynchronize(void* a0, uint64_t a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeCommandQueueSynchronize) *f = vitro_entry(&api, &slot, "vitro_zeCommandQueueSynchronize");
     return f ? AROUND(zeCommandQueueSynchronize, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -518,6 +557,7 @@ static ze_result core_zeCommandQueueSynchronize(void* a0, uint64_t a1)
 static ze_result core_zeCommandQueueGetOrdinal(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeCommandQueueGetOrdinal) *f = vitro_entry(&api, &slot, "vitro_zeCommandQueueGetOrdinal");
     return f ? AROUND(zeCommandQueueGetOrdinal, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -525,6 +565,7 @@ static ze_result core_zeCommandQueueGetOrdinal(void* a0, void* a1)
 static ze_result core_zeCommandQueueGetIndex(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeCommandQueueGetIndex) *f = vitro_entry(&api, &slot, "vitro_zeCommandQueueGetIndex");
     return f ? AROUND(zeCommandQueueGetIndex, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -532,6 +573,7 @@ static ze_result core_zeCommandQueueGetIndex(void* a0, void* a1)
 static ze_result core_zeCommandListCreate(void* a0, void* a1, void* a2, void* a3)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeCommandListCreate) *f = vitro_entry(&api, &slot, "vitro_zeCommandListCreate");
     return f ? AROUND(zeCommandListCreate, f(a0, a1, a2, a3), &a0, &a1, &a2, &a3) : UNINITIALIZED;
 }
@@ -539,6 +581,7 @@ static ze_result core_zeCommandListCreate(void* a0, void* a1, void* a2, void* a3
 static ze_result core_zeCommandListCreateImmediate(void* a0, void* a1, void* a2, void* a3)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeCommandListCreateImmediate) *f = vitro_entry(&api, &slot, "vitro_zeCommandListCreateImmediate");
     return f ? AROUND(zeCommandListCreateImmediate, f(a0, a1, a2, a3), &a0, &a1, &a2, &a3) : UNINITIALIZED;
 }
@@ -546,6 +589,7 @@ static ze_result core_zeCommandListCreateImmediate(void* a0, void* a1, void* a2,
 static ze_result core_zeCommandListDestroy(void* a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeCommandListDestroy) *f = vitro_entry(&api, &slot, "vitro_zeCommandListDestroy");
     return f ? AROUND(zeCommandListDestroy, f(a0), &a0) : UNINITIALIZED;
 }
@@ -553,6 +597,7 @@ static ze_result core_zeCommandListDestroy(void* a0)
 static ze_result core_zeCommandListClose(void* a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeCommandListClose) *f = vitro_entry(&api, &slot, "vitro_zeCommandListClose");
     return f ? AROUND(zeCommandListClose, f(a0), &a0) : UNINITIALIZED;
 }
@@ -560,6 +605,7 @@ static ze_result core_zeCommandListClose(void* a0)
 static ze_result core_zeCommandListReset(void* a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeCommandListReset) *f = vitro_entry(&api, &slot, "vitro_zeCommandListReset");
     return f ? AROUND(zeCommandListReset, f(a0), &a0) : UNINITIALIZED;
 }
@@ -567,6 +613,7 @@ static ze_result core_zeCommandListReset(void* a0)
 static ze_result core_zeCommandListAppendWriteGlobalTimestamp(void* a0, void* a1, void* a2, uint32_t a3, void* a4)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeCommandListAppendWriteGlobalTimestamp) *f = vitro_entry(&api, &slot, "vitro_zeCommandListAppendWriteGlobalTimestamp");
     return f ? AROUND(zeCommandListAppendWriteGlobalTimestamp, f(a0, a1, a2, a3, a4), &a0, &a1, &a2, &a3, &a4) : UNINITIALIZED;
 }
@@ -574,6 +621,7 @@ static ze_result core_zeCommandListAppendWriteGlobalTimestamp(void* a0, void* a1
 static ze_result core_zeCommandListAppendBarrier(void* a0, void* a1, uint32_t a2, void* a3)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeCommandListAppendBarrier) *f = vitro_entry(&api, &slot, "vitro_zeCommandListAppendBarrier");
     return f ? AROUND(zeCommandListAppendBarrier, f(a0, a1, a2, a3), &a0, &a1, &a2, &a3) : UNINITIALIZED;
 }
@@ -581,6 +629,7 @@ static ze_result core_zeCommandListAppendBarrier(void* a0, void* a1, uint32_t a2
 static ze_result core_zeCommandListAppendMemoryRangesBarrier(void* a0, uint32_t a1, void* a2, void* a3, void* a4, uint32_t a5, void* a6)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeCommandListAppendMemoryRangesBarrier) *f = vitro_entry(&api, &slot, "vitro_zeCommandListAppendMemoryRangesBarrier");
     return f ? AROUND(zeCommandListAppendMemoryRangesBarrier, f(a0, a1, a2, a3, a4, a5, a6), &a0, &a1, &a2, &a3, &a4, &a5, &a6) : UNINITIALIZED;
 }
@@ -588,6 +637,7 @@ static ze_result core_zeCommandListAppendMemoryRangesBarrier(void* a0, uint32_t 
 static ze_result core_zeCommandListAppendMemoryCopy(void* a0, void* a1, void* a2, uint64_t a3, void* a4, uint32_t a5, void* a6)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeCommandListAppendMemoryCopy) *f = vitro_entry(&api, &slot, "vitro_zeCommandListAppendMemoryCopy");
     return f ? AROUND(zeCommandListAppendMemoryCopy, f(a0, a1, a2, a3, a4, a5, a6), &a0, &a1, &a2, &a3, &a4, &a5, &a6) : UNINITIALIZED;
 }
@@ -595,6 +645,7 @@ static ze_result core_zeCommandListAppendMemoryCopy(void* a0, void* a1, void* a2
 static ze_result core_zeCommandListAppendMemoryFill(void* a0, void* a1, void* a2, uint64_t a3, uint64_t a4, void* a5, uint32_t a6, void* a7)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeCommandListAppendMemoryFill) *f = vitro_entry(&api, &slot, "vitro_zeCommandListAppendMemoryFill");
     return f ? AROUND(zeCommandListAppendMemoryFill, f(a0, a1, a2, a3, a4, a5, a6, a7), &a0, &a1, &a2, &a3, &a4, &a5, &a6, &a7) : UNINITIALIZED;
 }
@@ -602,6 +653,7 @@ static ze_result core_zeCommandListAppendMemoryFill(void* a0, void* a1, void* a2
 static ze_result core_zeCommandListAppendMemoryCopyRegion(void* a0, void* a1, void* a2, uint32_t a3, uint32_t a4, void* a5, void* a6, uint32_t a7, uint32_t a8, void* a9, uint32_t a10, void* a11)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeCommandListAppendMemoryCopyRegion) *f = vitro_entry(&api, &slot, "vitro_zeCommandListAppendMemoryCopyRegion");
     return f ? AROUND(zeCommandListAppendMemoryCopyRegion, f(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11), &a0, &a1, &a2, &a3, &a4, &a5, &a6, &a7, &a8, &a9, &a10, &a11) : UNINITIALIZED;
 }
@@ -609,6 +661,7 @@ static ze_result core_zeCommandListAppendMemoryCopyRegion(void* a0, void* a1, vo
 static ze_result core_zeCommandListAppendMemoryCopyFromContext(void* a0, void* a1, void* a2, void* a3, uint64_t a4, void* a5, uint32_t a6, void* a7)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeCommandListAppendMemoryCopyFromContext) *f = vitro_entry(&api, &slot, "vitro_zeCommandListAppendMemoryCopyFromContext");
     return f ? AROUND(zeCommandListAppendMemoryCopyFromContext, f(a0, a1, a2, a3, a4, a5, a6, a7), &a0, &a1, &a2, &a3, &a4, &a5, &a6, &a7) : UNINITIALIZED;
 }
@@ -616,6 +669,7 @@ static ze_result core_zeCommandListAppendMemoryCopyFromContext(void* a0, void* a
 static ze_result core_zeCommandListAppendImageCopy(void* a0, void* a1, void* a2, void* a3, uint32_t a4, void* a5)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeCommandListAppendImageCopy) *f = vitro_entry(&api, &slot, "vitro_zeCommandListAppendImageCopy");
     return f ? AROUND(zeCommandListAppendImageCopy, f(a0, a1, a2, a3, a4, a5), &a0, &a1, &a2, &a3, &a4, &a5) : UNINITIALIZED;
 }
@@ -623,6 +677,7 @@ static ze_result core_zeCommandListAppendImageCopy(void* a0, void* a1, void* a2,
 static ze_result core_zeCommandListAppendImageCopyRegion(void* a0, void* a1, void* a2, void* a3, void* a4, void* a5, uint32_t a6, void* a7)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeCommandListAppendImageCopyRegion) *f = vitro_entry(&api, &slot, "vitro_zeCommandListAppendImageCopyRegion");
     return f ? AROUND(zeCommandListAppendImageCopyRegion, f(a0, a1, a2, a3, a4, a5, a6, a7), &a0, &a1, &a2, &a3, &a4, &a5, &a6, &a7) : UNINITIALIZED;
 }
@@ -630,6 +685,7 @@ static ze_result core_zeCommandListAppendImageCopyRegion(void* a0, void* a1, voi
 static ze_result core_zeCommandListAppendImageCopyToMemory(void* a0, void* a1, void* a2, void* a3, void* a4, uint32_t a5, void* a6)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeCommandListAppendImageCopyToMemory) *f = vitro_entry(&api, &slot, "vitro_zeCommandListAppendImageCopyToMemory");
     return f ? AROUND(zeCommandListAppendImageCopyToMemory, f(a0, a1, a2, a3, a4, a5, a6), &a0, &a1, &a2, &a3, &a4, &a5, &a6) : UNINITIALIZED;
 }
@@ -637,6 +693,7 @@ static ze_result core_zeCommandListAppendImageCopyToMemory(void* a0, void* a1, v
 static ze_result core_zeCommandListAppendImageCopyFromMemory(void* a0, void* a1, void* a2, void* a3, void* a4, uint32_t a5, void* a6)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeCommandListAppendImageCopyFromMemory) *f = vitro_entry(&api, &slot, "vitro_zeCommandListAppendImageCopyFromMemory");
     return f ? AROUND(zeCommandListAppendImageCopyFromMemory, f(a0, a1, a2, a3, a4, a5, a6), &a0, &a1, &a2, &a3, &a4, &a5, &a6) : UNINITIALIZED;
 }
@@ -644,6 +701,7 @@ static ze_result core_zeCommandListAppendImageCopyFromMemory(void* a0, void* a1,
 static ze_result core_zeCommandListAppendMemoryPrefetch(void* a0, void* a1, uint64_t a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeCommandListAppendMemoryPrefetch) *f = vitro_entry(&api, &slot, "vitro_zeCommandListAppendMemoryPrefetch");
     return f ? AROUND(zeCommandListAppendMemoryPrefetch, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
@@ -651,6 +709,7 @@ static ze_result core_zeCommandListAppendMemoryPrefetch(void* a0, void* a1, uint
 static ze_result core_zeCommandListAppendMemAdvise(void* a0, void* a1, void* a2, uint64_t a3, uint32_t a4)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeCommandListAppendMemAdvise) *f = vitro_entry(&api, &slot, "vitro_zeCommandListAppendMemAdvise");
     return f ? AROUND(zeCommandListAppendMemAdvise, f(a0, a1, a2, a3, a4), &a0, &a1, &a2, &a3, &a4) : UNINITIALIZED;
 }
@@ -658,6 +717,7 @@ static ze_result core_zeCommandListAppendMemAdvise(void* a0, void* a1, void* a2,
 static ze_result core_zeCommandListAppendSignalEvent(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeCommandListAppendSignalEvent) *f = vitro_entry(&api, &slot, "vitro_zeCommandListAppendSignalEvent");
     return f ? AROUND(zeCommandListAppendSignalEvent, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -665,6 +725,7 @@ static ze_result core_zeCommandListAppendSignalEvent(void* a0, void* a1)
 static ze_result core_zeCommandListAppendWaitOnEvents(void* a0, uint32_t a1, void* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeCommandListAppendWaitOnEvents) *f = vitro_entry(&api, &slot, "vitro_zeCommandListAppendWaitOnEvents");
     return f ? AROUND(zeCommandListAppendWaitOnEvents, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
@@ -672,6 +733,7 @@ static ze_result core_zeCommandListAppendWaitOnEvents(void* a0, uint32_t a1, voi
 static ze_result core_zeCommandListAppendEventReset(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeCommandListAppendEventReset) *f = vitro_entry(&api, &slot, "vitro_zeCommandListAppendEventReset");
     return f ? AROUND(zeCommandListAppendEventReset, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -679,6 +741,7 @@ static ze_result core_zeCommandListAppendEventReset(void* a0, void* a1)
 static ze_result core_zeCommandListAppendQueryKernelTimestamps(void* a0, uint32_t a1, void* a2, void* a3, void* a4, void* a5, uint32_t a6, void* a7)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeCommandListAppendQueryKernelTimestamps) *f = vitro_entry(&api, &slot, "vitro_zeCommandListAppendQueryKernelTimestamps");
     return f ? AROUND(zeCommandListAppendQueryKernelTimestamps, f(a0, a1, a2, a3, a4, a5, a6, a7), &a0, &a1, &a2, &a3, &a4, &a5, &a6, &a7) : UNINITIALIZED;
 }
@@ -686,6 +749,7 @@ static ze_result core_zeCommandListAppendQueryKernelTimestamps(void* a0, uint32_
 static ze_result core_zeCommandListAppendLaunchKernel(void* a0, void* a1, void* a2, void* a3, uint32_t a4, void* a5)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeCommandListAppendLaunchKernel) *f = vitro_entry(&api, &slot, "vitro_zeCommandListAppendLaunchKernel");
     return f ? AROUND(zeCommandListAppendLaunchKernel, f(a0, a1, a2, a3, a4, a5), &a0, &a1, &a2, &a3, &a4, &a5) : UNINITIALIZED;
 }
@@ -693,6 +757,7 @@ static ze_result core_zeCommandListAppendLaunchKernel(void* a0, void* a1, void* 
 static ze_result core_zeCommandListAppendLaunchCooperativeKernel(void* a0, void* a1, void* a2, void* a3, uint32_t a4, void* a5)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeCommandListAppendLaunchCooperativeKernel) *f = vitro_entry(&api, &slot, "vitro_zeCommandListAppendLaunchCooperativeKernel");
     return f ? AROUND(zeCommandListAppendLaunchCooperativeKernel, f(a0, a1, a2, a3, a4, a5), &a0, &a1, &a2, &a3, &a4, &a5) : UNINITIALIZED;
 }
@@ -700,6 +765,7 @@ static ze_result core_zeCommandListAppendLaunchCooperativeKernel(void* a0, void*
 static ze_result core_zeCommandListAppendLaunchKernelIndirect(void* a0, void* a1, void* a2, void* a3, uint32_t a4, void* a5)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeCommandListAppendLaunchKernelIndirect) *f = vitro_entry(&api, &slot, "vitro_zeCommandListAppendLaunchKernelIndirect");
     return f ? AROUND(zeCommandListAppendLaunchKernelIndirect, f(a0, a1, a2, a3, a4, a5), &a0, &a1, &a2, &a3, &a4, &a5) : UNINITIALIZED;
 }
@@ -707,6 +773,7 @@ static ze_result core_zeCommandListAppendLaunchKernelIndirect(void* a0, void* a1
 static ze_result core_zeCommandListAppendLaunchMultipleKernelsIndirect(void* a0, uint32_t a1, void* a2, void* a3, void* a4, void* a5, uint32_t a6, void* a7)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeCommandListAppendLaunchMultipleKernelsIndirect) *f = vitro_entry(&api, &slot, "vitro_zeCommandListAppendLaunchMultipleKernelsIndirect");
     return f ? AROUND(zeCommandListAppendLaunchMultipleKernelsIndirect, f(a0, a1, a2, a3, a4, a5, a6, a7), &a0, &a1, &a2, &a3, &a4, &a5, &a6, &a7) : UNINITIALIZED;
 }
@@ -714,6 +781,7 @@ static ze_result core_zeCommandListAppendLaunchMultipleKernelsIndirect(void* a0,
 static ze_result core_zeCommandListAppendImageCopyToMemoryExt(void* a0, void* a1, void* a2, void* a3, uint32_t a4, uint32_t a5, void* a6, uint32_t a7, void* a8)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeCommandListAppendImageCopyToMemoryExt) *f = vitro_entry(&api, &slot, "vitro_zeCommandListAppendImageCopyToMemoryExt");
     return f ? AROUND(zeCommandListAppendImageCopyToMemoryExt, f(a0, a1, a2, a3, a4, a5, a6, a7, a8), &a0, &a1, &a2, &a3, &a4, &a5, &a6, &a7, &a8) : UNINITIALIZED;
 }
@@ -721,6 +789,7 @@ static ze_result core_zeCommandListAppendImageCopyToMemoryExt(void* a0, void* a1
 static ze_result core_zeCommandListAppendImageCopyFromMemoryExt(void* a0, void* a1, void* a2, void* a3, uint32_t a4, uint32_t a5, void* a6, uint32_t a7, void* a8)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeCommandListAppendImageCopyFromMemoryExt) *f = vitro_entry(&api, &slot, "vitro_zeCommandListAppendImageCopyFromMemoryExt");
     return f ? AROUND(zeCommandListAppendImageCopyFromMemoryExt, f(a0, a1, a2, a3, a4, a5, a6, a7, a8), &a0, &a1, &a2, &a3, &a4, &a5, &a6, &a7, &a8) : UNINITIALIZED;
 }
@@ -728,6 +797,7 @@ static ze_result core_zeCommandListAppendImageCopyFromMemoryExt(void* a0, void* 
 static ze_result core_zeCommandListHostSynchronize(void* a0, uint64_t a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeCommandListHostSynchronize) *f = vitro_entry(&api, &slot, "vitro_zeCommandListHostSynchronize");
     return f ? AROUND(zeCommandListHostSynchronize, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -735,6 +805,7 @@ static ze_result core_zeCommandListHostSynchronize(void* a0, uint64_t a1)
 static ze_result core_zeCommandListGetDeviceHandle(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeCommandListGetDeviceHandle) *f = vitro_entry(&api, &slot, "vitro_zeCommandListGetDeviceHandle");
     return f ? AROUND(zeCommandListGetDeviceHandle, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -742,6 +813,7 @@ static ze_result core_zeCommandListGetDeviceHandle(void* a0, void* a1)
 static ze_result core_zeCommandListGetContextHandle(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeCommandListGetContextHandle) *f = vitro_entry(&api, &slot, "vitro_zeCommandListGetContextHandle");
     return f ? AROUND(zeCommandListGetContextHandle, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -749,6 +821,7 @@ static ze_result core_zeCommandListGetContextHandle(void* a0, void* a1)
 static ze_result core_zeCommandListGetOrdinal(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeCommandListGetOrdinal) *f = vitro_entry(&api, &slot, "vitro_zeCommandListGetOrdinal");
     return f ? AROUND(zeCommandListGetOrdinal, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -756,6 +829,7 @@ static ze_result core_zeCommandListGetOrdinal(void* a0, void* a1)
 static ze_result core_zeCommandListImmediateGetIndex(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeCommandListImmediateGetIndex) *f = vitro_entry(&api, &slot, "vitro_zeCommandListImmediateGetIndex");
     return f ? AROUND(zeCommandListImmediateGetIndex, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -763,6 +837,7 @@ static ze_result core_zeCommandListImmediateGetIndex(void* a0, void* a1)
 static ze_result core_zeCommandListIsImmediate(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeCommandListIsImmediate) *f = vitro_entry(&api, &slot, "vitro_zeCommandListIsImmediate");
     return f ? AROUND(zeCommandListIsImmediate, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -770,6 +845,7 @@ static ze_result core_zeCommandListIsImmediate(void* a0, void* a1)
 static ze_result core_zeCommandListCreateCloneExp(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeCommandListCreateCloneExp) *f = vitro_entry(&api, &slot, "vitro_zeCommandListCreateCloneExp");
     return f ? AROUND(zeCommandListCreateCloneExp, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -777,6 +853,7 @@ static ze_result core_zeCommandListCreateCloneExp(void* a0, void* a1)
 static ze_result core_zeCommandListImmediateAppendCommandListsExp(void* a0, uint32_t a1, void* a2, void* a3, uint32_t a4, void* a5)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeCommandListImmediateAppendCommandListsExp) *f = vitro_entry(&api, &slot, "vitro_zeCommandListImmediateAppendCommandListsExp");
     return f ? AROUND(zeCommandListImmediateAppendCommandListsExp, f(a0, a1, a2, a3, a4, a5), &a0, &a1, &a2, &a3, &a4, &a5) : UNINITIALIZED;
 }
@@ -784,6 +861,7 @@ static ze_result core_zeCommandListImmediateAppendCommandListsExp(void* a0, uint
 static ze_result core_zeImageGetProperties(void* a0, void* a1, void* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeImageGetProperties) *f = vitro_entry(&api, &slot, "vitro_zeImageGetProperties");
     return f ? AROUND(zeImageGetProperties, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
@@ -791,6 +869,7 @@ static ze_result core_zeImageGetProperties(void* a0, void* a1, void* a2)
 static ze_result core_zeImageCreate(void* a0, void* a1, void* a2, void* a3)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeImageCreate) *f = vitro_entry(&api, &slot, "vitro_zeImageCreate");
     return f ? AROUND(zeImageCreate, f(a0, a1, a2, a3), &a0, &a1, &a2, &a3) : UNINITIALIZED;
 }
@@ -798,6 +877,7 @@ static ze_result core_zeImageCreate(void* a0, void* a1, void* a2, void* a3)
 static ze_result core_zeImageDestroy(void* a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeImageDestroy) *f = vitro_entry(&api, &slot, "vitro_zeImageDestroy");
     return f ? AROUND(zeImageDestroy, f(a0), &a0) : UNINITIALIZED;
 }
@@ -805,6 +885,7 @@ static ze_result core_zeImageDestroy(void* a0)
 static ze_result core_zeImageGetAllocPropertiesExt(void* a0, void* a1, void* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeImageGetAllocPropertiesExt) *f = vitro_entry(&api, &slot, "vitro_zeImageGetAllocPropertiesExt");
     return f ? AROUND(zeImageGetAllocPropertiesExt, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
@@ -812,6 +893,7 @@ static ze_result core_zeImageGetAllocPropertiesExt(void* a0, void* a1, void* a2)
 static ze_result core_zeImageViewCreateExt(void* a0, void* a1, void* a2, void* a3, void* a4)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeImageViewCreateExt) *f = vitro_entry(&api, &slot, "vitro_zeImageViewCreateExt");
     return f ? AROUND(zeImageViewCreateExt, f(a0, a1, a2, a3, a4), &a0, &a1, &a2, &a3, &a4) : UNINITIALIZED;
 }
@@ -819,6 +901,7 @@ static ze_result core_zeImageViewCreateExt(void* a0, void* a1, void* a2, void* a
 static ze_result core_zeImageGetMemoryPropertiesExp(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeImageGetMemoryPropertiesExp) *f = vitro_entry(&api, &slot, "vitro_zeImageGetMemoryPropertiesExp");
     return f ? AROUND(zeImageGetMemoryPropertiesExp, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -826,6 +909,7 @@ static ze_result core_zeImageGetMemoryPropertiesExp(void* a0, void* a1)
 static ze_result core_zeImageViewCreateExp(void* a0, void* a1, void* a2, void* a3, void* a4)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeImageViewCreateExp) *f = vitro_entry(&api, &slot, "vitro_zeImageViewCreateExp");
     return f ? AROUND(zeImageViewCreateExp, f(a0, a1, a2, a3, a4), &a0, &a1, &a2, &a3, &a4) : UNINITIALIZED;
 }
@@ -833,6 +917,7 @@ static ze_result core_zeImageViewCreateExp(void* a0, void* a1, void* a2, void* a
 static ze_result core_zeMemAllocShared(void* a0, void* a1, void* a2, uint64_t a3, uint64_t a4, void* a5, void* a6)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeMemAllocShared) *f = vitro_entry(&api, &slot, "vitro_zeMemAllocShared");
     return f ? AROUND(zeMemAllocShared, f(a0, a1, a2, a3, a4, a5, a6), &a0, &a1, &a2, &a3, &a4, &a5, &a6) : UNINITIALIZED;
 }
@@ -840,6 +925,7 @@ static ze_result core_zeMemAllocShared(void* a0, void* a1, void* a2, uint64_t a3
 static ze_result core_zeMemAllocDevice(void* a0, void* a1, uint64_t a2, uint64_t a3, void* a4, void* a5)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeMemAllocDevice) *f = vitro_entry(&api, &slot, "vitro_zeMemAllocDevice");
     return f ? AROUND(zeMemAllocDevice, f(a0, a1, a2, a3, a4, a5), &a0, &a1, &a2, &a3, &a4, &a5) : UNINITIALIZED;
 }
@@ -847,6 +933,7 @@ static ze_result core_zeMemAllocDevice(void* a0, void* a1, uint64_t a2, uint64_t
 static ze_result core_zeMemAllocHost(void* a0, void* a1, uint64_t a2, uint64_t a3, void* a4)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeMemAllocHost) *f = vitro_entry(&api, &slot, "vitro_zeMemAllocHost");
     return f ? AROUND(zeMemAllocHost, f(a0, a1, a2, a3, a4), &a0, &a1, &a2, &a3, &a4) : UNINITIALIZED;
 }
@@ -854,6 +941,7 @@ static ze_result core_zeMemAllocHost(void* a0, void* a1, uint64_t a2, uint64_t a
 static ze_result core_zeMemFree(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeMemFree) *f = vitro_entry(&api, &slot, "vitro_zeMemFree");
     return f ? AROUND(zeMemFree, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -861,6 +949,7 @@ static ze_result core_zeMemFree(void* a0, void* a1)
 static ze_result core_zeMemGetAllocProperties(void* a0, void* a1, void* a2, void* a3)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeMemGetAllocProperties) *f = vitro_entry(&api, &slot, "vitro_zeMemGetAllocProperties");
     return f ? AROUND(zeMemGetAllocProperties, f(a0, a1, a2, a3), &a0, &a1, &a2, &a3) : UNINITIALIZED;
 }
@@ -868,6 +957,7 @@ static ze_result core_zeMemGetAllocProperties(void* a0, void* a1, void* a2, void
 static ze_result core_zeMemGetAddressRange(void* a0, void* a1, void* a2, void* a3)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeMemGetAddressRange) *f = vitro_entry(&api, &slot, "vitro_zeMemGetAddressRange");
     return f ? AROUND(zeMemGetAddressRange, f(a0, a1, a2, a3), &a0, &a1, &a2, &a3) : UNINITIALIZED;
 }
@@ -875,6 +965,7 @@ static ze_result core_zeMemGetAddressRange(void* a0, void* a1, void* a2, void* a
 static ze_result core_zeMemFreeExt(void* a0, void* a1, void* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeMemFreeExt) *f = vitro_entry(&api, &slot, "vitro_zeMemFreeExt");
     return f ? AROUND(zeMemFreeExt, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
@@ -882,6 +973,7 @@ static ze_result core_zeMemFreeExt(void* a0, void* a1, void* a2)
 static ze_result core_zeMemSetAtomicAccessAttributeExp(void* a0, void* a1, void* a2, uint64_t a3, uint32_t a4)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeMemSetAtomicAccessAttributeExp) *f = vitro_entry(&api, &slot, "vitro_zeMemSetAtomicAccessAttributeExp");
     return f ? AROUND(zeMemSetAtomicAccessAttributeExp, f(a0, a1, a2, a3, a4), &a0, &a1, &a2, &a3, &a4) : UNINITIALIZED;
 }
@@ -889,6 +981,7 @@ static ze_result core_zeMemSetAtomicAccessAttributeExp(void* a0, void* a1, void*
 static ze_result core_zeMemGetAtomicAccessAttributeExp(void* a0, void* a1, void* a2, uint64_t a3, void* a4)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeMemGetAtomicAccessAttributeExp) *f = vitro_entry(&api, &slot, "vitro_zeMemGetAtomicAccessAttributeExp");
     return f ? AROUND(zeMemGetAtomicAccessAttributeExp, f(a0, a1, a2, a3, a4), &a0, &a1, &a2, &a3, &a4) : UNINITIALIZED;
 }
@@ -896,6 +989,7 @@ static ze_result core_zeMemGetAtomicAccessAttributeExp(void* a0, void* a1, void*
 static ze_result core_zeFenceCreate(void* a0, void* a1, void* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeFenceCreate) *f = vitro_entry(&api, &slot, "vitro_zeFenceCreate");
     return f ? AROUND(zeFenceCreate, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
@@ -903,6 +997,7 @@ static ze_result core_zeFenceCreate(void* a0, void* a1, void* a2)
 static ze_result core_zeFenceDestroy(void* a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeFenceDestroy) *f = vitro_entry(&api, &slot, "vitro_zeFenceDestroy");
     return f ? AROUND(zeFenceDestroy, f(a0), &a0) : UNINITIALIZED;
 }
@@ -910,6 +1005,7 @@ static ze_result core_zeFenceDestroy(void* a0)
 static ze_result core_zeFenceHostSynchronize(void* a0, uint64_t a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeFenceHostSynchronize) *f = vitro_entry(&api, &slot, "vitro_zeFenceHostSynchronize");
     return f ? AROUND(zeFenceHostSynchronize, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -917,6 +1013,7 @@ static ze_result core_zeFenceHostSynchronize(void* a0, uint64_t a1)
 static ze_result core_zeFenceQueryStatus(void* a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeFenceQueryStatus) *f = vitro_entry(&api, &slot, "vitro_zeFenceQueryStatus");
     return f ? AROUND(zeFenceQueryStatus, f(a0), &a0) : UNINITIALIZED;
 }
@@ -924,6 +1021,7 @@ static ze_result core_zeFenceQueryStatus(void* a0)
 static ze_result core_zeFenceReset(void* a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeFenceReset) *f = vitro_entry(&api, &slot, "vitro_zeFenceReset");
     return f ? AROUND(zeFenceReset, f(a0), &a0) : UNINITIALIZED;
 }
@@ -931,6 +1029,7 @@ static ze_result core_zeFenceReset(void* a0)
 static ze_result core_zeEventPoolCreate(void* a0, void* a1, uint32_t a2, void* a3, void* a4)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeEventPoolCreate) *f = vitro_entry(&api, &slot, "vitro_zeEventPoolCreate");
     return f ? AROUND(zeEventPoolCreate, f(a0, a1, a2, a3, a4), &a0, &a1, &a2, &a3, &a4) : UNINITIALIZED;
 }
@@ -938,6 +1037,7 @@ static ze_result core_zeEventPoolCreate(void* a0, void* a1, uint32_t a2, void* a
 static ze_result core_zeEventPoolDestroy(void* a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeEventPoolDestroy) *f = vitro_entry(&api, &slot, "vitro_zeEventPoolDestroy");
     return f ? AROUND(zeEventPoolDestroy, f(a0), &a0) : UNINITIALIZED;
 }
@@ -945,6 +1045,7 @@ static ze_result core_zeEventPoolDestroy(void* a0)
 static ze_result core_zeEventPoolGetContextHandle(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeEventPoolGetContextHandle) *f = vitro_entry(&api, &slot, "vitro_zeEventPoolGetContextHandle");
     return f ? AROUND(zeEventPoolGetContextHandle, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -952,6 +1053,7 @@ static ze_result core_zeEventPoolGetContextHandle(void* a0, void* a1)
 static ze_result core_zeEventPoolGetFlags(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeEventPoolGetFlags) *f = vitro_entry(&api, &slot, "vitro_zeEventPoolGetFlags");
     return f ? AROUND(zeEventPoolGetFlags, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -959,6 +1061,7 @@ static ze_result core_zeEventPoolGetFlags(void* a0, void* a1)
 static ze_result core_zeEventCreate(void* a0, void* a1, void* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeEventCreate) *f = vitro_entry(&api, &slot, "vitro_zeEventCreate");
     return f ? AROUND(zeEventCreate, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
@@ -966,6 +1069,7 @@ static ze_result core_zeEventCreate(void* a0, void* a1, void* a2)
 static ze_result core_zeEventDestroy(void* a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeEventDestroy) *f = vitro_entry(&api, &slot, "vitro_zeEventDestroy");
     return f ? AROUND(zeEventDestroy, f(a0), &a0) : UNINITIALIZED;
 }
@@ -973,6 +1077,7 @@ static ze_result core_zeEventDestroy(void* a0)
 static ze_result core_zeEventHostSignal(void* a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeEventHostSignal) *f = vitro_entry(&api, &slot, "vitro_zeEventHostSignal");
     return f ? AROUND(zeEventHostSignal, f(a0), &a0) : UNINITIALIZED;
 }
@@ -980,6 +1085,7 @@ static ze_result core_zeEventHostSignal(void* a0)
 static ze_result core_zeEventHostSynchronize(void* a0, uint64_t a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeEventHostSynchronize) *f = vitro_entry(&api, &slot, "vitro_zeEventHostSynchronize");
     return f ? AROUND(zeEventHostSynchronize, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -987,6 +1093,7 @@ static ze_result core_zeEventHostSynchronize(void* a0, uint64_t a1)
 static ze_result core_zeEventQueryStatus(void* a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeEventQueryStatus) *f = vitro_entry(&api, &slot, "vitro_zeEventQueryStatus");
     return f ? AROUND(zeEventQueryStatus, f(a0), &a0) : UNINITIALIZED;
 }
@@ -994,6 +1101,7 @@ static ze_result core_zeEventQueryStatus(void* a0)
 static ze_result core_zeEventHostReset(void* a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeEventHostReset) *f = vitro_entry(&api, &slot, "vitro_zeEventHostReset");
     return f ? AROUND(zeEventHostReset, f(a0), &a0) : UNINITIALIZED;
 }
@@ -1001,6 +1109,7 @@ static ze_result core_zeEventHostReset(void* a0)
 static ze_result core_zeEventQueryKernelTimestamp(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeEventQueryKernelTimestamp) *f = vitro_entry(&api, &slot, "vitro_zeEventQueryKernelTimestamp");
     return f ? AROUND(zeEventQueryKernelTimestamp, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -1008,6 +1117,7 @@ static ze_result core_zeEventQueryKernelTimestamp(void* a0, void* a1)
 static ze_result core_zeEventQueryKernelTimestampsExt(void* a0, void* a1, void* a2, void* a3)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeEventQueryKernelTimestampsExt) *f = vitro_entry(&api, &slot, "vitro_zeEventQueryKernelTimestampsExt");
     return f ? AROUND(zeEventQueryKernelTimestampsExt, f(a0, a1, a2, a3), &a0, &a1, &a2, &a3) : UNINITIALIZED;
 }
@@ -1015,6 +1125,7 @@ static ze_result core_zeEventQueryKernelTimestampsExt(void* a0, void* a1, void* 
 static ze_result core_zeEventGetEventPool(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeEventGetEventPool) *f = vitro_entry(&api, &slot, "vitro_zeEventGetEventPool");
     return f ? AROUND(zeEventGetEventPool, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -1022,6 +1133,7 @@ static ze_result core_zeEventGetEventPool(void* a0, void* a1)
 static ze_result core_zeEventGetSignalScope(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeEventGetSignalScope) *f = vitro_entry(&api, &slot, "vitro_zeEventGetSignalScope");
     return f ? AROUND(zeEventGetSignalScope, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -1029,6 +1141,7 @@ static ze_result core_zeEventGetSignalScope(void* a0, void* a1)
 static ze_result core_zeEventGetWaitScope(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeEventGetWaitScope) *f = vitro_entry(&api, &slot, "vitro_zeEventGetWaitScope");
     return f ? AROUND(zeEventGetWaitScope, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -1036,6 +1149,7 @@ static ze_result core_zeEventGetWaitScope(void* a0, void* a1)
 static ze_result core_zeEventCounterBasedCreate(void* a0, void* a1, void* a2, void* a3)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeEventCounterBasedCreate) *f = vitro_entry(&api, &slot, "vitro_zeEventCounterBasedCreate");
     return f ? AROUND(zeEventCounterBasedCreate, f(a0, a1, a2, a3), &a0, &a1, &a2, &a3) : UNINITIALIZED;
 }
@@ -1043,6 +1157,7 @@ static ze_result core_zeEventCounterBasedCreate(void* a0, void* a1, void* a2, vo
 static ze_result core_zeEventQueryTimestampsExp(void* a0, void* a1, uint32_t* a2, void* a3)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeEventQueryTimestampsExp) *f = vitro_entry(&api, &slot, "vitro_zeEventQueryTimestampsExp");
     return f ? AROUND(zeEventQueryTimestampsExp, f(a0, a1, a2, a3), &a0, &a1, &a2, &a3) : UNINITIALIZED;
 }
@@ -1050,6 +1165,7 @@ static ze_result core_zeEventQueryTimestampsExp(void* a0, void* a1, uint32_t* a2
 static ze_result core_zeModuleCreate(void* a0, void* a1, void* a2, void* a3, void* a4)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeModuleCreate) *f = vitro_entry(&api, &slot, "vitro_zeModuleCreate");
     return f ? AROUND(zeModuleCreate, f(a0, a1, a2, a3, a4), &a0, &a1, &a2, &a3, &a4) : UNINITIALIZED;
 }
@@ -1057,6 +1173,7 @@ static ze_result core_zeModuleCreate(void* a0, void* a1, void* a2, void* a3, voi
 static ze_result core_zeModuleDestroy(void* a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeModuleDestroy) *f = vitro_entry(&api, &slot, "vitro_zeModuleDestroy");
     return f ? AROUND(zeModuleDestroy, f(a0), &a0) : UNINITIALIZED;
 }
@@ -1064,6 +1181,7 @@ static ze_result core_zeModuleDestroy(void* a0)
 static ze_result core_zeModuleDynamicLink(uint32_t a0, void* a1, void* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeModuleDynamicLink) *f = vitro_entry(&api, &slot, "vitro_zeModuleDynamicLink");
     return f ? AROUND(zeModuleDynamicLink, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
@@ -1071,6 +1189,7 @@ static ze_result core_zeModuleDynamicLink(uint32_t a0, void* a1, void* a2)
 static ze_result core_zeModuleGetNativeBinary(void* a0, size_t* a1, void* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeModuleGetNativeBinary) *f = vitro_entry(&api, &slot, "vitro_zeModuleGetNativeBinary");
     return f ? AROUND(zeModuleGetNativeBinary, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
@@ -1078,6 +1197,7 @@ static ze_result core_zeModuleGetNativeBinary(void* a0, size_t* a1, void* a2)
 static ze_result core_zeModuleGetGlobalPointer(void* a0, char* a1, void* a2, void* a3)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeModuleGetGlobalPointer) *f = vitro_entry(&api, &slot, "vitro_zeModuleGetGlobalPointer");
     return f ? AROUND(zeModuleGetGlobalPointer, f(a0, a1, a2, a3), &a0, &a1, &a2, &a3) : UNINITIALIZED;
 }
@@ -1085,6 +1205,7 @@ static ze_result core_zeModuleGetGlobalPointer(void* a0, char* a1, void* a2, voi
 static ze_result core_zeModuleGetKernelNames(void* a0, uint32_t* a1, void* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeModuleGetKernelNames) *f = vitro_entry(&api, &slot, "vitro_zeModuleGetKernelNames");
     return f ? AROUND(zeModuleGetKernelNames, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
@@ -1092,6 +1213,7 @@ static ze_result core_zeModuleGetKernelNames(void* a0, uint32_t* a1, void* a2)
 static ze_result core_zeModuleGetProperties(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeModuleGetProperties) *f = vitro_entry(&api, &slot, "vitro_zeModuleGetProperties");
     return f ? AROUND(zeModuleGetProperties, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -1099,6 +1221,7 @@ static ze_result core_zeModuleGetProperties(void* a0, void* a1)
 static ze_result core_zeModuleGetFunctionPointer(void* a0, char* a1, void* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeModuleGetFunctionPointer) *f = vitro_entry(&api, &slot, "vitro_zeModuleGetFunctionPointer");
     return f ? AROUND(zeModuleGetFunctionPointer, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
@@ -1106,6 +1229,7 @@ static ze_result core_zeModuleGetFunctionPointer(void* a0, char* a1, void* a2)
 static ze_result core_zeModuleInspectLinkageExt(void* a0, uint32_t a1, void* a2, void* a3)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeModuleInspectLinkageExt) *f = vitro_entry(&api, &slot, "vitro_zeModuleInspectLinkageExt");
     return f ? AROUND(zeModuleInspectLinkageExt, f(a0, a1, a2, a3), &a0, &a1, &a2, &a3) : UNINITIALIZED;
 }
@@ -1113,6 +1237,7 @@ static ze_result core_zeModuleInspectLinkageExt(void* a0, uint32_t a1, void* a2,
 static ze_result core_zeModuleBuildLogDestroy(void* a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeModuleBuildLogDestroy) *f = vitro_entry(&api, &slot, "vitro_zeModuleBuildLogDestroy");
     return f ? AROUND(zeModuleBuildLogDestroy, f(a0), &a0) : UNINITIALIZED;
 }
@@ -1120,6 +1245,7 @@ static ze_result core_zeModuleBuildLogDestroy(void* a0)
 static ze_result core_zeModuleBuildLogGetString(void* a0, size_t* a1, void* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeModuleBuildLogGetString) *f = vitro_entry(&api, &slot, "vitro_zeModuleBuildLogGetString");
     return f ? AROUND(zeModuleBuildLogGetString, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
@@ -1127,6 +1253,7 @@ static ze_result core_zeModuleBuildLogGetString(void* a0, size_t* a1, void* a2)
 static ze_result core_zeKernelCreate(void* a0, void* a1, void* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeKernelCreate) *f = vitro_entry(&api, &slot, "vitro_zeKernelCreate");
     return f ? AROUND(zeKernelCreate, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
@@ -1134,6 +1261,7 @@ static ze_result core_zeKernelCreate(void* a0, void* a1, void* a2)
 static ze_result core_zeKernelDestroy(void* a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeKernelDestroy) *f = vitro_entry(&api, &slot, "vitro_zeKernelDestroy");
     return f ? AROUND(zeKernelDestroy, f(a0), &a0) : UNINITIALIZED;
 }
@@ -1141,6 +1269,7 @@ static ze_result core_zeKernelDestroy(void* a0)
 static ze_result core_zeKernelSetCacheConfig(void* a0, uint32_t a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeKernelSetCacheConfig) *f = vitro_entry(&api, &slot, "vitro_zeKernelSetCacheConfig");
     return f ? AROUND(zeKernelSetCacheConfig, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -1148,6 +1277,7 @@ static ze_result core_zeKernelSetCacheConfig(void* a0, uint32_t a1)
 static ze_result core_zeKernelSetGroupSize(void* a0, uint32_t a1, uint32_t a2, uint32_t a3)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeKernelSetGroupSize) *f = vitro_entry(&api, &slot, "vitro_zeKernelSetGroupSize");
     return f ? AROUND(zeKernelSetGroupSize, f(a0, a1, a2, a3), &a0, &a1, &a2, &a3) : UNINITIALIZED;
 }
@@ -1155,6 +1285,7 @@ static ze_result core_zeKernelSetGroupSize(void* a0, uint32_t a1, uint32_t a2, u
 static ze_result core_zeKernelSuggestGroupSize(void* a0, uint32_t a1, uint32_t a2, uint32_t a3, void* a4, void* a5, void* a6)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeKernelSuggestGroupSize) *f = vitro_entry(&api, &slot, "vitro_zeKernelSuggestGroupSize");
     return f ? AROUND(zeKernelSuggestGroupSize, f(a0, a1, a2, a3, a4, a5, a6), &a0, &a1, &a2, &a3, &a4, &a5, &a6) : UNINITIALIZED;
 }
@@ -1162,6 +1293,7 @@ static ze_result core_zeKernelSuggestGroupSize(void* a0, uint32_t a1, uint32_t a
 static ze_result core_zeKernelSuggestMaxCooperativeGroupCount(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeKernelSuggestMaxCooperativeGroupCount) *f = vitro_entry(&api, &slot, "vitro_zeKernelSuggestMaxCooperativeGroupCount");
     return f ? AROUND(zeKernelSuggestMaxCooperativeGroupCount, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -1169,6 +1301,7 @@ static ze_result core_zeKernelSuggestMaxCooperativeGroupCount(void* a0, void* a1
 static ze_result core_zeKernelSetArgumentValue(void* a0, uint32_t a1, size_t a2, void* a3)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeKernelSetArgumentValue) *f = vitro_entry(&api, &slot, "vitro_zeKernelSetArgumentValue");
     return f ? AROUND(zeKernelSetArgumentValue, f(a0, a1, a2, a3), &a0, &a1, &a2, &a3) : UNINITIALIZED;
 }
@@ -1176,6 +1309,7 @@ static ze_result core_zeKernelSetArgumentValue(void* a0, uint32_t a1, size_t a2,
 static ze_result core_zeKernelSetIndirectAccess(void* a0, uint32_t a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeKernelSetIndirectAccess) *f = vitro_entry(&api, &slot, "vitro_zeKernelSetIndirectAccess");
     return f ? AROUND(zeKernelSetIndirectAccess, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -1183,6 +1317,7 @@ static ze_result core_zeKernelSetIndirectAccess(void* a0, uint32_t a1)
 static ze_result core_zeKernelGetIndirectAccess(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeKernelGetIndirectAccess) *f = vitro_entry(&api, &slot, "vitro_zeKernelGetIndirectAccess");
     return f ? AROUND(zeKernelGetIndirectAccess, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -1190,6 +1325,7 @@ static ze_result core_zeKernelGetIndirectAccess(void* a0, void* a1)
 static ze_result core_zeKernelGetSourceAttributes(void* a0, void* a1, char** a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeKernelGetSourceAttributes) *f = vitro_entry(&api, &slot, "vitro_zeKernelGetSourceAttributes");
     return f ? AROUND(zeKernelGetSourceAttributes, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
@@ -1197,6 +1333,7 @@ static ze_result core_zeKernelGetSourceAttributes(void* a0, void* a1, char** a2)
 static ze_result core_zeKernelGetProperties(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeKernelGetProperties) *f = vitro_entry(&api, &slot, "vitro_zeKernelGetProperties");
     return f ? AROUND(zeKernelGetProperties, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -1204,6 +1341,7 @@ static ze_result core_zeKernelGetProperties(void* a0, void* a1)
 static ze_result core_zeKernelGetName(void* a0, size_t* a1, void* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeKernelGetName) *f = vitro_entry(&api, &slot, "vitro_zeKernelGetName");
     return f ? AROUND(zeKernelGetName, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
@@ -1211,6 +1349,7 @@ static ze_result core_zeKernelGetName(void* a0, size_t* a1, void* a2)
 static ze_result core_zeKernelSetGlobalOffsetExp(void* a0, uint32_t a1, uint32_t a2, uint32_t a3)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeKernelSetGlobalOffsetExp) *f = vitro_entry(&api, &slot, "vitro_zeKernelSetGlobalOffsetExp");
     return f ? AROUND(zeKernelSetGlobalOffsetExp, f(a0, a1, a2, a3), &a0, &a1, &a2, &a3) : UNINITIALIZED;
 }
@@ -1218,6 +1357,7 @@ static ze_result core_zeKernelSetGlobalOffsetExp(void* a0, uint32_t a1, uint32_t
 static ze_result core_zeSamplerCreate(void* a0, void* a1, void* a2, void* a3)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeSamplerCreate) *f = vitro_entry(&api, &slot, "vitro_zeSamplerCreate");
     return f ? AROUND(zeSamplerCreate, f(a0, a1, a2, a3), &a0, &a1, &a2, &a3) : UNINITIALIZED;
 }
@@ -1225,6 +1365,7 @@ static ze_result core_zeSamplerCreate(void* a0, void* a1, void* a2, void* a3)
 static ze_result core_zeSamplerDestroy(void* a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeSamplerDestroy) *f = vitro_entry(&api, &slot, "vitro_zeSamplerDestroy");
     return f ? AROUND(zeSamplerDestroy, f(a0), &a0) : UNINITIALIZED;
 }
@@ -1232,6 +1373,7 @@ static ze_result core_zeSamplerDestroy(void* a0)
 static ze_result core_zePhysicalMemCreate(void* a0, void* a1, void* a2, void* a3)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zePhysicalMemCreate) *f = vitro_entry(&api, &slot, "vitro_zePhysicalMemCreate");
     return f ? AROUND(zePhysicalMemCreate, f(a0, a1, a2, a3), &a0, &a1, &a2, &a3) : UNINITIALIZED;
 }
@@ -1239,6 +1381,7 @@ static ze_result core_zePhysicalMemCreate(void* a0, void* a1, void* a2, void* a3
 static ze_result core_zePhysicalMemDestroy(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zePhysicalMemDestroy) *f = vitro_entry(&api, &slot, "vitro_zePhysicalMemDestroy");
     return f ? AROUND(zePhysicalMemDestroy, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -1246,6 +1389,7 @@ static ze_result core_zePhysicalMemDestroy(void* a0, void* a1)
 static ze_result core_zeVirtualMemReserve(void* a0, void* a1, uint64_t a2, void* a3)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeVirtualMemReserve) *f = vitro_entry(&api, &slot, "vitro_zeVirtualMemReserve");
     return f ? AROUND(zeVirtualMemReserve, f(a0, a1, a2, a3), &a0, &a1, &a2, &a3) : UNINITIALIZED;
 }
@@ -1253,6 +1397,7 @@ static ze_result core_zeVirtualMemReserve(void* a0, void* a1, uint64_t a2, void*
 static ze_result core_zeVirtualMemFree(void* a0, void* a1, uint64_t a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeVirtualMemFree) *f = vitro_entry(&api, &slot, "vitro_zeVirtualMemFree");
     return f ? AROUND(zeVirtualMemFree, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
@@ -1260,6 +1405,7 @@ static ze_result core_zeVirtualMemFree(void* a0, void* a1, uint64_t a2)
 static ze_result core_zeVirtualMemQueryPageSize(void* a0, void* a1, uint64_t a2, void* a3)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeVirtualMemQueryPageSize) *f = vitro_entry(&api, &slot, "vitro_zeVirtualMemQueryPageSize");
     return f ? AROUND(zeVirtualMemQueryPageSize, f(a0, a1, a2, a3), &a0, &a1, &a2, &a3) : UNINITIALIZED;
 }
@@ -1267,6 +1413,7 @@ static ze_result core_zeVirtualMemQueryPageSize(void* a0, void* a1, uint64_t a2,
 static ze_result core_zeVirtualMemMap(void* a0, void* a1, uint64_t a2, void* a3, uint64_t a4, uint32_t a5)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeVirtualMemMap) *f = vitro_entry(&api, &slot, "vitro_zeVirtualMemMap");
     return f ? AROUND(zeVirtualMemMap, f(a0, a1, a2, a3, a4, a5), &a0, &a1, &a2, &a3, &a4, &a5) : UNINITIALIZED;
 }
@@ -1274,6 +1421,7 @@ static ze_result core_zeVirtualMemMap(void* a0, void* a1, uint64_t a2, void* a3,
 static ze_result core_zeVirtualMemUnmap(void* a0, void* a1, uint64_t a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeVirtualMemUnmap) *f = vitro_entry(&api, &slot, "vitro_zeVirtualMemUnmap");
     return f ? AROUND(zeVirtualMemUnmap, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
@@ -1281,6 +1429,7 @@ static ze_result core_zeVirtualMemUnmap(void* a0, void* a1, uint64_t a2)
 static ze_result core_zeVirtualMemSetAccessAttribute(void* a0, void* a1, uint64_t a2, uint32_t a3)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeVirtualMemSetAccessAttribute) *f = vitro_entry(&api, &slot, "vitro_zeVirtualMemSetAccessAttribute");
     return f ? AROUND(zeVirtualMemSetAccessAttribute, f(a0, a1, a2, a3), &a0, &a1, &a2, &a3) : UNINITIALIZED;
 }
@@ -1288,6 +1437,7 @@ static ze_result core_zeVirtualMemSetAccessAttribute(void* a0, void* a1, uint64_
 static ze_result core_zeVirtualMemGetAccessAttribute(void* a0, void* a1, uint64_t a2, void* a3, void* a4)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zeVirtualMemGetAccessAttribute) *f = vitro_entry(&api, &slot, "vitro_zeVirtualMemGetAccessAttribute");
     return f ? AROUND(zeVirtualMemGetAccessAttribute, f(a0, a1, a2, a3, a4), &a0, &a1, &a2, &a3, &a4) : UNINITIALIZED;
 }
@@ -1295,6 +1445,7 @@ static ze_result core_zeVirtualMemGetAccessAttribute(void* a0, void* a1, uint64_
 static ze_result core_zesInit(uint32_t a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zesInit) *f = vitro_entry(&api, &slot, "vitro_zesInit");
     return f ? AROUND(zesInit, f(a0), &a0) : UNINITIALIZED;
 }
@@ -1302,6 +1453,7 @@ static ze_result core_zesInit(uint32_t a0)
 static ze_result core_zesDeviceGetProperties(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zesDeviceGetProperties) *f = vitro_entry(&api, &slot, "vitro_zesDeviceGetProperties");
     return f ? AROUND(zesDeviceGetProperties, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -1309,6 +1461,7 @@ static ze_result core_zesDeviceGetProperties(void* a0, void* a1)
 static ze_result core_zesDevicePciGetProperties(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zesDevicePciGetProperties) *f = vitro_entry(&api, &slot, "vitro_zesDevicePciGetProperties");
     return f ? AROUND(zesDevicePciGetProperties, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -1316,6 +1469,7 @@ static ze_result core_zesDevicePciGetProperties(void* a0, void* a1)
 static ze_result core_zesDeviceGet(void* a0, uint32_t* a1, void* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zesDeviceGet) *f = vitro_entry(&api, &slot, "vitro_zesDeviceGet");
     return f ? AROUND(zesDeviceGet, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
@@ -1323,6 +1477,7 @@ static ze_result core_zesDeviceGet(void* a0, uint32_t* a1, void* a2)
 static ze_result core_zesDriverGet(uint32_t* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zesDriverGet) *f = vitro_entry(&api, &slot, "vitro_zesDriverGet");
     return f ? AROUND(zesDriverGet, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -1330,6 +1485,7 @@ static ze_result core_zesDriverGet(uint32_t* a0, void* a1)
 static ze_result core_zetDeviceGetDebugProperties(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetDeviceGetDebugProperties) *f = vitro_entry(&api, &slot, "vitro_zetDeviceGetDebugProperties");
     return f ? AROUND(zetDeviceGetDebugProperties, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -1337,6 +1493,7 @@ static ze_result core_zetDeviceGetDebugProperties(void* a0, void* a1)
 static ze_result core_zetDeviceGetConcurrentMetricGroupsExp(void* a0, uint32_t a1, void* a2, void* a3, void* a4)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetDeviceGetConcurrentMetricGroupsExp) *f = vitro_entry(&api, &slot, "vitro_zetDeviceGetConcurrentMetricGroupsExp");
     return f ? AROUND(zetDeviceGetConcurrentMetricGroupsExp, f(a0, a1, a2, a3, a4), &a0, &a1, &a2, &a3, &a4) : UNINITIALIZED;
 }
@@ -1344,6 +1501,7 @@ static ze_result core_zetDeviceGetConcurrentMetricGroupsExp(void* a0, uint32_t a
 static ze_result core_zetDeviceCreateMetricGroupsFromMetricsExp(void* a0, uint32_t a1, void* a2, char* a3, char* a4, uint32_t* a5, void* a6)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetDeviceCreateMetricGroupsFromMetricsExp) *f = vitro_entry(&api, &slot, "vitro_zetDeviceCreateMetricGroupsFromMetricsExp");
     return f ? AROUND(zetDeviceCreateMetricGroupsFromMetricsExp, f(a0, a1, a2, a3, a4, a5, a6), &a0, &a1, &a2, &a3, &a4, &a5, &a6) : UNINITIALIZED;
 }
@@ -1351,6 +1509,7 @@ static ze_result core_zetDeviceCreateMetricGroupsFromMetricsExp(void* a0, uint32
 static ze_result core_zetContextActivateMetricGroups(void* a0, void* a1, uint32_t a2, void* a3)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetContextActivateMetricGroups) *f = vitro_entry(&api, &slot, "vitro_zetContextActivateMetricGroups");
     return f ? AROUND(zetContextActivateMetricGroups, f(a0, a1, a2, a3), &a0, &a1, &a2, &a3) : UNINITIALIZED;
 }
@@ -1358,6 +1517,7 @@ static ze_result core_zetContextActivateMetricGroups(void* a0, void* a1, uint32_
 static ze_result core_zetCommandListAppendMetricStreamerMarker(void* a0, void* a1, uint32_t a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetCommandListAppendMetricStreamerMarker) *f = vitro_entry(&api, &slot, "vitro_zetCommandListAppendMetricStreamerMarker");
     return f ? AROUND(zetCommandListAppendMetricStreamerMarker, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
@@ -1365,6 +1525,7 @@ static ze_result core_zetCommandListAppendMetricStreamerMarker(void* a0, void* a
 static ze_result core_zetCommandListAppendMetricQueryBegin(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetCommandListAppendMetricQueryBegin) *f = vitro_entry(&api, &slot, "vitro_zetCommandListAppendMetricQueryBegin");
     return f ? AROUND(zetCommandListAppendMetricQueryBegin, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -1372,6 +1533,7 @@ static ze_result core_zetCommandListAppendMetricQueryBegin(void* a0, void* a1)
 static ze_result core_zetCommandListAppendMetricQueryEnd(void* a0, void* a1, void* a2, uint32_t a3, void* a4)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetCommandListAppendMetricQueryEnd) *f = vitro_entry(&api, &slot, "vitro_zetCommandListAppendMetricQueryEnd");
     return f ? AROUND(zetCommandListAppendMetricQueryEnd, f(a0, a1, a2, a3, a4), &a0, &a1, &a2, &a3, &a4) : UNINITIALIZED;
 }
@@ -1379,6 +1541,7 @@ static ze_result core_zetCommandListAppendMetricQueryEnd(void* a0, void* a1, voi
 static ze_result core_zetCommandListAppendMetricMemoryBarrier(void* a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetCommandListAppendMetricMemoryBarrier) *f = vitro_entry(&api, &slot, "vitro_zetCommandListAppendMetricMemoryBarrier");
     return f ? AROUND(zetCommandListAppendMetricMemoryBarrier, f(a0), &a0) : UNINITIALIZED;
 }
@@ -1386,6 +1549,7 @@ static ze_result core_zetCommandListAppendMetricMemoryBarrier(void* a0)
 static ze_result core_zetKernelGetProfileInfo(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetKernelGetProfileInfo) *f = vitro_entry(&api, &slot, "vitro_zetKernelGetProfileInfo");
     return f ? AROUND(zetKernelGetProfileInfo, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -1393,6 +1557,7 @@ static ze_result core_zetKernelGetProfileInfo(void* a0, void* a1)
 static ze_result core_zetModuleGetDebugInfo(void* a0, uint32_t a1, size_t* a2, void* a3)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetModuleGetDebugInfo) *f = vitro_entry(&api, &slot, "vitro_zetModuleGetDebugInfo");
     return f ? AROUND(zetModuleGetDebugInfo, f(a0, a1, a2, a3), &a0, &a1, &a2, &a3) : UNINITIALIZED;
 }
@@ -1400,6 +1565,7 @@ static ze_result core_zetModuleGetDebugInfo(void* a0, uint32_t a1, size_t* a2, v
 static ze_result core_zetDebugAttach(void* a0, void* a1, void* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetDebugAttach) *f = vitro_entry(&api, &slot, "vitro_zetDebugAttach");
     return f ? AROUND(zetDebugAttach, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
@@ -1407,6 +1573,7 @@ static ze_result core_zetDebugAttach(void* a0, void* a1, void* a2)
 static ze_result core_zetDebugDetach(void* a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetDebugDetach) *f = vitro_entry(&api, &slot, "vitro_zetDebugDetach");
     return f ? AROUND(zetDebugDetach, f(a0), &a0) : UNINITIALIZED;
 }
@@ -1414,6 +1581,7 @@ static ze_result core_zetDebugDetach(void* a0)
 static ze_result core_zetDebugReadEvent(void* a0, uint64_t a1, void* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetDebugReadEvent) *f = vitro_entry(&api, &slot, "vitro_zetDebugReadEvent");
     return f ? AROUND(zetDebugReadEvent, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
@@ -1421,6 +1589,7 @@ static ze_result core_zetDebugReadEvent(void* a0, uint64_t a1, void* a2)
 static ze_result core_zetDebugAcknowledgeEvent(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetDebugAcknowledgeEvent) *f = vitro_entry(&api, &slot, "vitro_zetDebugAcknowledgeEvent");
     return f ? AROUND(zetDebugAcknowledgeEvent, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -1428,6 +1597,7 @@ static ze_result core_zetDebugAcknowledgeEvent(void* a0, void* a1)
 static ze_result core_zetDebugInterrupt(void* a0, uint64_t a1, uint64_t a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetDebugInterrupt) *f = vitro_entry(&api, &slot, "vitro_zetDebugInterrupt");
     return f ? AROUND(zetDebugInterrupt, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
@@ -1435,6 +1605,7 @@ static ze_result core_zetDebugInterrupt(void* a0, uint64_t a1, uint64_t a2)
 static ze_result core_zetDebugResume(void* a0, uint64_t a1, uint64_t a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetDebugResume) *f = vitro_entry(&api, &slot, "vitro_zetDebugResume");
     return f ? AROUND(zetDebugResume, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
@@ -1442,6 +1613,7 @@ static ze_result core_zetDebugResume(void* a0, uint64_t a1, uint64_t a2)
 static ze_result core_zetDebugReadMemory(void* a0, uint64_t a1, uint64_t a2, void* a3, uint64_t a4, void* a5)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetDebugReadMemory) *f = vitro_entry(&api, &slot, "vitro_zetDebugReadMemory");
     return f ? AROUND(zetDebugReadMemory, f(a0, a1, a2, a3, a4, a5), &a0, &a1, &a2, &a3, &a4, &a5) : UNINITIALIZED;
 }
@@ -1449,6 +1621,7 @@ static ze_result core_zetDebugReadMemory(void* a0, uint64_t a1, uint64_t a2, voi
 static ze_result core_zetDebugWriteMemory(void* a0, uint64_t a1, uint64_t a2, void* a3, uint64_t a4, void* a5)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetDebugWriteMemory) *f = vitro_entry(&api, &slot, "vitro_zetDebugWriteMemory");
     return f ? AROUND(zetDebugWriteMemory, f(a0, a1, a2, a3, a4, a5), &a0, &a1, &a2, &a3, &a4, &a5) : UNINITIALIZED;
 }
@@ -1456,6 +1629,7 @@ static ze_result core_zetDebugWriteMemory(void* a0, uint64_t a1, uint64_t a2, vo
 static ze_result core_zetDebugGetRegisterSetProperties(void* a0, uint32_t* a1, void* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetDebugGetRegisterSetProperties) *f = vitro_entry(&api, &slot, "vitro_zetDebugGetRegisterSetProperties");
     return f ? AROUND(zetDebugGetRegisterSetProperties, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
@@ -1463,6 +1637,7 @@ static ze_result core_zetDebugGetRegisterSetProperties(void* a0, uint32_t* a1, v
 static ze_result core_zetDebugReadRegisters(void* a0, uint64_t a1, uint64_t a2, uint32_t a3, uint32_t a4, uint32_t a5, void* a6)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetDebugReadRegisters) *f = vitro_entry(&api, &slot, "vitro_zetDebugReadRegisters");
     return f ? AROUND(zetDebugReadRegisters, f(a0, a1, a2, a3, a4, a5, a6), &a0, &a1, &a2, &a3, &a4, &a5, &a6) : UNINITIALIZED;
 }
@@ -1470,6 +1645,7 @@ static ze_result core_zetDebugReadRegisters(void* a0, uint64_t a1, uint64_t a2, 
 static ze_result core_zetDebugWriteRegisters(void* a0, uint64_t a1, uint64_t a2, uint32_t a3, uint32_t a4, uint32_t a5, void* a6)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetDebugWriteRegisters) *f = vitro_entry(&api, &slot, "vitro_zetDebugWriteRegisters");
     return f ? AROUND(zetDebugWriteRegisters, f(a0, a1, a2, a3, a4, a5, a6), &a0, &a1, &a2, &a3, &a4, &a5, &a6) : UNINITIALIZED;
 }
@@ -1477,6 +1653,7 @@ static ze_result core_zetDebugWriteRegisters(void* a0, uint64_t a1, uint64_t a2,
 static ze_result core_zetDebugGetThreadRegisterSetProperties(void* a0, uint64_t a1, uint64_t a2, uint32_t* a3, void* a4)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetDebugGetThreadRegisterSetProperties) *f = vitro_entry(&api, &slot, "vitro_zetDebugGetThreadRegisterSetProperties");
     return f ? AROUND(zetDebugGetThreadRegisterSetProperties, f(a0, a1, a2, a3, a4), &a0, &a1, &a2, &a3, &a4) : UNINITIALIZED;
 }
@@ -1484,6 +1661,7 @@ static ze_result core_zetDebugGetThreadRegisterSetProperties(void* a0, uint64_t 
 static ze_result core_zetMetricGet(void* a0, uint32_t* a1, void* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetMetricGet) *f = vitro_entry(&api, &slot, "vitro_zetMetricGet");
     return f ? AROUND(zetMetricGet, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
@@ -1491,6 +1669,7 @@ static ze_result core_zetMetricGet(void* a0, uint32_t* a1, void* a2)
 static ze_result core_zetMetricGetProperties(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetMetricGetProperties) *f = vitro_entry(&api, &slot, "vitro_zetMetricGetProperties");
     return f ? AROUND(zetMetricGetProperties, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -1498,6 +1677,7 @@ static ze_result core_zetMetricGetProperties(void* a0, void* a1)
 static ze_result core_zetMetricCreateFromProgrammableExp(void* a0, void* a1, uint32_t a2, char* a3, char* a4, uint32_t* a5, void* a6)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetMetricCreateFromProgrammableExp) *f = vitro_entry(&api, &slot, "vitro_zetMetricCreateFromProgrammableExp");
     return f ? AROUND(zetMetricCreateFromProgrammableExp, f(a0, a1, a2, a3, a4, a5, a6), &a0, &a1, &a2, &a3, &a4, &a5, &a6) : UNINITIALIZED;
 }
@@ -1505,6 +1685,7 @@ static ze_result core_zetMetricCreateFromProgrammableExp(void* a0, void* a1, uin
 static ze_result core_zetMetricDestroyExp(void* a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetMetricDestroyExp) *f = vitro_entry(&api, &slot, "vitro_zetMetricDestroyExp");
     return f ? AROUND(zetMetricDestroyExp, f(a0), &a0) : UNINITIALIZED;
 }
@@ -1512,6 +1693,7 @@ static ze_result core_zetMetricDestroyExp(void* a0)
 static ze_result core_zetMetricCreateFromProgrammableExp2(void* a0, uint32_t a1, void* a2, char* a3, char* a4, uint32_t* a5, void* a6)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetMetricCreateFromProgrammableExp2) *f = vitro_entry(&api, &slot, "vitro_zetMetricCreateFromProgrammableExp2");
     return f ? AROUND(zetMetricCreateFromProgrammableExp2, f(a0, a1, a2, a3, a4, a5, a6), &a0, &a1, &a2, &a3, &a4, &a5, &a6) : UNINITIALIZED;
 }
@@ -1519,6 +1701,7 @@ static ze_result core_zetMetricCreateFromProgrammableExp2(void* a0, uint32_t a1,
 static ze_result core_zetMetricProgrammableGetExp(void* a0, uint32_t* a1, void* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetMetricProgrammableGetExp) *f = vitro_entry(&api, &slot, "vitro_zetMetricProgrammableGetExp");
     return f ? AROUND(zetMetricProgrammableGetExp, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
@@ -1526,6 +1709,7 @@ static ze_result core_zetMetricProgrammableGetExp(void* a0, uint32_t* a1, void* 
 static ze_result core_zetMetricProgrammableGetPropertiesExp(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetMetricProgrammableGetPropertiesExp) *f = vitro_entry(&api, &slot, "vitro_zetMetricProgrammableGetPropertiesExp");
     return f ? AROUND(zetMetricProgrammableGetPropertiesExp, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -1533,6 +1717,7 @@ static ze_result core_zetMetricProgrammableGetPropertiesExp(void* a0, void* a1)
 static ze_result core_zetMetricProgrammableGetParamInfoExp(void* a0, uint32_t* a1, void* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetMetricProgrammableGetParamInfoExp) *f = vitro_entry(&api, &slot, "vitro_zetMetricProgrammableGetParamInfoExp");
     return f ? AROUND(zetMetricProgrammableGetParamInfoExp, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
@@ -1540,6 +1725,7 @@ static ze_result core_zetMetricProgrammableGetParamInfoExp(void* a0, uint32_t* a
 static ze_result core_zetMetricProgrammableGetParamValueInfoExp(void* a0, uint32_t a1, uint32_t* a2, void* a3)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetMetricProgrammableGetParamValueInfoExp) *f = vitro_entry(&api, &slot, "vitro_zetMetricProgrammableGetParamValueInfoExp");
     return f ? AROUND(zetMetricProgrammableGetParamValueInfoExp, f(a0, a1, a2, a3), &a0, &a1, &a2, &a3) : UNINITIALIZED;
 }
@@ -1547,6 +1733,7 @@ static ze_result core_zetMetricProgrammableGetParamValueInfoExp(void* a0, uint32
 static ze_result core_zetMetricGroupGet(void* a0, uint32_t* a1, void* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetMetricGroupGet) *f = vitro_entry(&api, &slot, "vitro_zetMetricGroupGet");
     return f ? AROUND(zetMetricGroupGet, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
@@ -1554,6 +1741,7 @@ static ze_result core_zetMetricGroupGet(void* a0, uint32_t* a1, void* a2)
 static ze_result core_zetMetricGroupGetProperties(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetMetricGroupGetProperties) *f = vitro_entry(&api, &slot, "vitro_zetMetricGroupGetProperties");
     return f ? AROUND(zetMetricGroupGetProperties, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -1561,6 +1749,7 @@ static ze_result core_zetMetricGroupGetProperties(void* a0, void* a1)
 static ze_result core_zetMetricGroupCalculateMetricValues(void* a0, uint32_t a1, uint64_t a2, void* a3, uint32_t* a4, void* a5)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetMetricGroupCalculateMetricValues) *f = vitro_entry(&api, &slot, "vitro_zetMetricGroupCalculateMetricValues");
     return f ? AROUND(zetMetricGroupCalculateMetricValues, f(a0, a1, a2, a3, a4, a5), &a0, &a1, &a2, &a3, &a4, &a5) : UNINITIALIZED;
 }
@@ -1568,6 +1757,7 @@ static ze_result core_zetMetricGroupCalculateMetricValues(void* a0, uint32_t a1,
 static ze_result core_zetMetricGroupCalculateMultipleMetricValuesExp(void* a0, uint32_t a1, uint64_t a2, void* a3, void* a4, void* a5, void* a6, void* a7)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetMetricGroupCalculateMultipleMetricValuesExp) *f = vitro_entry(&api, &slot, "vitro_zetMetricGroupCalculateMultipleMetricValuesExp");
     return f ? AROUND(zetMetricGroupCalculateMultipleMetricValuesExp, f(a0, a1, a2, a3, a4, a5, a6, a7), &a0, &a1, &a2, &a3, &a4, &a5, &a6, &a7) : UNINITIALIZED;
 }
@@ -1575,6 +1765,7 @@ static ze_result core_zetMetricGroupCalculateMultipleMetricValuesExp(void* a0, u
 static ze_result core_zetMetricGroupGetGlobalTimestampsExp(void* a0, uint8_t a1, void* a2, void* a3)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetMetricGroupGetGlobalTimestampsExp) *f = vitro_entry(&api, &slot, "vitro_zetMetricGroupGetGlobalTimestampsExp");
     return f ? AROUND(zetMetricGroupGetGlobalTimestampsExp, f(a0, a1, a2, a3), &a0, &a1, &a2, &a3) : UNINITIALIZED;
 }
@@ -1582,6 +1773,7 @@ static ze_result core_zetMetricGroupGetGlobalTimestampsExp(void* a0, uint8_t a1,
 static ze_result core_zetMetricGroupGetExportDataExp(void* a0, void* a1, uint64_t a2, size_t* a3, void* a4)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetMetricGroupGetExportDataExp) *f = vitro_entry(&api, &slot, "vitro_zetMetricGroupGetExportDataExp");
     return f ? AROUND(zetMetricGroupGetExportDataExp, f(a0, a1, a2, a3, a4), &a0, &a1, &a2, &a3, &a4) : UNINITIALIZED;
 }
@@ -1589,6 +1781,7 @@ static ze_result core_zetMetricGroupGetExportDataExp(void* a0, void* a1, uint64_
 static ze_result core_zetMetricGroupCalculateMetricExportDataExp(void* a0, uint32_t a1, uint64_t a2, void* a3, void* a4, void* a5, void* a6, void* a7, void* a8)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetMetricGroupCalculateMetricExportDataExp) *f = vitro_entry(&api, &slot, "vitro_zetMetricGroupCalculateMetricExportDataExp");
     return f ? AROUND(zetMetricGroupCalculateMetricExportDataExp, f(a0, a1, a2, a3, a4, a5, a6, a7, a8), &a0, &a1, &a2, &a3, &a4, &a5, &a6, &a7, &a8) : UNINITIALIZED;
 }
@@ -1596,6 +1789,7 @@ static ze_result core_zetMetricGroupCalculateMetricExportDataExp(void* a0, uint3
 static ze_result core_zetMetricGroupCreateExp(void* a0, char* a1, char* a2, uint32_t a3, void* a4)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetMetricGroupCreateExp) *f = vitro_entry(&api, &slot, "vitro_zetMetricGroupCreateExp");
     return f ? AROUND(zetMetricGroupCreateExp, f(a0, a1, a2, a3, a4), &a0, &a1, &a2, &a3, &a4) : UNINITIALIZED;
 }
@@ -1603,6 +1797,7 @@ static ze_result core_zetMetricGroupCreateExp(void* a0, char* a1, char* a2, uint
 static ze_result core_zetMetricGroupAddMetricExp(void* a0, void* a1, void* a2, void* a3)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetMetricGroupAddMetricExp) *f = vitro_entry(&api, &slot, "vitro_zetMetricGroupAddMetricExp");
     return f ? AROUND(zetMetricGroupAddMetricExp, f(a0, a1, a2, a3), &a0, &a1, &a2, &a3) : UNINITIALIZED;
 }
@@ -1610,6 +1805,7 @@ static ze_result core_zetMetricGroupAddMetricExp(void* a0, void* a1, void* a2, v
 static ze_result core_zetMetricGroupRemoveMetricExp(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetMetricGroupRemoveMetricExp) *f = vitro_entry(&api, &slot, "vitro_zetMetricGroupRemoveMetricExp");
     return f ? AROUND(zetMetricGroupRemoveMetricExp, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -1617,6 +1813,7 @@ static ze_result core_zetMetricGroupRemoveMetricExp(void* a0, void* a1)
 static ze_result core_zetMetricGroupCloseExp(void* a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetMetricGroupCloseExp) *f = vitro_entry(&api, &slot, "vitro_zetMetricGroupCloseExp");
     return f ? AROUND(zetMetricGroupCloseExp, f(a0), &a0) : UNINITIALIZED;
 }
@@ -1624,6 +1821,7 @@ static ze_result core_zetMetricGroupCloseExp(void* a0)
 static ze_result core_zetMetricGroupDestroyExp(void* a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetMetricGroupDestroyExp) *f = vitro_entry(&api, &slot, "vitro_zetMetricGroupDestroyExp");
     return f ? AROUND(zetMetricGroupDestroyExp, f(a0), &a0) : UNINITIALIZED;
 }
@@ -1631,6 +1829,7 @@ static ze_result core_zetMetricGroupDestroyExp(void* a0)
 static ze_result core_zetMetricQueryCreate(void* a0, uint32_t a1, void* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetMetricQueryCreate) *f = vitro_entry(&api, &slot, "vitro_zetMetricQueryCreate");
     return f ? AROUND(zetMetricQueryCreate, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
@@ -1638,6 +1837,7 @@ static ze_result core_zetMetricQueryCreate(void* a0, uint32_t a1, void* a2)
 static ze_result core_zetMetricQueryDestroy(void* a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetMetricQueryDestroy) *f = vitro_entry(&api, &slot, "vitro_zetMetricQueryDestroy");
     return f ? AROUND(zetMetricQueryDestroy, f(a0), &a0) : UNINITIALIZED;
 }
@@ -1645,6 +1845,7 @@ static ze_result core_zetMetricQueryDestroy(void* a0)
 static ze_result core_zetMetricQueryReset(void* a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetMetricQueryReset) *f = vitro_entry(&api, &slot, "vitro_zetMetricQueryReset");
     return f ? AROUND(zetMetricQueryReset, f(a0), &a0) : UNINITIALIZED;
 }
@@ -1652,6 +1853,7 @@ static ze_result core_zetMetricQueryReset(void* a0)
 static ze_result core_zetMetricQueryGetData(void* a0, size_t* a1, void* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetMetricQueryGetData) *f = vitro_entry(&api, &slot, "vitro_zetMetricQueryGetData");
     return f ? AROUND(zetMetricQueryGetData, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
@@ -1659,6 +1861,7 @@ static ze_result core_zetMetricQueryGetData(void* a0, size_t* a1, void* a2)
 static ze_result core_zetMetricQueryPoolCreate(void* a0, void* a1, void* a2, void* a3, void* a4)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetMetricQueryPoolCreate) *f = vitro_entry(&api, &slot, "vitro_zetMetricQueryPoolCreate");
     return f ? AROUND(zetMetricQueryPoolCreate, f(a0, a1, a2, a3, a4), &a0, &a1, &a2, &a3, &a4) : UNINITIALIZED;
 }
@@ -1666,6 +1869,7 @@ static ze_result core_zetMetricQueryPoolCreate(void* a0, void* a1, void* a2, voi
 static ze_result core_zetMetricQueryPoolDestroy(void* a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetMetricQueryPoolDestroy) *f = vitro_entry(&api, &slot, "vitro_zetMetricQueryPoolDestroy");
     return f ? AROUND(zetMetricQueryPoolDestroy, f(a0), &a0) : UNINITIALIZED;
 }
@@ -1673,6 +1877,7 @@ static ze_result core_zetMetricQueryPoolDestroy(void* a0)
 static ze_result core_zetMetricStreamerOpen(void* a0, void* a1, void* a2, void* a3, void* a4, void* a5)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetMetricStreamerOpen) *f = vitro_entry(&api, &slot, "vitro_zetMetricStreamerOpen");
     return f ? AROUND(zetMetricStreamerOpen, f(a0, a1, a2, a3, a4, a5), &a0, &a1, &a2, &a3, &a4, &a5) : UNINITIALIZED;
 }
@@ -1680,6 +1885,7 @@ static ze_result core_zetMetricStreamerOpen(void* a0, void* a1, void* a2, void* 
 static ze_result core_zetMetricStreamerClose(void* a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetMetricStreamerClose) *f = vitro_entry(&api, &slot, "vitro_zetMetricStreamerClose");
     return f ? AROUND(zetMetricStreamerClose, f(a0), &a0) : UNINITIALIZED;
 }
@@ -1687,6 +1893,7 @@ static ze_result core_zetMetricStreamerClose(void* a0)
 static ze_result core_zetMetricStreamerReadData(void* a0, uint32_t a1, size_t* a2, void* a3)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetMetricStreamerReadData) *f = vitro_entry(&api, &slot, "vitro_zetMetricStreamerReadData");
     return f ? AROUND(zetMetricStreamerReadData, f(a0, a1, a2, a3), &a0, &a1, &a2, &a3) : UNINITIALIZED;
 }
@@ -1694,6 +1901,7 @@ static ze_result core_zetMetricStreamerReadData(void* a0, uint32_t a1, size_t* a
 static ze_result core_zetTracerExpCreate(void* a0, void* a1, void* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetTracerExpCreate) *f = vitro_entry(&api, &slot, "vitro_zetTracerExpCreate");
     return f ? AROUND(zetTracerExpCreate, f(a0, a1, a2), &a0, &a1, &a2) : UNINITIALIZED;
 }
@@ -1701,6 +1909,7 @@ static ze_result core_zetTracerExpCreate(void* a0, void* a1, void* a2)
 static ze_result core_zetTracerExpDestroy(void* a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetTracerExpDestroy) *f = vitro_entry(&api, &slot, "vitro_zetTracerExpDestroy");
     return f ? AROUND(zetTracerExpDestroy, f(a0), &a0) : UNINITIALIZED;
 }
@@ -1708,6 +1917,7 @@ static ze_result core_zetTracerExpDestroy(void* a0)
 static ze_result core_zetTracerExpSetPrologues(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetTracerExpSetPrologues) *f = vitro_entry(&api, &slot, "vitro_zetTracerExpSetPrologues");
     return f ? AROUND(zetTracerExpSetPrologues, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -1715,6 +1925,7 @@ static ze_result core_zetTracerExpSetPrologues(void* a0, void* a1)
 static ze_result core_zetTracerExpSetEpilogues(void* a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetTracerExpSetEpilogues) *f = vitro_entry(&api, &slot, "vitro_zetTracerExpSetEpilogues");
     return f ? AROUND(zetTracerExpSetEpilogues, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }
@@ -1722,6 +1933,7 @@ static ze_result core_zetTracerExpSetEpilogues(void* a0, void* a1)
 static ze_result core_zetTracerExpSetEnabled(void* a0, uint8_t a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_zetTracerExpSetEnabled) *f = vitro_entry(&api, &slot, "vitro_zetTracerExpSetEnabled");
     return f ? AROUND(zetTracerExpSetEnabled, f(a0, a1), &a0, &a1) : UNINITIALIZED;
 }

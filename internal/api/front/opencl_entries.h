@@ -3,6 +3,7 @@
 static cl_int core_clGetDeviceIDs(cl_platform_id a0, cl_bitfield a1, cl_uint a2, cl_device_id* a3, cl_uint* a4)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clGetDeviceIDs) *f = vitro_entry(&api, &slot, "vitro_clGetDeviceIDs");
     return f ? f(a0, a1, a2, a3, a4) : CL_OUT_OF_RESOURCES;
 }
@@ -10,6 +11,7 @@ static cl_int core_clGetDeviceIDs(cl_platform_id a0, cl_bitfield a1, cl_uint a2,
 static cl_int core_clGetDeviceInfo(cl_device_id a0, cl_uint a1, size_t a2, void* a3, size_t* a4)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clGetDeviceInfo) *f = vitro_entry(&api, &slot, "vitro_clGetDeviceInfo");
     return f ? f(a0, a1, a2, a3, a4) : CL_OUT_OF_RESOURCES;
 }
@@ -17,6 +19,7 @@ static cl_int core_clGetDeviceInfo(cl_device_id a0, cl_uint a1, size_t a2, void*
 static cl_int core_clCreateSubDevices(cl_device_id a0, const intptr_t* a1, cl_uint a2, cl_device_id* a3, cl_uint* a4)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCreateSubDevices) *f = vitro_entry(&api, &slot, "vitro_clCreateSubDevices");
     return f ? f(a0, a1, a2, a3, a4) : CL_OUT_OF_RESOURCES;
 }
@@ -24,6 +27,7 @@ static cl_int core_clCreateSubDevices(cl_device_id a0, const intptr_t* a1, cl_ui
 static cl_int core_clRetainDevice(cl_device_id a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clRetainDevice) *f = vitro_entry(&api, &slot, "vitro_clRetainDevice");
     return f ? f(a0) : CL_OUT_OF_RESOURCES;
 }
@@ -31,6 +35,7 @@ static cl_int core_clRetainDevice(cl_device_id a0)
 static cl_int core_clReleaseDevice(cl_device_id a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clReleaseDevice) *f = vitro_entry(&api, &slot, "vitro_clReleaseDevice");
     return f ? f(a0) : CL_OUT_OF_RESOURCES;
 }
@@ -38,6 +43,7 @@ static cl_int core_clReleaseDevice(cl_device_id a0)
 static cl_int core_clGetDeviceAndHostTimer(cl_device_id a0, cl_ulong* a1, cl_ulong* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clGetDeviceAndHostTimer) *f = vitro_entry(&api, &slot, "vitro_clGetDeviceAndHostTimer");
     return f ? f(a0, a1, a2) : CL_OUT_OF_RESOURCES;
 }
@@ -45,6 +51,7 @@ static cl_int core_clGetDeviceAndHostTimer(cl_device_id a0, cl_ulong* a1, cl_ulo
 static cl_int core_clGetHostTimer(cl_device_id a0, cl_ulong* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clGetHostTimer) *f = vitro_entry(&api, &slot, "vitro_clGetHostTimer");
     return f ? f(a0, a1) : CL_OUT_OF_RESOURCES;
 }
@@ -52,6 +59,7 @@ static cl_int core_clGetHostTimer(cl_device_id a0, cl_ulong* a1)
 static cl_context core_clCreateContext(const intptr_t* a0, cl_uint a1, const cl_device_id* a2, context_notify* a3, void* a4, cl_int* report)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCreateContext) *f = vitro_entry(&api, &slot, "vitro_clCreateContext");
     if (!f && report)
         *report = CL_OUT_OF_RESOURCES;
@@ -61,6 +69,7 @@ static cl_context core_clCreateContext(const intptr_t* a0, cl_uint a1, const cl_
 static cl_context core_clCreateContextFromType(const intptr_t* a0, cl_bitfield a1, context_notify* a2, void* a3, cl_int* report)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCreateContextFromType) *f = vitro_entry(&api, &slot, "vitro_clCreateContextFromType");
     if (!f && report)
         *report = CL_OUT_OF_RESOURCES;
@@ -70,6 +79,7 @@ static cl_context core_clCreateContextFromType(const intptr_t* a0, cl_bitfield a
 static cl_int core_clRetainContext(cl_context a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clRetainContext) *f = vitro_entry(&api, &slot, "vitro_clRetainContext");
     return f ? f(a0) : CL_OUT_OF_RESOURCES;
 }
@@ -77,6 +87,7 @@ static cl_int core_clRetainContext(cl_context a0)
 static cl_int core_clReleaseContext(cl_context a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clReleaseContext) *f = vitro_entry(&api, &slot, "vitro_clReleaseContext");
     return f ? f(a0) : CL_OUT_OF_RESOURCES;
 }
@@ -84,6 +95,7 @@ static cl_int core_clReleaseContext(cl_context a0)
 static cl_int core_clGetContextInfo(cl_context a0, cl_uint a1, size_t a2, void* a3, size_t* a4)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clGetContextInfo) *f = vitro_entry(&api, &slot, "vitro_clGetContextInfo");
     return f ? f(a0, a1, a2, a3, a4) : CL_OUT_OF_RESOURCES;
 }
@@ -91,6 +103,7 @@ static cl_int core_clGetContextInfo(cl_context a0, cl_uint a1, size_t a2, void* 
 static cl_int core_clSetContextDestructorCallback(cl_context a0, context_callback* a1, void* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clSetContextDestructorCallback) *f = vitro_entry(&api, &slot, "vitro_clSetContextDestructorCallback");
     return f ? f(a0, a1, a2) : CL_OUT_OF_RESOURCES;
 }
@@ -98,6 +111,7 @@ static cl_int core_clSetContextDestructorCallback(cl_context a0, context_callbac
 static cl_command_queue core_clCreateCommandQueue(cl_context a0, cl_device_id a1, cl_bitfield a2, cl_int* report)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCreateCommandQueue) *f = vitro_entry(&api, &slot, "vitro_clCreateCommandQueue");
     if (!f && report)
         *report = CL_OUT_OF_RESOURCES;
@@ -107,6 +121,7 @@ static cl_command_queue core_clCreateCommandQueue(cl_context a0, cl_device_id a1
 static cl_command_queue core_clCreateCommandQueueWithProperties(cl_context a0, cl_device_id a1, const cl_properties* a2, cl_int* report)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCreateCommandQueueWithProperties) *f = vitro_entry(&api, &slot, "vitro_clCreateCommandQueueWithProperties");
     if (!f && report)
         *report = CL_OUT_OF_RESOURCES;
@@ -116,6 +131,7 @@ static cl_command_queue core_clCreateCommandQueueWithProperties(cl_context a0, c
 static cl_int core_clRetainCommandQueue(cl_command_queue a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clRetainCommandQueue) *f = vitro_entry(&api, &slot, "vitro_clRetainCommandQueue");
     return f ? f(a0) : CL_OUT_OF_RESOURCES;
 }
@@ -123,6 +139,7 @@ static cl_int core_clRetainCommandQueue(cl_command_queue a0)
 static cl_int core_clReleaseCommandQueue(cl_command_queue a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clReleaseCommandQueue) *f = vitro_entry(&api, &slot, "vitro_clReleaseCommandQueue");
     return f ? f(a0) : CL_OUT_OF_RESOURCES;
 }
@@ -130,6 +147,7 @@ static cl_int core_clReleaseCommandQueue(cl_command_queue a0)
 static cl_int core_clGetCommandQueueInfo(cl_command_queue a0, cl_uint a1, size_t a2, void* a3, size_t* a4)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clGetCommandQueueInfo) *f = vitro_entry(&api, &slot, "vitro_clGetCommandQueueInfo");
     return f ? f(a0, a1, a2, a3, a4) : CL_OUT_OF_RESOURCES;
 }
@@ -137,6 +155,7 @@ static cl_int core_clGetCommandQueueInfo(cl_command_queue a0, cl_uint a1, size_t
 static cl_int core_clSetCommandQueueProperty(cl_command_queue a0, cl_bitfield a1, cl_uint a2, cl_ulong* a3)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clSetCommandQueueProperty) *f = vitro_entry(&api, &slot, "vitro_clSetCommandQueueProperty");
     return f ? f(a0, a1, a2, a3) : CL_OUT_OF_RESOURCES;
 }
@@ -144,6 +163,7 @@ static cl_int core_clSetCommandQueueProperty(cl_command_queue a0, cl_bitfield a1
 static cl_int core_clFlush(cl_command_queue a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clFlush) *f = vitro_entry(&api, &slot, "vitro_clFlush");
     return f ? f(a0) : CL_OUT_OF_RESOURCES;
 }
@@ -151,6 +171,7 @@ static cl_int core_clFlush(cl_command_queue a0)
 static cl_int core_clFinish(cl_command_queue a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clFinish) *f = vitro_entry(&api, &slot, "vitro_clFinish");
     return f ? f(a0) : CL_OUT_OF_RESOURCES;
 }
@@ -158,6 +179,7 @@ static cl_int core_clFinish(cl_command_queue a0)
 static cl_mem core_clCreateBuffer(cl_context a0, cl_bitfield a1, size_t a2, void* a3, cl_int* report)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCreateBuffer) *f = vitro_entry(&api, &slot, "vitro_clCreateBuffer");
     if (!f && report)
         *report = CL_OUT_OF_RESOURCES;
@@ -167,6 +189,7 @@ static cl_mem core_clCreateBuffer(cl_context a0, cl_bitfield a1, size_t a2, void
 static cl_mem core_clCreateBufferWithProperties(cl_context a0, const cl_properties* a1, cl_bitfield a2, size_t a3, void* a4, cl_int* report)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCreateBufferWithProperties) *f = vitro_entry(&api, &slot, "vitro_clCreateBufferWithProperties");
     if (!f && report)
         *report = CL_OUT_OF_RESOURCES;
@@ -176,6 +199,7 @@ static cl_mem core_clCreateBufferWithProperties(cl_context a0, const cl_properti
 static cl_mem core_clCreateSubBuffer(cl_mem a0, cl_bitfield a1, cl_uint a2, const void* a3, cl_int* report)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCreateSubBuffer) *f = vitro_entry(&api, &slot, "vitro_clCreateSubBuffer");
     if (!f && report)
         *report = CL_OUT_OF_RESOURCES;
@@ -185,6 +209,7 @@ static cl_mem core_clCreateSubBuffer(cl_mem a0, cl_bitfield a1, cl_uint a2, cons
 static cl_int core_clRetainMemObject(cl_mem a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clRetainMemObject) *f = vitro_entry(&api, &slot, "vitro_clRetainMemObject");
     return f ? f(a0) : CL_OUT_OF_RESOURCES;
 }
@@ -192,6 +217,7 @@ static cl_int core_clRetainMemObject(cl_mem a0)
 static cl_int core_clReleaseMemObject(cl_mem a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clReleaseMemObject) *f = vitro_entry(&api, &slot, "vitro_clReleaseMemObject");
     return f ? f(a0) : CL_OUT_OF_RESOURCES;
 }
@@ -199,6 +225,7 @@ static cl_int core_clReleaseMemObject(cl_mem a0)
 static cl_int core_clGetMemObjectInfo(cl_mem a0, cl_uint a1, size_t a2, void* a3, size_t* a4)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clGetMemObjectInfo) *f = vitro_entry(&api, &slot, "vitro_clGetMemObjectInfo");
     return f ? f(a0, a1, a2, a3, a4) : CL_OUT_OF_RESOURCES;
 }
@@ -206,6 +233,7 @@ static cl_int core_clGetMemObjectInfo(cl_mem a0, cl_uint a1, size_t a2, void* a3
 static cl_int core_clSetMemObjectDestructorCallback(cl_mem a0, mem_callback* a1, void* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clSetMemObjectDestructorCallback) *f = vitro_entry(&api, &slot, "vitro_clSetMemObjectDestructorCallback");
     return f ? f(a0, a1, a2) : CL_OUT_OF_RESOURCES;
 }
@@ -213,6 +241,7 @@ static cl_int core_clSetMemObjectDestructorCallback(cl_mem a0, mem_callback* a1,
 static cl_int core_clEnqueueReadBuffer(cl_command_queue a0, cl_mem a1, cl_bool a2, size_t a3, size_t a4, void* a5, cl_uint a6, const cl_event* a7, cl_event* a8)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueReadBuffer) *f = vitro_entry(&api, &slot, "vitro_clEnqueueReadBuffer");
     return f ? f(a0, a1, a2, a3, a4, a5, a6, a7, a8) : CL_OUT_OF_RESOURCES;
 }
@@ -220,6 +249,7 @@ static cl_int core_clEnqueueReadBuffer(cl_command_queue a0, cl_mem a1, cl_bool a
 static cl_int core_clEnqueueWriteBuffer(cl_command_queue a0, cl_mem a1, cl_bool a2, size_t a3, size_t a4, const void* a5, cl_uint a6, const cl_event* a7, cl_event* a8)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueWriteBuffer) *f = vitro_entry(&api, &slot, "vitro_clEnqueueWriteBuffer");
     return f ? f(a0, a1, a2, a3, a4, a5, a6, a7, a8) : CL_OUT_OF_RESOURCES;
 }
@@ -227,6 +257,7 @@ static cl_int core_clEnqueueWriteBuffer(cl_command_queue a0, cl_mem a1, cl_bool 
 static cl_int core_clEnqueueCopyBuffer(cl_command_queue a0, cl_mem a1, cl_mem a2, size_t a3, size_t a4, size_t a5, cl_uint a6, const cl_event* a7, cl_event* a8)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueCopyBuffer) *f = vitro_entry(&api, &slot, "vitro_clEnqueueCopyBuffer");
     return f ? f(a0, a1, a2, a3, a4, a5, a6, a7, a8) : CL_OUT_OF_RESOURCES;
 }
@@ -234,6 +265,7 @@ static cl_int core_clEnqueueCopyBuffer(cl_command_queue a0, cl_mem a1, cl_mem a2
 static cl_int core_clEnqueueReadBufferRect(cl_command_queue a0, cl_mem a1, cl_bool a2, const size_t* a3, const size_t* a4, const size_t* a5, size_t a6, size_t a7, size_t a8, size_t a9, void* a10, cl_uint a11, const cl_event* a12, cl_event* a13)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueReadBufferRect) *f = vitro_entry(&api, &slot, "vitro_clEnqueueReadBufferRect");
     return f ? f(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13) : CL_OUT_OF_RESOURCES;
 }
@@ -241,6 +273,7 @@ static cl_int core_clEnqueueReadBufferRect(cl_command_queue a0, cl_mem a1, cl_bo
 static cl_int core_clEnqueueWriteBufferRect(cl_command_queue a0, cl_mem a1, cl_bool a2, const size_t* a3, const size_t* a4, const size_t* a5, size_t a6, size_t a7, size_t a8, size_t a9, const void* a10, cl_uint a11, const cl_event* a12, cl_event* a13)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueWriteBufferRect) *f = vitro_entry(&api, &slot, "vitro_clEnqueueWriteBufferRect");
     return f ? f(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13) : CL_OUT_OF_RESOURCES;
 }
@@ -248,6 +281,7 @@ static cl_int core_clEnqueueWriteBufferRect(cl_command_queue a0, cl_mem a1, cl_b
 static cl_int core_clEnqueueCopyBufferRect(cl_command_queue a0, cl_mem a1, cl_mem a2, const size_t* a3, const size_t* a4, const size_t* a5, size_t a6, size_t a7, size_t a8, size_t a9, cl_uint a10, const cl_event* a11, cl_event* a12)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueCopyBufferRect) *f = vitro_entry(&api, &slot, "vitro_clEnqueueCopyBufferRect");
     return f ? f(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12) : CL_OUT_OF_RESOURCES;
 }
@@ -255,6 +289,7 @@ static cl_int core_clEnqueueCopyBufferRect(cl_command_queue a0, cl_mem a1, cl_me
 static cl_int core_clEnqueueFillBuffer(cl_command_queue a0, cl_mem a1, const void* a2, size_t a3, size_t a4, size_t a5, cl_uint a6, const cl_event* a7, cl_event* a8)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueFillBuffer) *f = vitro_entry(&api, &slot, "vitro_clEnqueueFillBuffer");
     return f ? f(a0, a1, a2, a3, a4, a5, a6, a7, a8) : CL_OUT_OF_RESOURCES;
 }
@@ -262,6 +297,7 @@ static cl_int core_clEnqueueFillBuffer(cl_command_queue a0, cl_mem a1, const voi
 static void* core_clEnqueueMapBuffer(cl_command_queue a0, cl_mem a1, cl_bool a2, cl_bitfield a3, size_t a4, size_t a5, cl_uint a6, const cl_event* a7, cl_event* a8, cl_int* report)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueMapBuffer) *f = vitro_entry(&api, &slot, "vitro_clEnqueueMapBuffer");
     if (!f && report)
         *report = CL_OUT_OF_RESOURCES;
@@ -271,6 +307,7 @@ static void* core_clEnqueueMapBuffer(cl_command_queue a0, cl_mem a1, cl_bool a2,
 static cl_int core_clEnqueueUnmapMemObject(cl_command_queue a0, cl_mem a1, void* a2, cl_uint a3, const cl_event* a4, cl_event* a5)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueUnmapMemObject) *f = vitro_entry(&api, &slot, "vitro_clEnqueueUnmapMemObject");
     return f ? f(a0, a1, a2, a3, a4, a5) : CL_OUT_OF_RESOURCES;
 }
@@ -278,6 +315,7 @@ static cl_int core_clEnqueueUnmapMemObject(cl_command_queue a0, cl_mem a1, void*
 static cl_int core_clEnqueueMigrateMemObjects(cl_command_queue a0, cl_uint a1, const cl_mem* a2, cl_bitfield a3, cl_uint a4, const cl_event* a5, cl_event* a6)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueMigrateMemObjects) *f = vitro_entry(&api, &slot, "vitro_clEnqueueMigrateMemObjects");
     return f ? f(a0, a1, a2, a3, a4, a5, a6) : CL_OUT_OF_RESOURCES;
 }
@@ -285,6 +323,7 @@ static cl_int core_clEnqueueMigrateMemObjects(cl_command_queue a0, cl_uint a1, c
 static void* core_clSVMAlloc(cl_context a0, cl_bitfield a1, size_t a2, cl_uint a3)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clSVMAlloc) *f = vitro_entry(&api, &slot, "vitro_clSVMAlloc");
     return f ? f(a0, a1, a2, a3) : NULL;
 }
@@ -292,6 +331,7 @@ static void* core_clSVMAlloc(cl_context a0, cl_bitfield a1, size_t a2, cl_uint a
 static void core_clSVMFree(cl_context a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clSVMFree) *f = vitro_entry(&api, &slot, "vitro_clSVMFree");
     if (f)
         f(a0, a1);
@@ -300,6 +340,7 @@ static void core_clSVMFree(cl_context a0, void* a1)
 static cl_int core_clEnqueueSVMFree(cl_command_queue a0, cl_uint a1, void** a2, svm_callback* a3, void* a4, cl_uint a5, const cl_event* a6, cl_event* a7)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueSVMFree) *f = vitro_entry(&api, &slot, "vitro_clEnqueueSVMFree");
     return f ? f(a0, a1, a2, a3, a4, a5, a6, a7) : CL_OUT_OF_RESOURCES;
 }
@@ -307,6 +348,7 @@ static cl_int core_clEnqueueSVMFree(cl_command_queue a0, cl_uint a1, void** a2, 
 static cl_int core_clEnqueueSVMMemcpy(cl_command_queue a0, cl_bool a1, void* a2, const void* a3, size_t a4, cl_uint a5, const cl_event* a6, cl_event* a7)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueSVMMemcpy) *f = vitro_entry(&api, &slot, "vitro_clEnqueueSVMMemcpy");
     return f ? f(a0, a1, a2, a3, a4, a5, a6, a7) : CL_OUT_OF_RESOURCES;
 }
@@ -314,6 +356,7 @@ static cl_int core_clEnqueueSVMMemcpy(cl_command_queue a0, cl_bool a1, void* a2,
 static cl_int core_clEnqueueSVMMemFill(cl_command_queue a0, void* a1, const void* a2, size_t a3, size_t a4, cl_uint a5, const cl_event* a6, cl_event* a7)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueSVMMemFill) *f = vitro_entry(&api, &slot, "vitro_clEnqueueSVMMemFill");
     return f ? f(a0, a1, a2, a3, a4, a5, a6, a7) : CL_OUT_OF_RESOURCES;
 }
@@ -321,6 +364,7 @@ static cl_int core_clEnqueueSVMMemFill(cl_command_queue a0, void* a1, const void
 static cl_int core_clEnqueueSVMMap(cl_command_queue a0, cl_bool a1, cl_bitfield a2, void* a3, size_t a4, cl_uint a5, const cl_event* a6, cl_event* a7)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueSVMMap) *f = vitro_entry(&api, &slot, "vitro_clEnqueueSVMMap");
     return f ? f(a0, a1, a2, a3, a4, a5, a6, a7) : CL_OUT_OF_RESOURCES;
 }
@@ -328,6 +372,7 @@ static cl_int core_clEnqueueSVMMap(cl_command_queue a0, cl_bool a1, cl_bitfield 
 static cl_int core_clEnqueueSVMUnmap(cl_command_queue a0, void* a1, cl_uint a2, const cl_event* a3, cl_event* a4)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueSVMUnmap) *f = vitro_entry(&api, &slot, "vitro_clEnqueueSVMUnmap");
     return f ? f(a0, a1, a2, a3, a4) : CL_OUT_OF_RESOURCES;
 }
@@ -335,6 +380,7 @@ static cl_int core_clEnqueueSVMUnmap(cl_command_queue a0, void* a1, cl_uint a2, 
 static cl_int core_clEnqueueSVMMigrateMem(cl_command_queue a0, cl_uint a1, const void** a2, const size_t* a3, cl_bitfield a4, cl_uint a5, const cl_event* a6, cl_event* a7)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueSVMMigrateMem) *f = vitro_entry(&api, &slot, "vitro_clEnqueueSVMMigrateMem");
     return f ? f(a0, a1, a2, a3, a4, a5, a6, a7) : CL_OUT_OF_RESOURCES;
 }
@@ -342,6 +388,7 @@ static cl_int core_clEnqueueSVMMigrateMem(cl_command_queue a0, cl_uint a1, const
 static cl_program core_clCreateProgramWithSource(cl_context a0, cl_uint a1, const char** a2, const size_t* a3, cl_int* report)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCreateProgramWithSource) *f = vitro_entry(&api, &slot, "vitro_clCreateProgramWithSource");
     if (!f && report)
         *report = CL_OUT_OF_RESOURCES;
@@ -351,6 +398,7 @@ static cl_program core_clCreateProgramWithSource(cl_context a0, cl_uint a1, cons
 static cl_program core_clCreateProgramWithBinary(cl_context a0, cl_uint a1, const cl_device_id* a2, const size_t* a3, const unsigned char** a4, cl_int* a5, cl_int* report)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCreateProgramWithBinary) *f = vitro_entry(&api, &slot, "vitro_clCreateProgramWithBinary");
     if (!f && report)
         *report = CL_OUT_OF_RESOURCES;
@@ -360,6 +408,7 @@ static cl_program core_clCreateProgramWithBinary(cl_context a0, cl_uint a1, cons
 static cl_program core_clCreateProgramWithIL(cl_context a0, const void* a1, size_t a2, cl_int* report)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCreateProgramWithIL) *f = vitro_entry(&api, &slot, "vitro_clCreateProgramWithIL");
     if (!f && report)
         *report = CL_OUT_OF_RESOURCES;
@@ -369,6 +418,7 @@ static cl_program core_clCreateProgramWithIL(cl_context a0, const void* a1, size
 static cl_int core_clSetProgramSpecializationConstant(cl_program a0, cl_uint a1, size_t a2, const void* a3)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clSetProgramSpecializationConstant) *f = vitro_entry(&api, &slot, "vitro_clSetProgramSpecializationConstant");
     return f ? f(a0, a1, a2, a3) : CL_OUT_OF_RESOURCES;
 }
@@ -376,6 +426,7 @@ static cl_int core_clSetProgramSpecializationConstant(cl_program a0, cl_uint a1,
 static cl_int core_clRetainProgram(cl_program a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clRetainProgram) *f = vitro_entry(&api, &slot, "vitro_clRetainProgram");
     return f ? f(a0) : CL_OUT_OF_RESOURCES;
 }
@@ -383,6 +434,7 @@ static cl_int core_clRetainProgram(cl_program a0)
 static cl_int core_clReleaseProgram(cl_program a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clReleaseProgram) *f = vitro_entry(&api, &slot, "vitro_clReleaseProgram");
     return f ? f(a0) : CL_OUT_OF_RESOURCES;
 }
@@ -390,6 +442,7 @@ static cl_int core_clReleaseProgram(cl_program a0)
 static cl_int core_clSetProgramReleaseCallback(cl_program a0, program_callback* a1, void* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clSetProgramReleaseCallback) *f = vitro_entry(&api, &slot, "vitro_clSetProgramReleaseCallback");
     return f ? f(a0, a1, a2) : CL_OUT_OF_RESOURCES;
 }
@@ -397,6 +450,7 @@ static cl_int core_clSetProgramReleaseCallback(cl_program a0, program_callback* 
 static cl_int core_clBuildProgram(cl_program a0, cl_uint a1, const cl_device_id* a2, const char* a3, program_callback* a4, void* a5)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clBuildProgram) *f = vitro_entry(&api, &slot, "vitro_clBuildProgram");
     return f ? f(a0, a1, a2, a3, a4, a5) : CL_OUT_OF_RESOURCES;
 }
@@ -404,6 +458,7 @@ static cl_int core_clBuildProgram(cl_program a0, cl_uint a1, const cl_device_id*
 static cl_int core_clCompileProgram(cl_program a0, cl_uint a1, const cl_device_id* a2, const char* a3, cl_uint a4, const cl_program* a5, const char** a6, program_callback* a7, void* a8)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCompileProgram) *f = vitro_entry(&api, &slot, "vitro_clCompileProgram");
     return f ? f(a0, a1, a2, a3, a4, a5, a6, a7, a8) : CL_OUT_OF_RESOURCES;
 }
@@ -411,6 +466,7 @@ static cl_int core_clCompileProgram(cl_program a0, cl_uint a1, const cl_device_i
 static cl_program core_clLinkProgram(cl_context a0, cl_uint a1, const cl_device_id* a2, const char* a3, cl_uint a4, const cl_program* a5, program_callback* a6, void* a7, cl_int* report)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clLinkProgram) *f = vitro_entry(&api, &slot, "vitro_clLinkProgram");
     if (!f && report)
         *report = CL_OUT_OF_RESOURCES;
@@ -420,6 +476,7 @@ static cl_program core_clLinkProgram(cl_context a0, cl_uint a1, const cl_device_
 static cl_int core_clGetProgramInfo(cl_program a0, cl_uint a1, size_t a2, void* a3, size_t* a4)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clGetProgramInfo) *f = vitro_entry(&api, &slot, "vitro_clGetProgramInfo");
     return f ? f(a0, a1, a2, a3, a4) : CL_OUT_OF_RESOURCES;
 }
@@ -427,6 +484,7 @@ static cl_int core_clGetProgramInfo(cl_program a0, cl_uint a1, size_t a2, void* 
 static cl_int core_clGetProgramBuildInfo(cl_program a0, cl_device_id a1, cl_uint a2, size_t a3, void* a4, size_t* a5)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clGetProgramBuildInfo) *f = vitro_entry(&api, &slot, "vitro_clGetProgramBuildInfo");
     return f ? f(a0, a1, a2, a3, a4, a5) : CL_OUT_OF_RESOURCES;
 }
@@ -434,6 +492,7 @@ static cl_int core_clGetProgramBuildInfo(cl_program a0, cl_device_id a1, cl_uint
 static cl_kernel core_clCreateKernel(cl_program a0, const char* a1, cl_int* report)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCreateKernel) *f = vitro_entry(&api, &slot, "vitro_clCreateKernel");
     if (!f && report)
         *report = CL_OUT_OF_RESOURCES;
@@ -443,6 +502,7 @@ static cl_kernel core_clCreateKernel(cl_program a0, const char* a1, cl_int* repo
 static cl_int core_clCreateKernelsInProgram(cl_program a0, cl_uint a1, cl_kernel* a2, cl_uint* a3)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCreateKernelsInProgram) *f = vitro_entry(&api, &slot, "vitro_clCreateKernelsInProgram");
     return f ? f(a0, a1, a2, a3) : CL_OUT_OF_RESOURCES;
 }
@@ -450,6 +510,7 @@ static cl_int core_clCreateKernelsInProgram(cl_program a0, cl_uint a1, cl_kernel
 static cl_kernel core_clCloneKernel(cl_kernel a0, cl_int* report)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCloneKernel) *f = vitro_entry(&api, &slot, "vitro_clCloneKernel");
     if (!f && report)
         *report = CL_OUT_OF_RESOURCES;
@@ -459,6 +520,7 @@ static cl_kernel core_clCloneKernel(cl_kernel a0, cl_int* report)
 static cl_int core_clRetainKernel(cl_kernel a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clRetainKernel) *f = vitro_entry(&api, &slot, "vitro_clRetainKernel");
     return f ? f(a0) : CL_OUT_OF_RESOURCES;
 }
@@ -466,6 +528,7 @@ static cl_int core_clRetainKernel(cl_kernel a0)
 static cl_int core_clReleaseKernel(cl_kernel a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clReleaseKernel) *f = vitro_entry(&api, &slot, "vitro_clReleaseKernel");
     return f ? f(a0) : CL_OUT_OF_RESOURCES;
 }
@@ -473,6 +536,7 @@ static cl_int core_clReleaseKernel(cl_kernel a0)
 static cl_int core_clSetKernelArg(cl_kernel a0, cl_uint a1, size_t a2, const void* a3)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clSetKernelArg) *f = vitro_entry(&api, &slot, "vitro_clSetKernelArg");
     return f ? f(a0, a1, a2, a3) : CL_OUT_OF_RESOURCES;
 }
@@ -480,6 +544,7 @@ static cl_int core_clSetKernelArg(cl_kernel a0, cl_uint a1, size_t a2, const voi
 static cl_int core_clSetKernelArgSVMPointer(cl_kernel a0, cl_uint a1, const void* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clSetKernelArgSVMPointer) *f = vitro_entry(&api, &slot, "vitro_clSetKernelArgSVMPointer");
     return f ? f(a0, a1, a2) : CL_OUT_OF_RESOURCES;
 }
@@ -487,6 +552,7 @@ static cl_int core_clSetKernelArgSVMPointer(cl_kernel a0, cl_uint a1, const void
 static cl_int core_clSetKernelExecInfo(cl_kernel a0, cl_uint a1, size_t a2, const void* a3)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clSetKernelExecInfo) *f = vitro_entry(&api, &slot, "vitro_clSetKernelExecInfo");
     return f ? f(a0, a1, a2, a3) : CL_OUT_OF_RESOURCES;
 }
@@ -494,6 +560,7 @@ static cl_int core_clSetKernelExecInfo(cl_kernel a0, cl_uint a1, size_t a2, cons
 static cl_int core_clGetKernelInfo(cl_kernel a0, cl_uint a1, size_t a2, void* a3, size_t* a4)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clGetKernelInfo) *f = vitro_entry(&api, &slot, "vitro_clGetKernelInfo");
     return f ? f(a0, a1, a2, a3, a4) : CL_OUT_OF_RESOURCES;
 }
@@ -501,6 +568,7 @@ static cl_int core_clGetKernelInfo(cl_kernel a0, cl_uint a1, size_t a2, void* a3
 static cl_int core_clGetKernelArgInfo(cl_kernel a0, cl_uint a1, cl_uint a2, size_t a3, void* a4, size_t* a5)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clGetKernelArgInfo) *f = vitro_entry(&api, &slot, "vitro_clGetKernelArgInfo");
     return f ? f(a0, a1, a2, a3, a4, a5) : CL_OUT_OF_RESOURCES;
 }
@@ -508,6 +576,7 @@ static cl_int core_clGetKernelArgInfo(cl_kernel a0, cl_uint a1, cl_uint a2, size
 static cl_int core_clGetKernelWorkGroupInfo(cl_kernel a0, cl_device_id a1, cl_uint a2, size_t a3, void* a4, size_t* a5)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clGetKernelWorkGroupInfo) *f = vitro_entry(&api, &slot, "vitro_clGetKernelWorkGroupInfo");
     return f ? f(a0, a1, a2, a3, a4, a5) : CL_OUT_OF_RESOURCES;
 }
@@ -515,6 +584,7 @@ static cl_int core_clGetKernelWorkGroupInfo(cl_kernel a0, cl_device_id a1, cl_ui
 static cl_int core_clGetKernelSubGroupInfo(cl_kernel a0, cl_device_id a1, cl_uint a2, size_t a3, const void* a4, size_t a5, void* a6, size_t* a7)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clGetKernelSubGroupInfo) *f = vitro_entry(&api, &slot, "vitro_clGetKernelSubGroupInfo");
     return f ? f(a0, a1, a2, a3, a4, a5, a6, a7) : CL_OUT_OF_RESOURCES;
 }
@@ -522,6 +592,7 @@ static cl_int core_clGetKernelSubGroupInfo(cl_kernel a0, cl_device_id a1, cl_uin
 static cl_int core_clGetKernelSubGroupInfoKHR(cl_kernel a0, cl_device_id a1, cl_uint a2, size_t a3, const void* a4, size_t a5, void* a6, size_t* a7)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clGetKernelSubGroupInfoKHR) *f = vitro_entry(&api, &slot, "vitro_clGetKernelSubGroupInfoKHR");
     return f ? f(a0, a1, a2, a3, a4, a5, a6, a7) : CL_OUT_OF_RESOURCES;
 }
@@ -529,6 +600,7 @@ static cl_int core_clGetKernelSubGroupInfoKHR(cl_kernel a0, cl_device_id a1, cl_
 static cl_int core_clEnqueueNDRangeKernel(cl_command_queue a0, cl_kernel a1, cl_uint a2, const size_t* a3, const size_t* a4, const size_t* a5, cl_uint a6, const cl_event* a7, cl_event* a8)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueNDRangeKernel) *f = vitro_entry(&api, &slot, "vitro_clEnqueueNDRangeKernel");
     return f ? f(a0, a1, a2, a3, a4, a5, a6, a7, a8) : CL_OUT_OF_RESOURCES;
 }
@@ -536,6 +608,7 @@ static cl_int core_clEnqueueNDRangeKernel(cl_command_queue a0, cl_kernel a1, cl_
 static cl_int core_clEnqueueTask(cl_command_queue a0, cl_kernel a1, cl_uint a2, const cl_event* a3, cl_event* a4)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueTask) *f = vitro_entry(&api, &slot, "vitro_clEnqueueTask");
     return f ? f(a0, a1, a2, a3, a4) : CL_OUT_OF_RESOURCES;
 }
@@ -543,6 +616,7 @@ static cl_int core_clEnqueueTask(cl_command_queue a0, cl_kernel a1, cl_uint a2, 
 static cl_int core_clEnqueueNativeKernel(cl_command_queue a0, native_kernel* a1, void* a2, size_t a3, cl_uint a4, const cl_mem* a5, const void** a6, cl_uint a7, const cl_event* a8, cl_event* a9)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueNativeKernel) *f = vitro_entry(&api, &slot, "vitro_clEnqueueNativeKernel");
     return f ? f(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9) : CL_OUT_OF_RESOURCES;
 }
@@ -550,6 +624,7 @@ static cl_int core_clEnqueueNativeKernel(cl_command_queue a0, native_kernel* a1,
 static cl_event core_clCreateUserEvent(cl_context a0, cl_int* report)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCreateUserEvent) *f = vitro_entry(&api, &slot, "vitro_clCreateUserEvent");
     if (!f && report)
         *report = CL_OUT_OF_RESOURCES;
@@ -559,6 +634,7 @@ static cl_event core_clCreateUserEvent(cl_context a0, cl_int* report)
 static cl_int core_clSetUserEventStatus(cl_event a0, cl_int a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clSetUserEventStatus) *f = vitro_entry(&api, &slot, "vitro_clSetUserEventStatus");
     return f ? f(a0, a1) : CL_OUT_OF_RESOURCES;
 }
@@ -566,6 +642,7 @@ static cl_int core_clSetUserEventStatus(cl_event a0, cl_int a1)
 static cl_int core_clRetainEvent(cl_event a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clRetainEvent) *f = vitro_entry(&api, &slot, "vitro_clRetainEvent");
     return f ? f(a0) : CL_OUT_OF_RESOURCES;
 }
@@ -573,6 +650,7 @@ static cl_int core_clRetainEvent(cl_event a0)
 static cl_int core_clReleaseEvent(cl_event a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clReleaseEvent) *f = vitro_entry(&api, &slot, "vitro_clReleaseEvent");
     return f ? f(a0) : CL_OUT_OF_RESOURCES;
 }
@@ -580,6 +658,7 @@ static cl_int core_clReleaseEvent(cl_event a0)
 static cl_int core_clWaitForEvents(cl_uint a0, const cl_event* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clWaitForEvents) *f = vitro_entry(&api, &slot, "vitro_clWaitForEvents");
     return f ? f(a0, a1) : CL_OUT_OF_RESOURCES;
 }
@@ -587,6 +666,7 @@ static cl_int core_clWaitForEvents(cl_uint a0, const cl_event* a1)
 static cl_int core_clSetEventCallback(cl_event a0, cl_int a1, event_callback* a2, void* a3)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clSetEventCallback) *f = vitro_entry(&api, &slot, "vitro_clSetEventCallback");
     return f ? f(a0, a1, a2, a3) : CL_OUT_OF_RESOURCES;
 }
@@ -594,6 +674,7 @@ static cl_int core_clSetEventCallback(cl_event a0, cl_int a1, event_callback* a2
 static cl_int core_clGetEventInfo(cl_event a0, cl_uint a1, size_t a2, void* a3, size_t* a4)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clGetEventInfo) *f = vitro_entry(&api, &slot, "vitro_clGetEventInfo");
     return f ? f(a0, a1, a2, a3, a4) : CL_OUT_OF_RESOURCES;
 }
@@ -601,6 +682,7 @@ static cl_int core_clGetEventInfo(cl_event a0, cl_uint a1, size_t a2, void* a3, 
 static cl_int core_clGetEventProfilingInfo(cl_event a0, cl_uint a1, size_t a2, void* a3, size_t* a4)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clGetEventProfilingInfo) *f = vitro_entry(&api, &slot, "vitro_clGetEventProfilingInfo");
     return f ? f(a0, a1, a2, a3, a4) : CL_OUT_OF_RESOURCES;
 }
@@ -608,6 +690,7 @@ static cl_int core_clGetEventProfilingInfo(cl_event a0, cl_uint a1, size_t a2, v
 static cl_int core_clEnqueueMarkerWithWaitList(cl_command_queue a0, cl_uint a1, const cl_event* a2, cl_event* a3)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueMarkerWithWaitList) *f = vitro_entry(&api, &slot, "vitro_clEnqueueMarkerWithWaitList");
     return f ? f(a0, a1, a2, a3) : CL_OUT_OF_RESOURCES;
 }
@@ -615,6 +698,7 @@ static cl_int core_clEnqueueMarkerWithWaitList(cl_command_queue a0, cl_uint a1, 
 static cl_int core_clEnqueueBarrierWithWaitList(cl_command_queue a0, cl_uint a1, const cl_event* a2, cl_event* a3)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueBarrierWithWaitList) *f = vitro_entry(&api, &slot, "vitro_clEnqueueBarrierWithWaitList");
     return f ? f(a0, a1, a2, a3) : CL_OUT_OF_RESOURCES;
 }
@@ -622,6 +706,7 @@ static cl_int core_clEnqueueBarrierWithWaitList(cl_command_queue a0, cl_uint a1,
 static cl_int core_clEnqueueMarker(cl_command_queue a0, cl_event* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueMarker) *f = vitro_entry(&api, &slot, "vitro_clEnqueueMarker");
     return f ? f(a0, a1) : CL_OUT_OF_RESOURCES;
 }
@@ -629,6 +714,7 @@ static cl_int core_clEnqueueMarker(cl_command_queue a0, cl_event* a1)
 static cl_int core_clEnqueueBarrier(cl_command_queue a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueBarrier) *f = vitro_entry(&api, &slot, "vitro_clEnqueueBarrier");
     return f ? f(a0) : CL_OUT_OF_RESOURCES;
 }
@@ -636,6 +722,7 @@ static cl_int core_clEnqueueBarrier(cl_command_queue a0)
 static cl_int core_clEnqueueWaitForEvents(cl_command_queue a0, cl_uint a1, const cl_event* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueWaitForEvents) *f = vitro_entry(&api, &slot, "vitro_clEnqueueWaitForEvents");
     return f ? f(a0, a1, a2) : CL_OUT_OF_RESOURCES;
 }
@@ -643,6 +730,7 @@ static cl_int core_clEnqueueWaitForEvents(cl_command_queue a0, cl_uint a1, const
 static cl_int core_clGetSupportedImageFormats(cl_context a0, cl_bitfield a1, cl_uint a2, cl_uint a3, cl_image_format* a4, cl_uint* a5)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clGetSupportedImageFormats) *f = vitro_entry(&api, &slot, "vitro_clGetSupportedImageFormats");
     return f ? f(a0, a1, a2, a3, a4, a5) : CL_OUT_OF_RESOURCES;
 }
@@ -650,6 +738,7 @@ static cl_int core_clGetSupportedImageFormats(cl_context a0, cl_bitfield a1, cl_
 static cl_mem core_clCreateImage(cl_context a0, cl_bitfield a1, const cl_image_format* a2, const cl_image_desc* a3, void* a4, cl_int* report)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCreateImage) *f = vitro_entry(&api, &slot, "vitro_clCreateImage");
     if (!f && report)
         *report = CL_OUT_OF_RESOURCES;
@@ -659,6 +748,7 @@ static cl_mem core_clCreateImage(cl_context a0, cl_bitfield a1, const cl_image_f
 static cl_mem core_clCreateImageWithProperties(cl_context a0, const cl_properties* a1, cl_bitfield a2, const cl_image_format* a3, const cl_image_desc* a4, void* a5, cl_int* report)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCreateImageWithProperties) *f = vitro_entry(&api, &slot, "vitro_clCreateImageWithProperties");
     if (!f && report)
         *report = CL_OUT_OF_RESOURCES;
@@ -668,6 +758,7 @@ static cl_mem core_clCreateImageWithProperties(cl_context a0, const cl_propertie
 static cl_mem core_clCreateImage2D(cl_context a0, cl_bitfield a1, const cl_image_format* a2, size_t a3, size_t a4, size_t a5, void* a6, cl_int* report)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCreateImage2D) *f = vitro_entry(&api, &slot, "vitro_clCreateImage2D");
     if (!f && report)
         *report = CL_OUT_OF_RESOURCES;
@@ -677,6 +768,7 @@ static cl_mem core_clCreateImage2D(cl_context a0, cl_bitfield a1, const cl_image
 static cl_mem core_clCreateImage3D(cl_context a0, cl_bitfield a1, const cl_image_format* a2, size_t a3, size_t a4, size_t a5, size_t a6, size_t a7, void* a8, cl_int* report)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCreateImage3D) *f = vitro_entry(&api, &slot, "vitro_clCreateImage3D");
     if (!f && report)
         *report = CL_OUT_OF_RESOURCES;
@@ -686,6 +778,7 @@ static cl_mem core_clCreateImage3D(cl_context a0, cl_bitfield a1, const cl_image
 static cl_int core_clGetImageInfo(cl_mem a0, cl_uint a1, size_t a2, void* a3, size_t* a4)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clGetImageInfo) *f = vitro_entry(&api, &slot, "vitro_clGetImageInfo");
     return f ? f(a0, a1, a2, a3, a4) : CL_OUT_OF_RESOURCES;
 }
@@ -693,6 +786,7 @@ static cl_int core_clGetImageInfo(cl_mem a0, cl_uint a1, size_t a2, void* a3, si
 static cl_int core_clEnqueueReadImage(cl_command_queue a0, cl_mem a1, cl_bool a2, const size_t* a3, const size_t* a4, size_t a5, size_t a6, void* a7, cl_uint a8, const cl_event* a9, cl_event* a10)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueReadImage) *f = vitro_entry(&api, &slot, "vitro_clEnqueueReadImage");
     return f ? f(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10) : CL_OUT_OF_RESOURCES;
 }
@@ -700,6 +794,7 @@ static cl_int core_clEnqueueReadImage(cl_command_queue a0, cl_mem a1, cl_bool a2
 static cl_int core_clEnqueueWriteImage(cl_command_queue a0, cl_mem a1, cl_bool a2, const size_t* a3, const size_t* a4, size_t a5, size_t a6, const void* a7, cl_uint a8, const cl_event* a9, cl_event* a10)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueWriteImage) *f = vitro_entry(&api, &slot, "vitro_clEnqueueWriteImage");
     return f ? f(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10) : CL_OUT_OF_RESOURCES;
 }
@@ -707,6 +802,7 @@ static cl_int core_clEnqueueWriteImage(cl_command_queue a0, cl_mem a1, cl_bool a
 static cl_int core_clEnqueueFillImage(cl_command_queue a0, cl_mem a1, const void* a2, const size_t* a3, const size_t* a4, cl_uint a5, const cl_event* a6, cl_event* a7)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueFillImage) *f = vitro_entry(&api, &slot, "vitro_clEnqueueFillImage");
     return f ? f(a0, a1, a2, a3, a4, a5, a6, a7) : CL_OUT_OF_RESOURCES;
 }
@@ -714,6 +810,7 @@ static cl_int core_clEnqueueFillImage(cl_command_queue a0, cl_mem a1, const void
 static cl_int core_clEnqueueCopyImage(cl_command_queue a0, cl_mem a1, cl_mem a2, const size_t* a3, const size_t* a4, const size_t* a5, cl_uint a6, const cl_event* a7, cl_event* a8)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueCopyImage) *f = vitro_entry(&api, &slot, "vitro_clEnqueueCopyImage");
     return f ? f(a0, a1, a2, a3, a4, a5, a6, a7, a8) : CL_OUT_OF_RESOURCES;
 }
@@ -721,6 +818,7 @@ static cl_int core_clEnqueueCopyImage(cl_command_queue a0, cl_mem a1, cl_mem a2,
 static cl_int core_clEnqueueCopyImageToBuffer(cl_command_queue a0, cl_mem a1, cl_mem a2, const size_t* a3, const size_t* a4, size_t a5, cl_uint a6, const cl_event* a7, cl_event* a8)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueCopyImageToBuffer) *f = vitro_entry(&api, &slot, "vitro_clEnqueueCopyImageToBuffer");
     return f ? f(a0, a1, a2, a3, a4, a5, a6, a7, a8) : CL_OUT_OF_RESOURCES;
 }
@@ -728,6 +826,7 @@ static cl_int core_clEnqueueCopyImageToBuffer(cl_command_queue a0, cl_mem a1, cl
 static cl_int core_clEnqueueCopyBufferToImage(cl_command_queue a0, cl_mem a1, cl_mem a2, size_t a3, const size_t* a4, const size_t* a5, cl_uint a6, const cl_event* a7, cl_event* a8)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueCopyBufferToImage) *f = vitro_entry(&api, &slot, "vitro_clEnqueueCopyBufferToImage");
     return f ? f(a0, a1, a2, a3, a4, a5, a6, a7, a8) : CL_OUT_OF_RESOURCES;
 }
@@ -735,6 +834,7 @@ static cl_int core_clEnqueueCopyBufferToImage(cl_command_queue a0, cl_mem a1, cl
 static void* core_clEnqueueMapImage(cl_command_queue a0, cl_mem a1, cl_bool a2, cl_bitfield a3, const size_t* a4, const size_t* a5, size_t* a6, size_t* a7, cl_uint a8, const cl_event* a9, cl_event* a10, cl_int* report)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueMapImage) *f = vitro_entry(&api, &slot, "vitro_clEnqueueMapImage");
     if (!f && report)
         *report = CL_OUT_OF_RESOURCES;
@@ -744,6 +844,7 @@ static void* core_clEnqueueMapImage(cl_command_queue a0, cl_mem a1, cl_bool a2, 
 static cl_sampler core_clCreateSampler(cl_context a0, cl_bool a1, cl_uint a2, cl_uint a3, cl_int* report)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCreateSampler) *f = vitro_entry(&api, &slot, "vitro_clCreateSampler");
     if (!f && report)
         *report = CL_OUT_OF_RESOURCES;
@@ -753,6 +854,7 @@ static cl_sampler core_clCreateSampler(cl_context a0, cl_bool a1, cl_uint a2, cl
 static cl_sampler core_clCreateSamplerWithProperties(cl_context a0, const cl_properties* a1, cl_int* report)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCreateSamplerWithProperties) *f = vitro_entry(&api, &slot, "vitro_clCreateSamplerWithProperties");
     if (!f && report)
         *report = CL_OUT_OF_RESOURCES;
@@ -762,6 +864,7 @@ static cl_sampler core_clCreateSamplerWithProperties(cl_context a0, const cl_pro
 static cl_int core_clRetainSampler(cl_sampler a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clRetainSampler) *f = vitro_entry(&api, &slot, "vitro_clRetainSampler");
     return f ? f(a0) : CL_OUT_OF_RESOURCES;
 }
@@ -769,6 +872,7 @@ static cl_int core_clRetainSampler(cl_sampler a0)
 static cl_int core_clReleaseSampler(cl_sampler a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clReleaseSampler) *f = vitro_entry(&api, &slot, "vitro_clReleaseSampler");
     return f ? f(a0) : CL_OUT_OF_RESOURCES;
 }
@@ -776,6 +880,7 @@ static cl_int core_clReleaseSampler(cl_sampler a0)
 static cl_int core_clGetSamplerInfo(cl_sampler a0, cl_uint a1, size_t a2, void* a3, size_t* a4)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clGetSamplerInfo) *f = vitro_entry(&api, &slot, "vitro_clGetSamplerInfo");
     return f ? f(a0, a1, a2, a3, a4) : CL_OUT_OF_RESOURCES;
 }
@@ -783,6 +888,7 @@ static cl_int core_clGetSamplerInfo(cl_sampler a0, cl_uint a1, size_t a2, void* 
 static cl_program core_clCreateProgramWithBuiltInKernels(cl_context a0, cl_uint a1, const cl_device_id* a2, const char* a3, cl_int* report)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCreateProgramWithBuiltInKernels) *f = vitro_entry(&api, &slot, "vitro_clCreateProgramWithBuiltInKernels");
     if (!f && report)
         *report = CL_OUT_OF_RESOURCES;
@@ -792,6 +898,7 @@ static cl_program core_clCreateProgramWithBuiltInKernels(cl_context a0, cl_uint 
 static cl_mem core_clCreatePipe(cl_context a0, cl_bitfield a1, cl_uint a2, cl_uint a3, const intptr_t* a4, cl_int* report)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCreatePipe) *f = vitro_entry(&api, &slot, "vitro_clCreatePipe");
     if (!f && report)
         *report = CL_OUT_OF_RESOURCES;
@@ -801,6 +908,7 @@ static cl_mem core_clCreatePipe(cl_context a0, cl_bitfield a1, cl_uint a2, cl_ui
 static cl_int core_clGetPipeInfo(cl_mem a0, cl_uint a1, size_t a2, void* a3, size_t* a4)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clGetPipeInfo) *f = vitro_entry(&api, &slot, "vitro_clGetPipeInfo");
     return f ? f(a0, a1, a2, a3, a4) : CL_OUT_OF_RESOURCES;
 }
@@ -808,6 +916,7 @@ static cl_int core_clGetPipeInfo(cl_mem a0, cl_uint a1, size_t a2, void* a3, siz
 static cl_int core_clSetDefaultDeviceCommandQueue(cl_context a0, cl_device_id a1, cl_command_queue a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clSetDefaultDeviceCommandQueue) *f = vitro_entry(&api, &slot, "vitro_clSetDefaultDeviceCommandQueue");
     return f ? f(a0, a1, a2) : CL_OUT_OF_RESOURCES;
 }
@@ -815,6 +924,7 @@ static cl_int core_clSetDefaultDeviceCommandQueue(cl_context a0, cl_device_id a1
 static cl_int core_clCreateSubDevicesEXT(cl_device_id a0, const cl_properties* a1, cl_uint a2, cl_device_id* a3, cl_uint* a4)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCreateSubDevicesEXT) *f = vitro_entry(&api, &slot, "vitro_clCreateSubDevicesEXT");
     return f ? f(a0, a1, a2, a3, a4) : CL_OUT_OF_RESOURCES;
 }
@@ -822,6 +932,7 @@ static cl_int core_clCreateSubDevicesEXT(cl_device_id a0, const cl_properties* a
 static cl_int core_clRetainDeviceEXT(cl_device_id a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clRetainDeviceEXT) *f = vitro_entry(&api, &slot, "vitro_clRetainDeviceEXT");
     return f ? f(a0) : CL_OUT_OF_RESOURCES;
 }
@@ -829,6 +940,7 @@ static cl_int core_clRetainDeviceEXT(cl_device_id a0)
 static cl_int core_clReleaseDeviceEXT(cl_device_id a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clReleaseDeviceEXT) *f = vitro_entry(&api, &slot, "vitro_clReleaseDeviceEXT");
     return f ? f(a0) : CL_OUT_OF_RESOURCES;
 }
@@ -836,6 +948,7 @@ static cl_int core_clReleaseDeviceEXT(cl_device_id a0)
 static cl_int core_clGetGLContextInfoKHR(const intptr_t* a0, cl_uint a1, size_t a2, void* a3, size_t* a4)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clGetGLContextInfoKHR) *f = vitro_entry(&api, &slot, "vitro_clGetGLContextInfoKHR");
     return f ? f(a0, a1, a2, a3, a4) : CL_OUT_OF_RESOURCES;
 }
@@ -843,6 +956,7 @@ static cl_int core_clGetGLContextInfoKHR(const intptr_t* a0, cl_uint a1, size_t 
 static cl_mem core_clCreateFromGLBuffer(cl_context a0, cl_bitfield a1, cl_uint a2, cl_int* report)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCreateFromGLBuffer) *f = vitro_entry(&api, &slot, "vitro_clCreateFromGLBuffer");
     if (!f && report)
         *report = CL_OUT_OF_RESOURCES;
@@ -852,6 +966,7 @@ static cl_mem core_clCreateFromGLBuffer(cl_context a0, cl_bitfield a1, cl_uint a
 static cl_mem core_clCreateFromGLTexture(cl_context a0, cl_bitfield a1, cl_uint a2, cl_int a3, cl_uint a4, cl_int* report)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCreateFromGLTexture) *f = vitro_entry(&api, &slot, "vitro_clCreateFromGLTexture");
     if (!f && report)
         *report = CL_OUT_OF_RESOURCES;
@@ -861,6 +976,7 @@ static cl_mem core_clCreateFromGLTexture(cl_context a0, cl_bitfield a1, cl_uint 
 static cl_mem core_clCreateFromGLTexture2D(cl_context a0, cl_bitfield a1, cl_uint a2, cl_int a3, cl_uint a4, cl_int* report)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCreateFromGLTexture2D) *f = vitro_entry(&api, &slot, "vitro_clCreateFromGLTexture2D");
     if (!f && report)
         *report = CL_OUT_OF_RESOURCES;
@@ -870,6 +986,7 @@ static cl_mem core_clCreateFromGLTexture2D(cl_context a0, cl_bitfield a1, cl_uin
 static cl_mem core_clCreateFromGLTexture3D(cl_context a0, cl_bitfield a1, cl_uint a2, cl_int a3, cl_uint a4, cl_int* report)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCreateFromGLTexture3D) *f = vitro_entry(&api, &slot, "vitro_clCreateFromGLTexture3D");
     if (!f && report)
         *report = CL_OUT_OF_RESOURCES;
@@ -879,6 +996,7 @@ static cl_mem core_clCreateFromGLTexture3D(cl_context a0, cl_bitfield a1, cl_uin
 static cl_mem core_clCreateFromGLRenderbuffer(cl_context a0, cl_bitfield a1, cl_uint a2, cl_int* report)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCreateFromGLRenderbuffer) *f = vitro_entry(&api, &slot, "vitro_clCreateFromGLRenderbuffer");
     if (!f && report)
         *report = CL_OUT_OF_RESOURCES;
@@ -888,6 +1006,7 @@ static cl_mem core_clCreateFromGLRenderbuffer(cl_context a0, cl_bitfield a1, cl_
 static cl_event core_clCreateEventFromGLsyncKHR(cl_context a0, cl_GLsync a1, cl_int* report)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCreateEventFromGLsyncKHR) *f = vitro_entry(&api, &slot, "vitro_clCreateEventFromGLsyncKHR");
     if (!f && report)
         *report = CL_OUT_OF_RESOURCES;
@@ -897,6 +1016,7 @@ static cl_event core_clCreateEventFromGLsyncKHR(cl_context a0, cl_GLsync a1, cl_
 static cl_int core_clGetGLObjectInfo(cl_mem a0, cl_uint* a1, cl_uint* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clGetGLObjectInfo) *f = vitro_entry(&api, &slot, "vitro_clGetGLObjectInfo");
     return f ? f(a0, a1, a2) : CL_OUT_OF_RESOURCES;
 }
@@ -904,6 +1024,7 @@ static cl_int core_clGetGLObjectInfo(cl_mem a0, cl_uint* a1, cl_uint* a2)
 static cl_int core_clGetGLTextureInfo(cl_mem a0, cl_uint a1, size_t a2, void* a3, size_t* a4)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clGetGLTextureInfo) *f = vitro_entry(&api, &slot, "vitro_clGetGLTextureInfo");
     return f ? f(a0, a1, a2, a3, a4) : CL_OUT_OF_RESOURCES;
 }
@@ -911,6 +1032,7 @@ static cl_int core_clGetGLTextureInfo(cl_mem a0, cl_uint a1, size_t a2, void* a3
 static cl_int core_clEnqueueAcquireGLObjects(cl_command_queue a0, cl_uint a1, const cl_mem* a2, cl_uint a3, const cl_event* a4, cl_event* a5)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueAcquireGLObjects) *f = vitro_entry(&api, &slot, "vitro_clEnqueueAcquireGLObjects");
     return f ? f(a0, a1, a2, a3, a4, a5) : CL_OUT_OF_RESOURCES;
 }
@@ -918,6 +1040,7 @@ static cl_int core_clEnqueueAcquireGLObjects(cl_command_queue a0, cl_uint a1, co
 static cl_int core_clEnqueueReleaseGLObjects(cl_command_queue a0, cl_uint a1, const cl_mem* a2, cl_uint a3, const cl_event* a4, cl_event* a5)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueReleaseGLObjects) *f = vitro_entry(&api, &slot, "vitro_clEnqueueReleaseGLObjects");
     return f ? f(a0, a1, a2, a3, a4, a5) : CL_OUT_OF_RESOURCES;
 }
@@ -925,6 +1048,7 @@ static cl_int core_clEnqueueReleaseGLObjects(cl_command_queue a0, cl_uint a1, co
 static cl_mem core_clCreateFromEGLImageKHR(cl_context a0, void* a1, void* a2, cl_bitfield a3, const intptr_t* a4, cl_int* report)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCreateFromEGLImageKHR) *f = vitro_entry(&api, &slot, "vitro_clCreateFromEGLImageKHR");
     if (!f && report)
         *report = CL_OUT_OF_RESOURCES;
@@ -934,6 +1058,7 @@ static cl_mem core_clCreateFromEGLImageKHR(cl_context a0, void* a1, void* a2, cl
 static cl_event core_clCreateEventFromEGLSyncKHR(cl_context a0, void* a1, void* a2, cl_int* report)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCreateEventFromEGLSyncKHR) *f = vitro_entry(&api, &slot, "vitro_clCreateEventFromEGLSyncKHR");
     if (!f && report)
         *report = CL_OUT_OF_RESOURCES;
@@ -943,6 +1068,7 @@ static cl_event core_clCreateEventFromEGLSyncKHR(cl_context a0, void* a1, void* 
 static cl_int core_clEnqueueAcquireEGLObjectsKHR(cl_command_queue a0, cl_uint a1, const cl_mem* a2, cl_uint a3, const cl_event* a4, cl_event* a5)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueAcquireEGLObjectsKHR) *f = vitro_entry(&api, &slot, "vitro_clEnqueueAcquireEGLObjectsKHR");
     return f ? f(a0, a1, a2, a3, a4, a5) : CL_OUT_OF_RESOURCES;
 }
@@ -950,6 +1076,7 @@ static cl_int core_clEnqueueAcquireEGLObjectsKHR(cl_command_queue a0, cl_uint a1
 static cl_int core_clEnqueueReleaseEGLObjectsKHR(cl_command_queue a0, cl_uint a1, const cl_mem* a2, cl_uint a3, const cl_event* a4, cl_event* a5)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueReleaseEGLObjectsKHR) *f = vitro_entry(&api, &slot, "vitro_clEnqueueReleaseEGLObjectsKHR");
     return f ? f(a0, a1, a2, a3, a4, a5) : CL_OUT_OF_RESOURCES;
 }
@@ -957,6 +1084,7 @@ static cl_int core_clEnqueueReleaseEGLObjectsKHR(cl_command_queue a0, cl_uint a1
 static cl_int core_clGetKernelSuggestedLocalWorkSizeKHR(cl_command_queue a0, cl_kernel a1, cl_uint a2, const size_t* a3, const size_t* a4, size_t* a5)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clGetKernelSuggestedLocalWorkSizeKHR) *f = vitro_entry(&api, &slot, "vitro_clGetKernelSuggestedLocalWorkSizeKHR");
     return f ? f(a0, a1, a2, a3, a4, a5) : CL_OUT_OF_RESOURCES;
 }
@@ -964,6 +1092,7 @@ static cl_int core_clGetKernelSuggestedLocalWorkSizeKHR(cl_command_queue a0, cl_
 static cl_program core_clCreateProgramWithILKHR(cl_context a0, const void* a1, size_t a2, cl_int* report)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCreateProgramWithILKHR) *f = vitro_entry(&api, &slot, "vitro_clCreateProgramWithILKHR");
     if (!f && report)
         *report = CL_OUT_OF_RESOURCES;
@@ -973,6 +1102,7 @@ static cl_program core_clCreateProgramWithILKHR(cl_context a0, const void* a1, s
 static cl_command_queue core_clCreateCommandQueueWithPropertiesKHR(cl_context a0, cl_device_id a1, const cl_properties* a2, cl_int* report)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCreateCommandQueueWithPropertiesKHR) *f = vitro_entry(&api, &slot, "vitro_clCreateCommandQueueWithPropertiesKHR");
     if (!f && report)
         *report = CL_OUT_OF_RESOURCES;
@@ -982,6 +1112,7 @@ static cl_command_queue core_clCreateCommandQueueWithPropertiesKHR(cl_context a0
 static void* core_clSVMAllocARM(cl_context a0, cl_bitfield a1, size_t a2, cl_uint a3)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clSVMAllocARM) *f = vitro_entry(&api, &slot, "vitro_clSVMAllocARM");
     return f ? f(a0, a1, a2, a3) : NULL;
 }
@@ -989,6 +1120,7 @@ static void* core_clSVMAllocARM(cl_context a0, cl_bitfield a1, size_t a2, cl_uin
 static void core_clSVMFreeARM(cl_context a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clSVMFreeARM) *f = vitro_entry(&api, &slot, "vitro_clSVMFreeARM");
     if (f)
         f(a0, a1);
@@ -997,6 +1129,7 @@ static void core_clSVMFreeARM(cl_context a0, void* a1)
 static cl_int core_clEnqueueSVMFreeARM(cl_command_queue a0, cl_uint a1, void** a2, svm_callback* a3, void* a4, cl_uint a5, const cl_event* a6, cl_event* a7)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueSVMFreeARM) *f = vitro_entry(&api, &slot, "vitro_clEnqueueSVMFreeARM");
     return f ? f(a0, a1, a2, a3, a4, a5, a6, a7) : CL_OUT_OF_RESOURCES;
 }
@@ -1004,6 +1137,7 @@ static cl_int core_clEnqueueSVMFreeARM(cl_command_queue a0, cl_uint a1, void** a
 static cl_int core_clEnqueueSVMMemcpyARM(cl_command_queue a0, cl_bool a1, void* a2, const void* a3, size_t a4, cl_uint a5, const cl_event* a6, cl_event* a7)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueSVMMemcpyARM) *f = vitro_entry(&api, &slot, "vitro_clEnqueueSVMMemcpyARM");
     return f ? f(a0, a1, a2, a3, a4, a5, a6, a7) : CL_OUT_OF_RESOURCES;
 }
@@ -1011,6 +1145,7 @@ static cl_int core_clEnqueueSVMMemcpyARM(cl_command_queue a0, cl_bool a1, void* 
 static cl_int core_clEnqueueSVMMemFillARM(cl_command_queue a0, void* a1, const void* a2, size_t a3, size_t a4, cl_uint a5, const cl_event* a6, cl_event* a7)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueSVMMemFillARM) *f = vitro_entry(&api, &slot, "vitro_clEnqueueSVMMemFillARM");
     return f ? f(a0, a1, a2, a3, a4, a5, a6, a7) : CL_OUT_OF_RESOURCES;
 }
@@ -1018,6 +1153,7 @@ static cl_int core_clEnqueueSVMMemFillARM(cl_command_queue a0, void* a1, const v
 static cl_int core_clEnqueueSVMMapARM(cl_command_queue a0, cl_bool a1, cl_bitfield a2, void* a3, size_t a4, cl_uint a5, const cl_event* a6, cl_event* a7)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueSVMMapARM) *f = vitro_entry(&api, &slot, "vitro_clEnqueueSVMMapARM");
     return f ? f(a0, a1, a2, a3, a4, a5, a6, a7) : CL_OUT_OF_RESOURCES;
 }
@@ -1025,6 +1161,7 @@ static cl_int core_clEnqueueSVMMapARM(cl_command_queue a0, cl_bool a1, cl_bitfie
 static cl_int core_clEnqueueSVMUnmapARM(cl_command_queue a0, void* a1, cl_uint a2, const cl_event* a3, cl_event* a4)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueSVMUnmapARM) *f = vitro_entry(&api, &slot, "vitro_clEnqueueSVMUnmapARM");
     return f ? f(a0, a1, a2, a3, a4) : CL_OUT_OF_RESOURCES;
 }
@@ -1032,6 +1169,7 @@ static cl_int core_clEnqueueSVMUnmapARM(cl_command_queue a0, void* a1, cl_uint a
 static cl_int core_clSetKernelArgSVMPointerARM(cl_kernel a0, cl_uint a1, const void* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clSetKernelArgSVMPointerARM) *f = vitro_entry(&api, &slot, "vitro_clSetKernelArgSVMPointerARM");
     return f ? f(a0, a1, a2) : CL_OUT_OF_RESOURCES;
 }
@@ -1039,6 +1177,7 @@ static cl_int core_clSetKernelArgSVMPointerARM(cl_kernel a0, cl_uint a1, const v
 static cl_int core_clSetKernelExecInfoARM(cl_kernel a0, cl_uint a1, size_t a2, const void* a3)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clSetKernelExecInfoARM) *f = vitro_entry(&api, &slot, "vitro_clSetKernelExecInfoARM");
     return f ? f(a0, a1, a2, a3) : CL_OUT_OF_RESOURCES;
 }
@@ -1046,6 +1185,7 @@ static cl_int core_clSetKernelExecInfoARM(cl_kernel a0, cl_uint a1, size_t a2, c
 static void* core_clHostMemAllocINTEL(cl_context a0, const cl_properties* a1, size_t a2, cl_uint a3, cl_int* report)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clHostMemAllocINTEL) *f = vitro_entry(&api, &slot, "vitro_clHostMemAllocINTEL");
     if (!f && report)
         *report = CL_OUT_OF_RESOURCES;
@@ -1055,6 +1195,7 @@ static void* core_clHostMemAllocINTEL(cl_context a0, const cl_properties* a1, si
 static void* core_clDeviceMemAllocINTEL(cl_context a0, cl_device_id a1, const cl_properties* a2, size_t a3, cl_uint a4, cl_int* report)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clDeviceMemAllocINTEL) *f = vitro_entry(&api, &slot, "vitro_clDeviceMemAllocINTEL");
     if (!f && report)
         *report = CL_OUT_OF_RESOURCES;
@@ -1064,6 +1205,7 @@ static void* core_clDeviceMemAllocINTEL(cl_context a0, cl_device_id a1, const cl
 static void* core_clSharedMemAllocINTEL(cl_context a0, cl_device_id a1, const cl_properties* a2, size_t a3, cl_uint a4, cl_int* report)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clSharedMemAllocINTEL) *f = vitro_entry(&api, &slot, "vitro_clSharedMemAllocINTEL");
     if (!f && report)
         *report = CL_OUT_OF_RESOURCES;
@@ -1073,6 +1215,7 @@ static void* core_clSharedMemAllocINTEL(cl_context a0, cl_device_id a1, const cl
 static cl_int core_clMemFreeINTEL(cl_context a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clMemFreeINTEL) *f = vitro_entry(&api, &slot, "vitro_clMemFreeINTEL");
     return f ? f(a0, a1) : CL_OUT_OF_RESOURCES;
 }
@@ -1080,6 +1223,7 @@ static cl_int core_clMemFreeINTEL(cl_context a0, void* a1)
 static cl_int core_clMemBlockingFreeINTEL(cl_context a0, void* a1)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clMemBlockingFreeINTEL) *f = vitro_entry(&api, &slot, "vitro_clMemBlockingFreeINTEL");
     return f ? f(a0, a1) : CL_OUT_OF_RESOURCES;
 }
@@ -1087,6 +1231,7 @@ static cl_int core_clMemBlockingFreeINTEL(cl_context a0, void* a1)
 static cl_int core_clGetMemAllocInfoINTEL(cl_context a0, const void* a1, cl_uint a2, size_t a3, void* a4, size_t* a5)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clGetMemAllocInfoINTEL) *f = vitro_entry(&api, &slot, "vitro_clGetMemAllocInfoINTEL");
     return f ? f(a0, a1, a2, a3, a4, a5) : CL_OUT_OF_RESOURCES;
 }
@@ -1094,6 +1239,7 @@ static cl_int core_clGetMemAllocInfoINTEL(cl_context a0, const void* a1, cl_uint
 static cl_int core_clSetKernelArgMemPointerINTEL(cl_kernel a0, cl_uint a1, const void* a2)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clSetKernelArgMemPointerINTEL) *f = vitro_entry(&api, &slot, "vitro_clSetKernelArgMemPointerINTEL");
     return f ? f(a0, a1, a2) : CL_OUT_OF_RESOURCES;
 }
@@ -1101,6 +1247,7 @@ static cl_int core_clSetKernelArgMemPointerINTEL(cl_kernel a0, cl_uint a1, const
 static cl_int core_clEnqueueMemcpyINTEL(cl_command_queue a0, cl_bool a1, void* a2, const void* a3, size_t a4, cl_uint a5, const cl_event* a6, cl_event* a7)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueMemcpyINTEL) *f = vitro_entry(&api, &slot, "vitro_clEnqueueMemcpyINTEL");
     return f ? f(a0, a1, a2, a3, a4, a5, a6, a7) : CL_OUT_OF_RESOURCES;
 }
@@ -1108,6 +1255,7 @@ static cl_int core_clEnqueueMemcpyINTEL(cl_command_queue a0, cl_bool a1, void* a
 static cl_int core_clEnqueueMemFillINTEL(cl_command_queue a0, void* a1, const void* a2, size_t a3, size_t a4, cl_uint a5, const cl_event* a6, cl_event* a7)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueMemFillINTEL) *f = vitro_entry(&api, &slot, "vitro_clEnqueueMemFillINTEL");
     return f ? f(a0, a1, a2, a3, a4, a5, a6, a7) : CL_OUT_OF_RESOURCES;
 }
@@ -1115,6 +1263,7 @@ static cl_int core_clEnqueueMemFillINTEL(cl_command_queue a0, void* a1, const vo
 static cl_int core_clEnqueueMemsetINTEL(cl_command_queue a0, void* a1, cl_int a2, size_t a3, cl_uint a4, const cl_event* a5, cl_event* a6)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueMemsetINTEL) *f = vitro_entry(&api, &slot, "vitro_clEnqueueMemsetINTEL");
     return f ? f(a0, a1, a2, a3, a4, a5, a6) : CL_OUT_OF_RESOURCES;
 }
@@ -1122,6 +1271,7 @@ static cl_int core_clEnqueueMemsetINTEL(cl_command_queue a0, void* a1, cl_int a2
 static cl_int core_clEnqueueMigrateMemINTEL(cl_command_queue a0, const void* a1, size_t a2, cl_bitfield a3, cl_uint a4, const cl_event* a5, cl_event* a6)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueMigrateMemINTEL) *f = vitro_entry(&api, &slot, "vitro_clEnqueueMigrateMemINTEL");
     return f ? f(a0, a1, a2, a3, a4, a5, a6) : CL_OUT_OF_RESOURCES;
 }
@@ -1129,6 +1279,7 @@ static cl_int core_clEnqueueMigrateMemINTEL(cl_command_queue a0, const void* a1,
 static cl_int core_clEnqueueMemAdviseINTEL(cl_command_queue a0, const void* a1, size_t a2, cl_uint a3, cl_uint a4, const cl_event* a5, cl_event* a6)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueMemAdviseINTEL) *f = vitro_entry(&api, &slot, "vitro_clEnqueueMemAdviseINTEL");
     return f ? f(a0, a1, a2, a3, a4, a5, a6) : CL_OUT_OF_RESOURCES;
 }
@@ -1136,6 +1287,7 @@ static cl_int core_clEnqueueMemAdviseINTEL(cl_command_queue a0, const void* a1, 
 static cl_int core_clGetDeviceGlobalVariablePointerINTEL(cl_device_id a0, cl_program a1, const char* a2, size_t* a3, void** a4)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clGetDeviceGlobalVariablePointerINTEL) *f = vitro_entry(&api, &slot, "vitro_clGetDeviceGlobalVariablePointerINTEL");
     return f ? f(a0, a1, a2, a3, a4) : CL_OUT_OF_RESOURCES;
 }
@@ -1143,6 +1295,7 @@ static cl_int core_clGetDeviceGlobalVariablePointerINTEL(cl_device_id a0, cl_pro
 static cl_int core_clEnqueueReadGlobalVariableINTEL(cl_command_queue a0, cl_program a1, const char* a2, cl_bool a3, size_t a4, size_t a5, void* a6, cl_uint a7, const cl_event* a8, cl_event* a9)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueReadGlobalVariableINTEL) *f = vitro_entry(&api, &slot, "vitro_clEnqueueReadGlobalVariableINTEL");
     return f ? f(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9) : CL_OUT_OF_RESOURCES;
 }
@@ -1150,6 +1303,7 @@ static cl_int core_clEnqueueReadGlobalVariableINTEL(cl_command_queue a0, cl_prog
 static cl_int core_clEnqueueWriteGlobalVariableINTEL(cl_command_queue a0, cl_program a1, const char* a2, cl_bool a3, size_t a4, size_t a5, const void* a6, cl_uint a7, const cl_event* a8, cl_event* a9)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueWriteGlobalVariableINTEL) *f = vitro_entry(&api, &slot, "vitro_clEnqueueWriteGlobalVariableINTEL");
     return f ? f(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9) : CL_OUT_OF_RESOURCES;
 }
@@ -1157,6 +1311,7 @@ static cl_int core_clEnqueueWriteGlobalVariableINTEL(cl_command_queue a0, cl_pro
 static void* core_clCreateCommandBufferKHR(cl_uint a0, const cl_command_queue* a1, const cl_properties* a2, cl_int* report)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCreateCommandBufferKHR) *f = vitro_entry(&api, &slot, "vitro_clCreateCommandBufferKHR");
     if (!f && report)
         *report = CL_OUT_OF_RESOURCES;
@@ -1166,6 +1321,7 @@ static void* core_clCreateCommandBufferKHR(cl_uint a0, const cl_command_queue* a
 static cl_int core_clRetainCommandBufferKHR(void* a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clRetainCommandBufferKHR) *f = vitro_entry(&api, &slot, "vitro_clRetainCommandBufferKHR");
     return f ? f(a0) : CL_OUT_OF_RESOURCES;
 }
@@ -1173,6 +1329,7 @@ static cl_int core_clRetainCommandBufferKHR(void* a0)
 static cl_int core_clReleaseCommandBufferKHR(void* a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clReleaseCommandBufferKHR) *f = vitro_entry(&api, &slot, "vitro_clReleaseCommandBufferKHR");
     return f ? f(a0) : CL_OUT_OF_RESOURCES;
 }
@@ -1180,6 +1337,7 @@ static cl_int core_clReleaseCommandBufferKHR(void* a0)
 static cl_int core_clFinalizeCommandBufferKHR(void* a0)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clFinalizeCommandBufferKHR) *f = vitro_entry(&api, &slot, "vitro_clFinalizeCommandBufferKHR");
     return f ? f(a0) : CL_OUT_OF_RESOURCES;
 }
@@ -1187,6 +1345,7 @@ static cl_int core_clFinalizeCommandBufferKHR(void* a0)
 static cl_int core_clGetCommandBufferInfoKHR(void* a0, cl_uint a1, size_t a2, void* a3, size_t* a4)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clGetCommandBufferInfoKHR) *f = vitro_entry(&api, &slot, "vitro_clGetCommandBufferInfoKHR");
     return f ? f(a0, a1, a2, a3, a4) : CL_OUT_OF_RESOURCES;
 }
@@ -1194,6 +1353,7 @@ static cl_int core_clGetCommandBufferInfoKHR(void* a0, cl_uint a1, size_t a2, vo
 static cl_int core_clEnqueueCommandBufferKHR(cl_uint a0, const cl_command_queue* a1, void* a2, cl_uint a3, const cl_event* a4, cl_event* a5)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clEnqueueCommandBufferKHR) *f = vitro_entry(&api, &slot, "vitro_clEnqueueCommandBufferKHR");
     return f ? f(a0, a1, a2, a3, a4, a5) : CL_OUT_OF_RESOURCES;
 }
@@ -1201,6 +1361,7 @@ static cl_int core_clEnqueueCommandBufferKHR(cl_uint a0, const cl_command_queue*
 static cl_int core_clCommandBarrierWithWaitListKHR(void* a0, cl_command_queue a1, const cl_properties* a2, cl_uint a3, const cl_uint* a4, cl_uint* a5, void** a6)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCommandBarrierWithWaitListKHR) *f = vitro_entry(&api, &slot, "vitro_clCommandBarrierWithWaitListKHR");
     return f ? f(a0, a1, a2, a3, a4, a5, a6) : CL_OUT_OF_RESOURCES;
 }
@@ -1208,6 +1369,7 @@ static cl_int core_clCommandBarrierWithWaitListKHR(void* a0, cl_command_queue a1
 static cl_int core_clCommandNDRangeKernelKHR(void* a0, cl_command_queue a1, const cl_properties* a2, cl_kernel a3, cl_uint a4, const size_t* a5, const size_t* a6, const size_t* a7, cl_uint a8, const cl_uint* a9, cl_uint* a10, void** a11)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCommandNDRangeKernelKHR) *f = vitro_entry(&api, &slot, "vitro_clCommandNDRangeKernelKHR");
     return f ? f(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11) : CL_OUT_OF_RESOURCES;
 }
@@ -1215,6 +1377,7 @@ static cl_int core_clCommandNDRangeKernelKHR(void* a0, cl_command_queue a1, cons
 static cl_int core_clCommandCopyBufferKHR(void* a0, cl_command_queue a1, const cl_properties* a2, cl_mem a3, cl_mem a4, size_t a5, size_t a6, size_t a7, cl_uint a8, const cl_uint* a9, cl_uint* a10, void** a11)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCommandCopyBufferKHR) *f = vitro_entry(&api, &slot, "vitro_clCommandCopyBufferKHR");
     return f ? f(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11) : CL_OUT_OF_RESOURCES;
 }
@@ -1222,6 +1385,7 @@ static cl_int core_clCommandCopyBufferKHR(void* a0, cl_command_queue a1, const c
 static cl_int core_clCommandCopyBufferRectKHR(void* a0, cl_command_queue a1, const cl_properties* a2, cl_mem a3, cl_mem a4, const size_t* a5, const size_t* a6, const size_t* a7, size_t a8, size_t a9, size_t a10, size_t a11, cl_uint a12, const cl_uint* a13, cl_uint* a14, void** a15)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCommandCopyBufferRectKHR) *f = vitro_entry(&api, &slot, "vitro_clCommandCopyBufferRectKHR");
     return f ? f(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15) : CL_OUT_OF_RESOURCES;
 }
@@ -1229,6 +1393,7 @@ static cl_int core_clCommandCopyBufferRectKHR(void* a0, cl_command_queue a1, con
 static cl_int core_clCommandFillBufferKHR(void* a0, cl_command_queue a1, const cl_properties* a2, cl_mem a3, const void* a4, size_t a5, size_t a6, size_t a7, cl_uint a8, const cl_uint* a9, cl_uint* a10, void** a11)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCommandFillBufferKHR) *f = vitro_entry(&api, &slot, "vitro_clCommandFillBufferKHR");
     return f ? f(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11) : CL_OUT_OF_RESOURCES;
 }
@@ -1236,6 +1401,7 @@ static cl_int core_clCommandFillBufferKHR(void* a0, cl_command_queue a1, const c
 static cl_int core_clCommandSVMMemcpyKHR(void* a0, cl_command_queue a1, const cl_properties* a2, void* a3, const void* a4, size_t a5, cl_uint a6, const cl_uint* a7, cl_uint* a8, void** a9)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCommandSVMMemcpyKHR) *f = vitro_entry(&api, &slot, "vitro_clCommandSVMMemcpyKHR");
     return f ? f(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9) : CL_OUT_OF_RESOURCES;
 }
@@ -1243,6 +1409,7 @@ static cl_int core_clCommandSVMMemcpyKHR(void* a0, cl_command_queue a1, const cl
 static cl_int core_clCommandSVMMemFillKHR(void* a0, cl_command_queue a1, const cl_properties* a2, void* a3, const void* a4, size_t a5, size_t a6, cl_uint a7, const cl_uint* a8, cl_uint* a9, void** a10)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCommandSVMMemFillKHR) *f = vitro_entry(&api, &slot, "vitro_clCommandSVMMemFillKHR");
     return f ? f(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10) : CL_OUT_OF_RESOURCES;
 }
@@ -1250,6 +1417,7 @@ static cl_int core_clCommandSVMMemFillKHR(void* a0, cl_command_queue a1, const c
 static cl_int core_clCommandCopyImageKHR(void* a0, cl_command_queue a1, const cl_properties* a2, cl_mem a3, cl_mem a4, const size_t* a5, const size_t* a6, const size_t* a7, cl_uint a8, const cl_uint* a9, cl_uint* a10, void** a11)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCommandCopyImageKHR) *f = vitro_entry(&api, &slot, "vitro_clCommandCopyImageKHR");
     return f ? f(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11) : CL_OUT_OF_RESOURCES;
 }
@@ -1257,6 +1425,7 @@ static cl_int core_clCommandCopyImageKHR(void* a0, cl_command_queue a1, const cl
 static cl_int core_clCommandCopyImageToBufferKHR(void* a0, cl_command_queue a1, const cl_properties* a2, cl_mem a3, cl_mem a4, const size_t* a5, const size_t* a6, size_t a7, cl_uint a8, const cl_uint* a9, cl_uint* a10, void** a11)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCommandCopyImageToBufferKHR) *f = vitro_entry(&api, &slot, "vitro_clCommandCopyImageToBufferKHR");
     return f ? f(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11) : CL_OUT_OF_RESOURCES;
 }
@@ -1264,6 +1433,7 @@ static cl_int core_clCommandCopyImageToBufferKHR(void* a0, cl_command_queue a1, 
 static cl_int core_clCommandCopyBufferToImageKHR(void* a0, cl_command_queue a1, const cl_properties* a2, cl_mem a3, cl_mem a4, size_t a5, const size_t* a6, const size_t* a7, cl_uint a8, const cl_uint* a9, cl_uint* a10, void** a11)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCommandCopyBufferToImageKHR) *f = vitro_entry(&api, &slot, "vitro_clCommandCopyBufferToImageKHR");
     return f ? f(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11) : CL_OUT_OF_RESOURCES;
 }
@@ -1271,6 +1441,7 @@ static cl_int core_clCommandCopyBufferToImageKHR(void* a0, cl_command_queue a1, 
 static cl_int core_clCommandFillImageKHR(void* a0, cl_command_queue a1, const cl_properties* a2, cl_mem a3, const void* a4, const size_t* a5, const size_t* a6, cl_uint a7, const cl_uint* a8, cl_uint* a9, void** a10)
 {
     static vitro_slot slot;
+    VITRO_DEFAULT_MODE;
     __typeof__(core_clCommandFillImageKHR) *f = vitro_entry(&api, &slot, "vitro_clCommandFillImageKHR");
     return f ? f(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10) : CL_OUT_OF_RESOURCES;
 }

@@ -86,7 +86,7 @@ func (api *API) writeStub(w *bytes.Buffer, e entry) {
 		call = fmt.Sprintf("%s(%s, %s, &%s)", api.Around, e.name, call, strings.Join(args, ", &"))
 	}
 	fmt.Fprintf(w, "\nstatic %s %s(%s)\n{\n", e.result.C, stub, cmp.Or(strings.Join(params, ", "), "void"))
-	fmt.Fprintf(w, "    static vitro_slot slot;\n    __typeof__(%s) *f = vitro_entry(&api, &slot, %q);\n", stub, exportPrefix+e.name)
+	fmt.Fprintf(w, "    static vitro_slot slot;\n    VITRO_DEFAULT_MODE;\n    __typeof__(%s) *f = vitro_entry(&api, &slot, %q);\n", stub, exportPrefix+e.name)
 	if e.result.Report != "" {
 		fmt.Fprintf(w, "    if (!f && report)\n        *report = %s;\n", api.Failure)
 	}

@@ -83,3 +83,11 @@ CASE(a_host_can_wait_for_all_its_children)
     reap_all();
     add_with(build(add_source, "-DANOTHER"), queue, 3, 64);
 }
+
+DEFINE_CASE(a_child_forked_after_level_zero_is_refused, 1, "^vitro: .*forked.*spawn.*\\n$")
+{
+    ze_set_up();
+    ze_work(1);
+    OK(outcome_of(ze_be_refused));
+    ze_work(2);
+}

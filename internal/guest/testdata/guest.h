@@ -21,3 +21,4 @@ void await_no_child(void); /* not even a zombie; it reaps none */
 /* The same through Level Zero, with the module add.spv of the working folder. */
 void ze_set_up(void);
 void ze_work(int amount);
+void ze_be_refused(void); /* as in a forked child */

@@ -151,22 +151,52 @@ BARE(just_work) { work(); }
 
 BARE(survive_a_fault) { work_and_fault(); }
 
+/* Returns whether the platform is Vitro. */
+static int use_platform(cl_platform_id chosen)
+{
+    platform = chosen;
+    OK(clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU, 1, &device, NULL));
+    context = MAKE(clCreateContext(NULL, 1, &device, NULL, NULL, &status));
+    queue = MAKE(clCreateCommandQueue(context, device, 0, &status));
+    work();
+    char *name = TEXT(clGetPlatformInfo, platform, CL_PLATFORM_NAME);
+    puts(name);
+    int ours = !strcmp(name, "Vitro");
+    free(name);
+    return ours;
+}
+
 /* Turn by turn, on every platform that the loader finds. */
 BARE(work_on_each_platform)
 {
     cl_platform_id platforms[8];
     cl_uint count;
     OK(clGetPlatformIDs(8, platforms, &count));
-    for (cl_uint i = 0; i < 2 * count; i++) {
-        platform = platforms[i % count];
-        OK(clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU, 1, &device, NULL));
-        context = MAKE(clCreateContext(NULL, 1, &device, NULL, NULL, &status));
-        queue = MAKE(clCreateCommandQueue(context, device, 0, &status));
-        work();
-        char *name = TEXT(clGetPlatformInfo, platform, CL_PLATFORM_NAME);
-        puts(name);
-        if (!strcmp(name, "Vitro"))
+    for (cl_uint i = 0; i < 2 * count; i++)
+        if (use_platform(platforms[i % count]))
             fault_in_a_kernel(storer_to_null());
-        free(name);
-    }
+}
+
+static int has_the_core(void)
+{
+    char line[4096];
+    int found = 0;
+    FILE *maps = fopen("/proc/self/maps", "r");
+    while (fgets(line, sizeof line, maps))
+        found |= !!strstr(line, "libvitro-core.so");
+    fclose(maps);
+    return found;
+}
+
+static cl_platform_id other_and_vitro[2];
+
+static void use_vitro(void) { TRUE(use_platform(other_and_vitro[1])), fflush(stdout), _exit(0); }
+
+BARE(fork_after_using_another_platform)
+{
+    OK(clGetPlatformIDs(2, other_and_vitro, NULL));
+    TRUE(!use_platform(other_and_vitro[0]));
+    TRUE(!has_the_core());
+    fflush(stdout);
+    EQ(outcome_of(use_vitro), 0);
 }

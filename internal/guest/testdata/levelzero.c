@@ -51,3 +51,10 @@ void ze_work(int amount)
     OK(zeKernelDestroy(kernel));
     OK(zeModuleDestroy(module));
 }
+
+void ze_be_refused(void)
+{
+    void *data;
+    EQ(zeMemAllocHost(ze_context, DESC(host_mem_alloc, HOST_MEM_ALLOC), 64, 0, &data), ZE_RESULT_ERROR_UNINITIALIZED);
+    EQ(zeContextDestroy(ze_context), ZE_RESULT_ERROR_UNINITIALIZED);
+}

@@ -1,5 +1,5 @@
-// Package hosted undoes what the Go runtime does to the signals of a program that loads it as a
-// library. Only libvitro-core.so imports it. docs/host.md says what a host can then rely on.
+// Package hosted undoes what the Go runtime does to the signals and descriptors of a program that loads
+// it as a library. Only libvitro-core.so imports it. docs/host.md says what a host can then rely on.
 package hosted
 
 /*
