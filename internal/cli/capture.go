@@ -69,6 +69,7 @@ func (f *captureFlags) run(args []string, exit *spawn.Exit) error {
 func (f *captureFlags) pack(header archive.Header, folder string, launches []capture.Spooled) (err error) {
 	device := report.Printable(f.start.chosen.Info().Name)
 	if len(launches) == 0 {
+		f.filter.warnOfNone()
 		return fmt.Errorf("no launch was captured on %s, and no file is written", device)
 	}
 	logs := newLogs(f.logFile)

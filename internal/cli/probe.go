@@ -78,6 +78,9 @@ func (f *probeFlags) run(start *startFlags, args []string, exit *spawn.Exit) err
 	}
 	return recording{setting: settings.ProbeDir, finish: func(folder string) error {
 		results, err := f.collect(folder, args, *exit)
+		if !slices.ContainsFunc(results, func(p *probed.Results) bool { return len(p.Kernels) > 0 }) {
+			defer f.filter.warnOfNone()
+		}
 		text := output[*probed.Results]{f.logFile, (*probed.Results).WriteText, true}
 		return errors.Join(err, save(append(probedOutputs(f.json), text), results, probed.Merge))
 	}}.run(program, exit)

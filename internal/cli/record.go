@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
@@ -78,7 +79,7 @@ func runWithProgress(program *spawn.Program, exit *spawn.Exit) error {
 func inNewFolder(setting *settings.Setting[string], f func(folder string) error) (err error) {
 	folder, err := os.MkdirTemp("", "vitro-records-")
 	if err != nil {
-		return err
+		return fmt.Errorf("set TMPDIR to a folder that can hold the tool's records: %w", err)
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(folder)) }()
 	if err := exportFolder(setting, folder); err != nil {

@@ -174,10 +174,15 @@ func tryEnvironment(environment []string) Finding {
 		return Finding{Limited, fmt.Sprintf("ONEAPI_DEVICE_SELECTOR=%q hides Vitro from SYCL programs", selector), "Unset it."}
 	}
 	for _, entry := range environment {
-		name, _, _ := strings.Cut(entry, "=")
-		known := slices.ContainsFunc(settings.Rows(), func(r settings.Row) bool { return r.Name == name })
-		if strings.HasPrefix(name, "VITRO_") && !strings.HasPrefix(name, "VITRO_TEST_") && !known {
+		name, value, _ := strings.Cut(entry, "=")
+		row := slices.IndexFunc(settings.Rows(), func(r settings.Row) bool { return r.Name == name })
+		switch {
+		case row < 0 && strings.HasPrefix(name, "VITRO_") && !strings.HasPrefix(name, "VITRO_TEST_"):
 			return Finding{Limited, name + " is set, and is not one of Vitro's settings", "See 'man vitro' for their names."}
+		case row >= 0 && value != "":
+			if err := settings.Rows()[row].Check(value); err != nil {
+				return Finding{Limited, fmt.Sprintf("%s=%q is ignored: %v", name, value, err), "Correct it, or unset it."}
+			}
 		}
 	}
 	return fine("nothing is in the way")

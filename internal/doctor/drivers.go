@@ -42,6 +42,9 @@ func tryOpenCL(ask Asker) Finding {
 func tryLevelZero(ask Asker) Finding {
 	answer, finding := reach(ask, loaders.LevelZero, Finding{Limited, fmt.Sprint(loaders.LevelZero, " does not load, and Level Zero programs need it"),
 		"Install the loader: sudo apt install libze1"})
+	if library := os.Getenv("ZE_ENABLE_ALT_DRIVERS"); finding.Grade != Fine && !answer.Missing && strings.Contains(library, ",") {
+		return Finding{Limited, fmt.Sprintf("%s cuts the path %s at its comma", loaders.LevelZero, library), "Move Vitro to a folder whose path has none."}
+	}
 	if finding.Grade == Fine && answer.Old {
 		return Finding{Limited, finding.Text + ", but is older than Level Zero 1.10",
 			"For SYCL, put a current loader on LD_LIBRARY_PATH, such as conda-forge's level-zero."}

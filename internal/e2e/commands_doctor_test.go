@@ -48,6 +48,16 @@ func TestDoctorNotesWhatIsOptional(t *testing.T) {
 	d.wantDiagnosis(0, "note +CUPTI .*is not installed.*nvidia-cuda-cupti", "note +Environment .*hides Vitro")
 }
 
+func TestDoctorNotesABadValueAndABadPlace(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	d.Setenv("VITRO_THREADS", "many")
+	d.MustRun("mkdir", "a,b")
+	d.MustRun("cp", d.vitro, e2e.Built(t, "libvitro.so"), e2e.Built(t, "libvitro-core.so"), "a,b")
+	d.vitro = d.Dir + "/a,b/vitro"
+	d.wantDiagnosis(0, `note +Environment +VITRO_THREADS="many" is ignored`, "note +Level Zero .*at its comma", " +Move Vitro")
+}
+
 func TestDoctorSaysHowToMendErrors(t *testing.T) {
 	t.Parallel()
 	for name, spoil := range map[string]func(d *desk) []string{

@@ -113,6 +113,22 @@ func TestMistakesStopBeforeTheProgramStarts(t *testing.T) {
 	}
 }
 
+func TestMissingTemporaryFolderIsExplained(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	d.Setenv("TMPDIR", d.Dir+"/absent")
+	wantText(t, d.run("profile echo").Stderr, "set TMPDIR", "absent")
+}
+
+func TestAFilterThatChoosesNothingGetsAWarning(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	d.WriteFile("probe.cl", "void probe_entry(probe_site site) {}")
+	for _, command := range []string{"profile", "check", "capture", "run --probe probe.cl"} {
+		wantText(t, d.run(command+" --kernel-name absent"+builtClient+"launch add 8 8 1").Stderr, "no launch was among those")
+	}
+}
+
 func TestReportsNameTheirDeviceFirst(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)

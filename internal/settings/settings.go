@@ -21,6 +21,8 @@ type Row struct {
 	Meaning string
 	// Internal says that only the commands set it, for a driver of the same build, so it may change.
 	Internal bool
+	// Check says why Get would ignore a value, or returns nil.
+	Check func(value string) error
 }
 
 // Setting is an environment variable whose value is a T.
@@ -46,6 +48,10 @@ func defineInternal[T comparable](name, byDefault string, parse func(string) (T,
 }
 
 func add[T comparable](row Row, parse func(string) (T, error)) *Setting[T] {
+	row.Check = func(value string) error {
+		_, err := parse(value)
+		return err
+	}
 	rows = append(rows, row)
 	return &Setting[T]{row, parse}
 }
