@@ -174,6 +174,22 @@ func TestForeignFilesAreRefused(t *testing.T) {
 	}
 }
 
+func FuzzSuppressions(f *testing.F) {
+	saved, _ := os.ReadFile("testdata/v1.suppressions")
+	f.Add(string(saved))
+	f.Add("* file=[a-\\*.cl line=7 # x\r\ndata-race kernel=caf\xe9")
+	f.Fuzz(func(t *testing.T, rules string) {
+		s, err := ParseSuppressions("f", rules)
+		if err != nil {
+			return
+		}
+		r := Report{Findings: []Finding{race(5, 7, "a")}}
+		if s.Apply(&r); len(r.Findings)+len(r.Suppressed) != 1 {
+			t.Fatalf("%q gives %+v", rules, r)
+		}
+	})
+}
+
 func FuzzViews(f *testing.F) {
 	saved, _ := json.Marshal(sample(f))
 	f.Add(saved)
