@@ -103,6 +103,24 @@ func TestLaunchThatIsLeftOutMayWriteAnything(t *testing.T) {
 	}
 }
 
+func TestKernelThatWouldTakeMinutesToBuildRunsUnchecked(t *testing.T) {
+	t.Parallel()
+	s := start(t, build(t, memorySource+`
+#define TEN(x) x x x x x x x x x x
+int walk(global const int *in, int at) { TEN(TEN(TEN(at = in[at];))) return at; }
+kernel void long_walk(global int *in, global int *out) {
+  int at = 0;
+  TEN(at = walk(in, walk(in, walk(in, at)));)
+  out[get_global_id(0)] = at;
+}`), setup{})
+	out := s.alloc(64)
+	s.run("long_walk", 16, s.ramp(64), out)
+	s.run("consume", 16, out)
+	if found := s.found(); len(found) != 1 || found[0].Kind != findings.Unchecked || !strings.Contains(found[0].Message, "minutes") {
+		t.Errorf("found %+v", found)
+	}
+}
+
 func TestSkippedWriteLeavesNothingUnset(t *testing.T) {
 	t.Parallel()
 	s := start(t, build(t, memorySource), setup{})

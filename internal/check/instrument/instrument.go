@@ -146,7 +146,11 @@ func Rewrite(d *compiler.Draft, fromC bool, o Options) (*Kernel, error) {
 	r.finishPointers()
 	r.finishShadows(work)
 	r.clearArena()
-	d.Bulky = mayStartQuick && r.f.Size() >= bulkyFrom
+	size := r.f.Size()
+	if size > maxSize {
+		return nil, errTooLarge
+	}
+	d.Bulky = mayStartQuick && size >= bulkyFrom
 	return r.Kernel, nil
 }
 
