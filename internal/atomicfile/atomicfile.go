@@ -5,11 +5,16 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+
+	"vitro/internal/room"
 )
 
 // Write makes or replaces a file, for its owner alone. It does not wait for the disk. Until it has ended, the
 // folder has a file whose name begins with ".part-".
 func Write(path string, data []byte) error {
+	if err := room.ForFile(int64(len(data))); err != nil {
+		return err
+	}
 	file, err := os.CreateTemp(filepath.Dir(path), ".part-*")
 	if err != nil {
 		return err

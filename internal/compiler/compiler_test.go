@@ -61,6 +61,14 @@ func TestOptionsReachTheSource(t *testing.T) {
 	}
 }
 
+func TestOptionsOfOtherCompilers(t *testing.T) {
+	o := must.Get(parseOptions("-fno-inline -g0 -mcumode -pedantic -ffp-contract=fast -ffp-contract=off -isystem a", compiling))
+	if strings.Count(o.warnings, "ignoring") != 5 || !slices.Equal(o.clangFlags, []string{"-ffp-contract=off"}) ||
+		!slices.Equal(o.includeDirs, []string{"a"}) {
+		t.Errorf("got %+v", o)
+	}
+}
+
 func TestInvalidOptions(t *testing.T) {
 	for st, all := range map[stage][]string{
 		compiling: {"-nonsense", "word", "-D", `-I ""`, `-DA="open`, "-cl-std=CL9.9", "-create-library", "-load x.so", "-DA=\x00"},
@@ -80,7 +88,7 @@ func TestSourceAsPeopleSaveIt(t *testing.T) {
 	want := must.Get(c.Build(Source{Text: text}, "-Werror")).Digest
 	for _, variant := range []string{
 		"\ufeff" + text, strings.ReplaceAll(text, "\n", "\r\n"), strings.Replace(text, "comment", "caf\xe9", 1),
-		strings.TrimSuffix(text, "\n"), text + "\x00", strings.Replace(text, "#", "\ufeff#", 1),
+		strings.TrimSuffix(text, "\n"), text + "\x00", text + "\x1a", strings.Replace(text, "#", "\ufeff#", 1),
 	} {
 		if p := must.Get(c.Build(Source{Text: variant}, "-Werror")); p.Digest != want || p.Log != "" {
 			t.Errorf("%q builds differently: %s", variant, p.Log)

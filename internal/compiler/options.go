@@ -38,7 +38,7 @@ const (
 	linking
 )
 
-// switches are the options of OpenCL 3.0 that have no value.
+// switches are the options of OpenCL 3.0 that have no value, and the one of clang's that results can depend on.
 var switches = []struct {
 	name    string
 	stages  stage
@@ -53,6 +53,7 @@ var switches = []struct {
 	{"-cl-kernel-arg-info", compiling, false}, // always on, as is -g
 	{"-g", compiling, false},
 	{"-w", compiling, true},
+	{"-ffp-contract=off", compiling, true},
 	{"-cl-denorms-are-zero", compiling | linking, false},
 	{"-cl-no-subgroup-ifp", compiling | linking, false},
 	{"-cl-no-signed-zeros", compiling | linking, true},
@@ -64,13 +65,12 @@ var switches = []struct {
 	{"-enable-link-options", linking, false},
 }
 
-// The options of other drivers, which programs pass to all.
+// The options of other drivers, and of the compilers in them, which programs pass to all.
 var (
 	vendorPrefixes = []string{
 		"-cl-nv-", "-nv-", "-cl-intel-", "-ze-", "-cl-amd-", "-cl-arm-", "-qcom-", "-cl-qcom-", "-O", "-Wb,", "-Wf,",
-		"-fbin-", "-fno-bin-", "-fuse-native", "-fsc-", "-frontend=", "-save-temps", "-legacy", "-gline-tables-only",
 		"-cl-ext=", "-cl-take-global-address", "-cl-fp64-gen-", "-cl-poison-", "-cl-auto-vectorize-", "-profiling",
-		"-fp-relaxed", "-fkernel-", "-ffast-math", "-funroll-loops",
+		"-save-temps", "-legacy", "-pedantic", "-f", "-g", "-m",
 	}
 
 	// The value of one of these is the next word.
@@ -162,7 +162,7 @@ func (o *Options) takeStandard(word string) error {
 
 // takeValue applies an option whose value is joined to it or is the next word.
 func (o *Options) takeValue(word string, rest []string) ([]string, error) {
-	for _, flag := range []string{"-D", "-U", "-I", "-include"} {
+	for _, flag := range []string{"-D", "-U", "-I", "-isystem", "-include"} {
 		value, ok := strings.CutPrefix(word, flag)
 		if !ok {
 			continue
@@ -173,7 +173,7 @@ func (o *Options) takeValue(word string, rest []string) ([]string, error) {
 		switch {
 		case value == "":
 			return nil, &OptionError{word, "needs a value"}
-		case flag == "-I":
+		case flag == "-I" || flag == "-isystem":
 			o.includeDirs = append(o.includeDirs, value)
 		default:
 			o.clangFlags = append(o.clangFlags, flag, value)

@@ -59,6 +59,8 @@ var demands = []struct {
 		source: "constant int c[1L << 32] = {1};\n" + kernel("*a = c[*a];")},
 	{name: "brackets", outcome: `status -11(?s:.*)nesting level exceeded maximum of 512`,
 		source: kernel("*a = " + strings.Repeat("(", 5000) + "1" + strings.Repeat(")", 5000) + ";")},
+	{name: "nesting without brackets", outcome: `status -11(?s:.*)nested past the limit of its stack`,
+		source: kernel(strings.Repeat("if (a[1]) *a = 1; else ", 50000) + ";")},
 	{name: "includes", outcome: `status -11(?s:.*)nested too deeply`, source: `#include "input.cl"`},
 	{name: "nested structs", outcome: `status -11(?s:.*)more than 256 GiB`,
 		source: "typedef struct { int x; } s0;\n" + series(50, "typedef struct { s%[1]d a[2]; } s%[2]d;") + kernel("s50 s; ((int *)&s)[a[0]] = 1; *a = ((int *)&s)[a[1]];")},
@@ -151,6 +153,24 @@ func TestStartUnderLowLimits(t *testing.T) {
 			r := limited(beside(t, s), limits, client, "try_to_start")
 			wantSuccess(t, r)
 			match(t, r.Stdout+r.Stderr, outcome)
+		})
+	}
+}
+
+// A limit on the size of files, in blocks of 512 bytes, is enforced by a signal that ends the process.
+func TestFilesStayWithinTheirLimit(t *testing.T) {
+	client, s := compile(t, "inputs.c"), sandbox(t)
+	for name, c := range map[string]struct{ source, outcome string }{
+		"source":         {strings.Repeat("\n", 1<<16) + kernel("*a = 1;"), `^status -11(?s:.*)ulimit -f`},
+		"clang's output": {statements(10), `^status -11(?s:.*)(ulimit -f|File too large)`},
+		"cache entry":    {sparseData(1), `^status `},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := beside(t, s)
+			s.WriteFile("input.cl", c.source)
+			r := limited(s, "-f 64", client, "try_input")
+			wantSuccess(t, r)
+			match(t, r.Stdout+r.Stderr, c.outcome)
 		})
 	}
 }

@@ -14,6 +14,8 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"vitro/internal/room"
 )
 
 // An entry is the lengths of its label and payload, then the label as JSON, then the payload. Each
@@ -58,6 +60,9 @@ func (j *Journal[L]) Append(label L, payload []byte) ([]byte, error) {
 	entry := make([]byte, start+padded(len(payload)))
 	if j.size+len(entry) > len(j.mapping) {
 		return nil, ErrFull
+	}
+	if err := room.ForFile(int64(j.size + len(entry))); err != nil {
+		return nil, err
 	}
 	binary.NativeEndian.PutUint64(entry, uint64(len(text)))
 	binary.NativeEndian.PutUint64(entry[8:], uint64(len(payload)))

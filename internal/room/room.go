@@ -1,4 +1,4 @@
-// Package room keeps Vitro's working memory within the process's limits, ulimit -v and -d.
+// Package room keeps Vitro's memory within the process's limits, ulimit -v and -d, and its files within ulimit -f.
 //
 // The Go runtime ends the process if the system refuses it memory, and the process is the host's. So
 // whatever can take memory in proportion to a program asks here first, and fails if there is too little.

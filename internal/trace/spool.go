@@ -10,6 +10,7 @@ import (
 	"unsafe"
 
 	"vitro/internal/report"
+	"vitro/internal/room"
 )
 
 // A spool is a folder in which one process leaves events. It holds a description
@@ -47,6 +48,9 @@ func createSpool(parent string, self report.Process) (*spool, error) {
 	}
 	description, err := json.Marshal(self)
 	if err != nil {
+		return nil, err
+	}
+	if err := room.ForFile(int64(max(segmentBytes, len(description)))); err != nil {
 		return nil, err
 	}
 	s := &spool{folder: folder}

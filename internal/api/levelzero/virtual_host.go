@@ -7,6 +7,7 @@ import (
 
 	"vitro/internal/api/levelzero/ze"
 	"vitro/internal/device"
+	"vitro/internal/room"
 )
 
 // hostPager serves the devices that reach all of the host's memory. Its addresses
@@ -72,6 +73,9 @@ func (hostPager) Unmap(addr uintptr, size int64) error {
 type hostPages int
 
 func (hostPager) NewPages(size int64) (device.Pages, error) {
+	if err := room.ForFile(size); err != nil {
+		return nil, outOfMemory(err)
+	}
 	file, err := unix.MemfdCreate("vitro-physical", unix.MFD_CLOEXEC)
 	if err != nil {
 		return nil, outOfMemory(err)

@@ -126,7 +126,7 @@ func (j *job) addSource(src Source) {
 func trimText(text string) string {
 	const mark = "\ufeff"
 	text = strings.ReplaceAll(strings.TrimPrefix(text, mark), "\n"+mark, "\n")
-	return strings.TrimRight(text, "\x00")
+	return strings.TrimRight(text, "\x00\x1a") // the second is DOS's end of file
 }
 
 // quoteC makes a C string literal. It escapes '?', which could start a trigraph.

@@ -163,6 +163,10 @@ func (j job) verdict(status *syscall.WaitStatus, out output) error {
 		return nil
 	case strings.Contains(log, "LLVM ERROR: out of memory"):
 		log = fmt.Sprintf("error: clang ran out of memory; its limit is %d MiB, or the process's own if that is lower\n", j.memory>>20)
+	case status != nil && status.Signal() == syscall.SIGXFSZ:
+		log = fmt.Sprintf("error: clang's output is over the limit of %d MiB, or the process's own (ulimit -f)\n", maxOutputBytes>>20)
+	case status != nil && status.Signal() == syscall.SIGSEGV:
+		log = "error: clang ended with a segmentation fault, as it does on code nested past the limit of its stack (ulimit -s)\n" + log
 	case status != nil && status.Signaled():
 		log += fmt.Sprintf("error: clang failed: signal: %v\n", status.Signal())
 	case status != nil && log == "":
@@ -185,6 +189,9 @@ func reportsFailure(log string) bool {
 }
 
 func memoryFile(content string) (*os.File, error) {
+	if err := room.ForFile(int64(len(content))); err != nil {
+		return nil, err
+	}
 	fd, err := unix.MemfdCreate("vitro", unix.MFD_CLOEXEC)
 	if err != nil {
 		return nil, os.NewSyscallError("memfd_create", err)

@@ -14,6 +14,7 @@ import (
 
 	"vitro/internal/device"
 	"vitro/internal/leftover"
+	"vitro/internal/room"
 )
 
 // A file is named VERSION-DEVICE-RANDOM. Its writer holds a lock on it for as
@@ -103,6 +104,9 @@ func lockBriefly(dir *os.File) {
 
 // claim writes the whole file, since a store to a mapping on a full disk would be a fault.
 func claim(fd int, content *ring) (*ring, error) {
+	if err := room.ForFile(int64(ringBytes)); err != nil {
+		return nil, err
+	}
 	if err := unix.Flock(fd, unix.LOCK_EX); err != nil {
 		return nil, err
 	}
