@@ -87,7 +87,9 @@ func interpretCounted(s subject) (table *counters.Table, slots []uint64, output 
 		return nil, nil, nil, err
 	}
 	opt.Clean(f)
-	table = counters.Instrument(f)
+	if table, err = counters.Instrument(f); err != nil {
+		return nil, nil, nil, err
+	}
 	if err := builtins.Expand(f, builtins.Target{FMA: true}); err != nil {
 		return nil, nil, nil, err
 	}

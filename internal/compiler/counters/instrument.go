@@ -1,6 +1,8 @@
 package counters
 
 import (
+	"fmt"
+
 	"vitro/internal/compiler/images"
 	"vitro/internal/compiler/ir"
 	"vitro/internal/compiler/opt"
@@ -15,8 +17,14 @@ type instrumenter struct {
 	images []imageAccess
 }
 
+// maxSize is the most instructions that are counted. Larger kernels would take minutes to build, and seem to hang.
+const maxSize = 200_000
+
 // Instrument adds ir.OpCount instructions to a kernel that has no calls left.
-func Instrument(f *ir.Func) *Table {
+func Instrument(f *ir.Func) (*Table, error) {
+	if f.Size() > maxSize {
+		return nil, fmt.Errorf("with its calls inlined it is over the limit of %d instructions for counting", maxSize)
+	}
 	opt.MakeReducible(f) // lanes meet by their iterations of loops, so every cycle has to be one
 	in := &instrumenter{lines: map[Line]int{}, terms: map[Term]int{}}
 	start := FirstLine(f)
@@ -42,7 +50,7 @@ func Instrument(f *ir.Func) *Table {
 	}
 	in.expandImages()
 	alignVariables(f)
-	return &in.table
+	return &in.table, nil
 }
 
 // alignVariables starts each variable at a sector, so that no device's layout shows in the counters.

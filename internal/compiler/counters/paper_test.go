@@ -207,6 +207,23 @@ func TestKernelThatSpinsRunsPlain(t *testing.T) {
 	}
 }
 
+func TestHugeKernelRunsPlain(t *testing.T) {
+	const depth = 16
+	source := "uint f0(uint x) { return (x ^ x >> 7) * 9 + 1; }\n"
+	for i := range depth {
+		source += fmt.Sprintf("uint f%d(uint x) { return f%d(f%[2]d(x)); }\n", i+1, i)
+	}
+	source += fmt.Sprintf("kernel void k(global uint *a) { *a = f%d(*a); }", depth)
+	got, want := []uint32{0}, uint32(0)
+	for range 1 << depth {
+		want = (want^want>>7)*9 + 1
+	}
+	l := cputest.Build(t, cputest.Target{}, source, "").Count("k", cputest.Range1D(1, 1), 1, cputest.Buffer(got))
+	if got[0] != want || !strings.Contains(fmt.Sprint(l.Uncounted), "limit of 200000 instructions") {
+		t.Errorf("got %d, want %d, and the launch was %+v", got[0], want, l)
+	}
+}
+
 func TestLocalSize(t *testing.T) {
 	for global, want := range map[[3]uint64][3]uint64{
 		{1, 1, 512}:     {1, 1, 64},

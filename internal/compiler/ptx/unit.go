@@ -58,11 +58,13 @@ func newUnit(p *compiler.Program, kernel string, spec Spec) (*unit, error) {
 		images.Expand(u.f)
 	}
 	u.inputs, u.outputs, u.contained = sortBuffers(u.f)
+	var err error
 	if spec.Counted {
-		u.code.Counters = counters.Instrument(u.f)
+		if u.code.Counters, err = counters.Instrument(u.f); err != nil {
+			return nil, err
+		}
 		images.Expand(u.f)
 	}
-	var err error
 	if u.code.Printf, err = printf.Lower(u.f); err != nil {
 		return nil, err
 	}

@@ -48,8 +48,11 @@ func newUnit(p *compiler.Program, kernel string, spec Spec) (*unit, error) {
 		return nil, err
 	}
 	opt.Clean(u.kernel)
+	var err error
 	if spec.Counted {
-		u.counters = counters.Instrument(u.kernel)
+		if u.counters, err = counters.Instrument(u.kernel); err != nil {
+			return nil, err
+		}
 	}
 	if spec.Quick {
 		u.spec.Width = 1
@@ -58,7 +61,6 @@ func newUnit(p *compiler.Program, kernel string, spec Spec) (*unit, error) {
 		}
 	}
 	opt.Hoist(u.kernel) // a built-in is one instruction now, and may have branches once expanded
-	var err error
 	if u.printf, err = printf.Lower(u.kernel); err != nil {
 		return nil, err
 	}
