@@ -46,7 +46,7 @@ func layoutOf(hook *ir.Func) (l layout, err error) {
 	var site *ir.SourceType
 	for v := range hook.Values() {
 		if v.Op == ir.OpDeclare && v.Var.Arg == 1 {
-			site = resolved(resolved(v.Var.Type).Elem)
+			site = v.Var.Type.Underlying().Elem.Underlying()
 		}
 	}
 	if site == nil {
@@ -83,7 +83,7 @@ func (l *layout) readRecord(t *ir.SourceType) error {
 		return fmt.Errorf("struct probe_record has more than %d bytes", maxRecordBytes)
 	}
 	for _, m := range members(t) {
-		base := resolved(m.Type)
+		base := m.Type.Underlying()
 		f := field{Name: m.Name, Offset: m.Offset, Size: base.Size, Kind: base.Kind, IsAddress: m.Type.Name == "probe_address"}
 		switch base.Kind {
 		case ir.SourceBool, ir.SourceSigned, ir.SourceUnsigned, ir.SourceFloat:
@@ -101,18 +101,11 @@ func (l *layout) readRecord(t *ir.SourceType) error {
 	return nil
 }
 
-func resolved(t *ir.SourceType) *ir.SourceType {
-	for t.Kind == ir.SourceAlias {
-		t = t.Elem
-	}
-	return t
-}
-
 // members lists a struct's members, with an array's elements in its place.
 func members(t *ir.SourceType) (all []ir.Field) {
 	var add func(ir.Field)
 	add = func(f ir.Field) {
-		array := resolved(f.Type)
+		array := f.Type.Underlying()
 		if array.Kind != ir.SourceArray {
 			all = append(all, f)
 			return

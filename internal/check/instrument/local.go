@@ -26,15 +26,13 @@ func (r *rewriter) newLocal(value byte) *ir.Global {
 	return g
 }
 
-func roundUp(n int64) int64 { return (n + arenaAlign - 1) &^ (arenaAlign - 1) }
-
 // zeroed returns local memory that is zero when a group starts.
 func (r *rewriter) zeroed(size int64) *ir.Value {
 	if r.zeros == nil {
 		r.zeros = r.newLocal(0)
 	}
 	offset := r.zeros.Size
-	r.zeros.Size += roundUp(size)
+	r.zeros.Size += ir.RoundUp(size, arenaAlign)
 	return r.prologue.Offset(r.f.Address(r.zeros), offset)
 }
 
@@ -48,7 +46,7 @@ func (r *rewriter) capacity(t *root) int64 {
 
 func (r *rewriter) localWritten(t *root) *ir.Value {
 	g := r.newLocal(^r.originOf(t.Object))
-	g.Size = roundUp(max(r.capacity(t), 1))
+	g.Size = ir.RoundUp(max(r.capacity(t), 1), arenaAlign)
 	return r.prologue.Convert(ir.OpSpaceCast, r.f.Address(g), generic)
 }
 

@@ -9,32 +9,25 @@ import (
 // maxTypeBytes bounds the types whose padding is worked out.
 const maxTypeBytes = 1 << 16
 
-func unalias(t *ir.SourceType) *ir.SourceType {
-	for t != nil && t.Kind == ir.SourceAlias {
-		t = t.Elem
-	}
-	return t
-}
-
 // pointee returns the type of the memory that an argument or a variable of type t names.
 func pointee(t *ir.SourceType) *ir.SourceType {
-	if t = unalias(t); t != nil && t.Kind == ir.SourcePointer {
+	if t = t.Underlying(); t != nil && t.Kind == ir.SourcePointer {
 		return t.Elem
 	}
 	return t
 }
 
 func isArrayOfScalars(t *ir.SourceType) bool {
-	if t = unalias(t); t == nil || t.Kind != ir.SourceArray {
+	if t = t.Underlying(); t == nil || t.Kind != ir.SourceArray {
 		return false
 	}
-	elem := unalias(t.Elem)
+	elem := t.Elem.Underlying()
 	return isArrayOfScalars(elem) || elem != nil && elem.Kind >= ir.SourceSigned && elem.Kind <= ir.SourceFloat
 }
 
 // typesOfSize returns t, or else the outermost parts of it, that have some size.
 func typesOfSize(t *ir.SourceType, size int64) (found []*ir.SourceType) {
-	switch t = unalias(t); {
+	switch t = t.Underlying(); {
 	case t == nil || t.Size < size || size > maxTypeBytes:
 	case t.Size == size:
 		return []*ir.SourceType{t}
@@ -52,12 +45,12 @@ func typesOfSize(t *ir.SourceType, size int64) (found []*ir.SourceType) {
 func usedBytes(t *ir.SourceType) []byte {
 	mask := make([]byte, t.Size)
 	put := func(mask []byte, offset int64, part *ir.SourceType) []byte {
-		if part = unalias(part); part != nil && offset >= 0 && part.Size <= t.Size-offset {
+		if part = part.Underlying(); part != nil && offset >= 0 && part.Size <= t.Size-offset {
 			copy(mask[offset:], usedBytes(part))
 		}
 		return mask
 	}
-	switch elem := unalias(t.Elem); t.Kind {
+	switch elem := t.Elem.Underlying(); t.Kind {
 	case ir.SourceOpaque:
 	case ir.SourceArray, ir.SourceVector:
 		for i := int64(0); elem != nil && i < min(t.Count, t.Size); i++ {
@@ -94,14 +87,14 @@ func intersect(a, b []byte) []byte {
 
 // fieldName returns how the source selects the pointer that a struct holds at an offset.
 func fieldName(t *ir.SourceType, offset int64) string {
-	switch t = unalias(t); {
+	switch t = t.Underlying(); {
 	case t == nil:
-	case t.Kind == ir.SourceArray && unalias(t.Elem) != nil && unalias(t.Elem).Size > 0:
-		size := unalias(t.Elem).Size
+	case t.Kind == ir.SourceArray && t.Elem.Underlying() != nil && t.Elem.Underlying().Size > 0:
+		size := t.Elem.Underlying().Size
 		return fmt.Sprintf("[%d]%s", offset/size, fieldName(t.Elem, offset%size))
 	case t.Kind == ir.SourceStruct:
 		for _, f := range t.Fields {
-			if part := unalias(f.Type); part != nil && f.Name != "" && offset >= f.Offset && offset < f.Offset+part.Size {
+			if part := f.Type.Underlying(); part != nil && f.Name != "" && offset >= f.Offset && offset < f.Offset+part.Size {
 				return "." + f.Name + fieldName(part, offset-f.Offset)
 			}
 		}

@@ -109,6 +109,16 @@ type SourceType struct {
 	Fields []Field
 }
 
+// Underlying returns what a typedef stands for, and any other type itself. It gives a typedef only
+// if that stands for nothing, or if a module's debug information has made a circle of them.
+func (t *SourceType) Underlying() *SourceType {
+	const maxAliases = 1 << 10
+	for n := 0; t != nil && t.Kind == SourceAlias && t.Elem != nil && n < maxAliases; n++ {
+		t = t.Elem
+	}
+	return t
+}
+
 // Field is a member of a struct, union or enumeration.
 type Field struct {
 	Name   string

@@ -28,3 +28,15 @@ func TestHeadersAreChargedToTheUser(t *testing.T) {
 		}
 	}
 }
+
+func TestUnderlyingEndsInACircleOfTypedefs(t *testing.T) {
+	base := &ir.SourceType{Name: "int", Size: 4}
+	name := &ir.SourceType{Kind: ir.SourceAlias, Elem: &ir.SourceType{Kind: ir.SourceAlias, Elem: base}}
+	if got := name.Underlying(); got != base {
+		t.Errorf("got %+v, want int", got)
+	}
+	name.Elem.Elem = name
+	if got := name.Underlying(); got.Kind != ir.SourceAlias {
+		t.Errorf("got %+v, want a typedef", got)
+	}
+}

@@ -125,3 +125,6 @@ func nameOf(names []string, i int) string {
 	}
 	return names[i]
 }
+
+// RoundUp returns the first multiple that is not below a size or an offset.
+func RoundUp[T int | int64](n, multiple T) T { return (n + multiple - 1) / multiple * multiple }

@@ -58,8 +58,6 @@ func (t llType) alignment() int64 {
 	return t.stride()
 }
 
-func roundUp(n, align int64) int64 { return (n + align - 1) / align * align }
-
 func startsType(tok string) bool {
 	switch tok {
 	case "void", "half", "float", "double", "ptr", "target", "<", "[", "{", "bfloat", "fp128":
@@ -189,13 +187,13 @@ func (r *reader) structType(packed bool) llType {
 	r.list("}", func() {
 		field := r.typ()
 		if !packed {
-			a.bytes, a.align = roundUp(a.bytes, field.alignment()), max(a.align, field.alignment())
+			a.bytes, a.align = ir.RoundUp(a.bytes, field.alignment()), max(a.align, field.alignment())
 		}
 		a.fields, a.offsets = append(a.fields, field), append(a.offsets, a.bytes)
 		a.bytes += field.stride()
 		r.checkSize(a.bytes, 1)
 	})
-	a.count, a.bytes = int64(len(a.fields)), roundUp(a.bytes, a.align)
+	a.count, a.bytes = int64(len(a.fields)), ir.RoundUp(a.bytes, a.align)
 	return llType{aggregate: a}
 }
 

@@ -31,10 +31,10 @@ const (
 )
 
 // StripeSlots returns the length of a row of Launch.Counts.
-func StripeSlots(slots int) int { return roundUp(slots, ir.WarpSize) }
+func StripeSlots(slots int) int { return ir.RoundUp(slots, ir.WarpSize) }
 
 // Threads returns the length of a Code.Flat block.
-func Threads(items int) int { return roundUp(items, ir.WarpSize) }
+func Threads(items int) int { return ir.RoundUp(items, ir.WarpSize) }
 
 // Variables lays out the program-scope memory that all variants must share: what
 // is writable, holds an address, or has its address held. The rest is in the code.
@@ -42,7 +42,7 @@ func Variables(m *ir.Module) (offsets map[string]int64, size, align int64) {
 	offsets, align = map[string]int64{}, 1
 	place := func(g *ir.Global) {
 		if _, ok := offsets[g.Name]; !ok {
-			offsets[g.Name] = roundUp(size, max(int64(g.Align), 1))
+			offsets[g.Name] = ir.RoundUp(size, max(int64(g.Align), 1))
 			size, align = offsets[g.Name]+max(g.Size, 1), max(align, int64(g.Align))
 		}
 	}
@@ -57,4 +57,3 @@ func Variables(m *ir.Module) (offsets map[string]int64, size, align int64) {
 	return offsets, size, align
 }
 
-func roundUp[T int | int64](n, multiple T) T { return (n + multiple - 1) / multiple * multiple }

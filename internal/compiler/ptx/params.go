@@ -80,7 +80,7 @@ func (u *unit) placeLocals() {
 	u.replaceGlobals(func(g *ir.Global) *ir.Value {
 		if g.Space == ir.SpaceLocal {
 			g.Align = max(g.Align, widestAccess)
-			offsets[g] = roundUp(size, int64(g.Align))
+			offsets[g] = ir.RoundUp(size, int64(g.Align))
 			size = offsets[g] + g.Size
 		}
 		return nil
@@ -88,7 +88,7 @@ func (u *unit) placeLocals() {
 	if size <= staticShared-simt.ScratchAlign*int64(len(offsets)) {
 		return
 	}
-	u.code.SharedBytes = roundUp(size, simt.ScratchAlign)
+	u.code.SharedBytes = ir.RoundUp(size, simt.ScratchAlign)
 	b := u.atEntry()
 	u.replaceGlobals(func(g *ir.Global) *ir.Value {
 		if offset, ok := offsets[g]; ok {

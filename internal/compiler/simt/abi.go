@@ -53,11 +53,10 @@ func ArgLayout(kernel *ir.Func) (slots []ArgSlot, size int) {
 		if p.Flags.Has(ir.FlagByValue) {
 			bytes, align = int(p.Imm), int(p.Align)
 		}
-		offset := roundUp(size, min(max(align, 1), ScratchAlign))
+		offset := ir.RoundUp(size, min(max(align, 1), ScratchAlign))
 		slots = append(slots, ArgSlot{offset, bytes})
 		size = offset + bytes
 	}
 	return slots, size
 }
 
-func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }

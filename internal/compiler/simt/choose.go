@@ -165,7 +165,7 @@ func (k *kernel) idleFactor(g Gang) float64 {
 		// The launch is unknown, and a larger gang overhangs it by more.
 		return 1 + 0.02*log2(g.parts())
 	}
-	return float64(roundUp(k.groupSize(), g.Width())) / float64(k.groupSize())
+	return float64(ir.RoundUp(k.groupSize(), g.Width())) / float64(k.groupSize())
 }
 
 func log2(n int) float64 { return float64(bits.Len(uint(n)) - 1) }

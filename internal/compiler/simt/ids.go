@@ -56,7 +56,7 @@ func (k *kernel) gangCounts() (counts [3]int) {
 		sizes = [3]int{MaxGroupSize, 1, 1}
 	}
 	for dim, tile := range k.gang.Tile() {
-		counts[dim] = roundUp(sizes[dim], tile) / tile
+		counts[dim] = ir.RoundUp(sizes[dim], tile) / tile
 	}
 	return counts
 }

@@ -63,7 +63,7 @@ func (s *splitter) keepValues(barriers []*ir.Block) {
 			k.spill(v, uses)
 		}
 	}
-	s.frames.size = int64(roundUp(int(s.frames.size), registerBytes))
+	s.frames.size = ir.RoundUp(s.frames.size, registerBytes)
 	for _, step := range s.frames.steps {
 		step.Imm = s.frames.size
 	}
@@ -73,7 +73,7 @@ func (s *splitter) keepValues(barriers []*ir.Block) {
 
 // add makes room in each frame, and returns its offset there.
 func (f *frames) add(t ir.Type) int64 {
-	offset := int64(roundUp(int(f.size), min(t.Size(), registerBytes)))
+	offset := int64(ir.RoundUp(int(f.size), min(t.Size(), registerBytes)))
 	f.size = offset + int64(t.Size())
 	return offset
 }

@@ -8,7 +8,7 @@ import (
 
 // reserve hands out scratch memory, and returns its offset.
 func (k *kernel) reserve(size int64, align int) int64 {
-	offset := int64(roundUp(int(k.reserved), max(align, 1)))
+	offset := int64(ir.RoundUp(int(k.reserved), max(align, 1)))
 	k.reserved = offset + size
 	return offset
 }
@@ -73,10 +73,10 @@ func (k *kernel) lowerMemory() {
 // has barriers each gang as well.
 func (k *kernel) lowerAlloca(v *ir.Value) {
 	b, align := ir.Before(v), max(int(v.Align), 1)
-	size := int64(roundUp(int(max(v.Imm, 1)), align))
+	size := int64(ir.RoundUp(int(max(v.Imm, 1)), align))
 	laneStep := size
 	if elem := interleavable(v); elem != 0 && k.gang.Lanes > 1 {
-		size = int64(roundUp(int(size), elem))
+		size = int64(ir.RoundUp(int(size), elem))
 		laneStep = int64(elem)
 		interleave(v, elem, k.gang.Lanes)
 	}

@@ -128,18 +128,16 @@ func (r *reader) structType(result id) *typ {
 	for r.more() {
 		m := r.typ()
 		if !t.packed {
-			t.size, t.align = roundUp(t.size, m.align), max(t.align, m.align)
+			t.size, t.align = ir.RoundUp(t.size, int64(m.align)), max(t.align, m.align)
 		}
 		t.members = append(t.members, member{m, t.size})
 		t.size += m.size
 	}
-	if t.size = roundUp(t.size, t.align); t.size > ir.MaxObjectSize {
+	if t.size = ir.RoundUp(t.size, int64(t.align)); t.size > ir.MaxObjectSize {
 		r.unsupported("so large a struct")
 	}
 	return t
 }
-
-func roundUp(n int64, align uint32) int64 { return (n + int64(align) - 1) &^ (int64(align) - 1) }
 
 // member returns part i of a struct, array or vector.
 func (r *reader) member(t *typ, i uint64) member {

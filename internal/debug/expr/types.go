@@ -78,11 +78,8 @@ func predefined(name string) *ir.SourceType {
 
 // under returns what t stands for. It is never nil.
 func under(t *ir.SourceType) *ir.SourceType {
-	for depth := 0; t != nil && depth < maxDepth; depth++ {
-		if t.Kind != ir.SourceAlias {
-			return t
-		}
-		t = t.Elem
+	if t = t.Underlying(); t != nil && t.Kind != ir.SourceAlias {
+		return t
 	}
 	return unknownType
 }
