@@ -59,7 +59,7 @@ func New(config Config) *Device {
 
 			GlobalMemory: facts.Memory, MaxAllocation: facts.Memory / 2,
 			LocalMemory: localMemory, PrivateMemory: simt.MaxPrivateBytes, ConstantMemory: min(facts.Memory/2, 128<<20),
-			MaxArgBytes: maxArgBytes, PrintfBytes: printf.Capacity,
+			MaxArgBytes: statedArgBytes, PrintfBytes: printf.Capacity,
 			CacheBytes: facts.CacheBytes, CacheLine: facts.CacheLine, HostMemory: true,
 		},
 	}

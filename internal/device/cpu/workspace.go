@@ -35,6 +35,9 @@ const (
 	// maxArgBytes bounds the argument block.
 	maxArgBytes = 64 << 10
 
+	// statedArgBytes is what queries give. Some programs generate sources that grow with its square.
+	statedArgBytes = 8 << 10
+
 	mxcsrDefault = 0x1f80 // round to nearest, with every exception masked
 	mxcsrFlush   = 0x8040 // denormal operands and results are zero
 )
