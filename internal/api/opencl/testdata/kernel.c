@@ -61,28 +61,25 @@ static const char shape[] = "kernel void k(global int *a) {\n"
                             "    size_t x = get_global_id(0) - get_global_offset(0), y = get_global_id(1) - get_global_offset(1);\n"
                             "    a[y * get_global_size(0) + x] = 10000 * get_global_id(0) + 100 * get_global_id(1) + get_local_size(0); }";
 
-/* Each of as many arguments as the device allows goes to each of half as many calls. */
 CASE(as_many_arguments_as_are_stated)
 {
     long count = INFO(size_t, clGetDeviceInfo, device, CL_DEVICE_MAX_PARAMETER_SIZE) / sizeof count - 1;
+    TRUE(count < 2048); /* or else a source that grows with its square would be over the limit */
     char *source;
     size_t length;
     FILE *text = open_memstream(&source, &length);
     fputs("#define ALL(T) T a0", text);
     for (long i = 1; i < count; i++)
         fprintf(text, ", T a%ld", i);
-    fprintf(text, "\nint last(ALL(long)) { return a%ld; }\nkernel void k(ALL(long), global int *sum) {", count - 1);
-    for (long i = 0; i < count / 2; i++)
-        fputs("*sum += last(ALL());", text);
-    fputs("}", text);
+    fprintf(text, "\nint last(ALL(long)) { return a%ld; }\nkernel void k(ALL(long), global int *out) { *out = last(ALL()); }", count - 1);
     fclose(text);
     cl_kernel k = build(source, NULL);
     for (long i = 0; i < count; i++)
         OK(clSetKernelArg(k, i, sizeof i, &i));
-    cl_mem sum = counting(1);
-    set_buffer(k, count, sum);
+    cl_mem out = counting(1);
+    set_buffer(k, count, out);
     launch(k, 1);
-    EQ(int_at(sum, 0), count / 2 * (count - 1));
+    EQ(int_at(out, 0), count - 1);
 }
 
 CASE(ranges)
