@@ -137,6 +137,9 @@ func vectorize(p *compiler.Program, kernel string, spec Spec) (*unit, error) {
 	}
 	opt.MergeCommon(f)
 	opt.DeadCode(f)
+	if u.result.Report.Gang.Width() == 1 {
+		keepRaggedLoops(f)
+	}
 	cutLongBlocks(f)
 	// The prefix keeps a kernel named memcpy from standing in for the C library's.
 	f.Name = "kernel." + f.Name
