@@ -56,4 +56,3 @@ func Variables(m *ir.Module) (offsets map[string]int64, size, align int64) {
 	}
 	return offsets, size, align
 }
-

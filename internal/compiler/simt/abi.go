@@ -59,4 +59,3 @@ func ArgLayout(kernel *ir.Func) (slots []ArgSlot, size int) {
 	}
 	return slots, size
 }
-
