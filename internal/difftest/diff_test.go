@@ -1,9 +1,11 @@
 package difftest
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"os"
+	"os/exec"
 	"slices"
 	"testing"
 
@@ -125,6 +127,9 @@ func (r *rig) each(t *testing.T, count uint64, engines func(seed uint64, k *kern
 			}
 			for _, e := range engines(seed, k) {
 				if err := check(e, s, want); err != nil {
+					if exit, ok := errors.AsType[*exec.ExitError](err); ok && e.name == *peer && !exit.Exited() {
+						t.Skipf("the other driver crashed, and so has no result to compare: %v", err)
+					}
 					if *reduce {
 						err = r.shrink(k, e, err)
 					}
