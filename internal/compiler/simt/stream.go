@@ -27,6 +27,27 @@ func outputStores(f *ir.Func) (stores []*ir.Value) {
 	return slices.DeleteFunc(stores, func(v *ir.Value) bool { return loops.Of(v.Block) != nil || v.Flags.Has(ir.FlagVolatile) })
 }
 
+// maxFlopsPerByte is the most arithmetic at which a kernel still waits for memory. Beyond it the read is hidden,
+// and streaming stores are the slower ones.
+const maxFlopsPerByte = 12
+
+// streamableBytes returns the size of a work-item's output stores, or zero if streaming them would not pay.
+func streamableBytes(f *ir.Func) (bytes int64) {
+	for _, store := range outputStores(f) {
+		bytes += int64(accessType(store).Size())
+	}
+	left := bytes * maxFlopsPerByte
+	for v := range f.Values() {
+		if v.Type.IsFloat() && v.IsPure() && v.Op != ir.OpExtract && v.Op != ir.OpBuild && v.Op != ir.OpPhi {
+			left -= int64(v.Type.Len())
+		}
+	}
+	if left < 0 {
+		return 0
+	}
+	return bytes
+}
+
 // onlyStores returns the stores through root, or nil if it has another use.
 func onlyStores(root *ir.Value) (stores []*ir.Value) {
 	for work := []*ir.Value{root}; len(work) > 0; work = work[1:] {

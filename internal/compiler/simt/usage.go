@@ -41,7 +41,7 @@ type Usage struct {
 	UsesRows     bool // it asks for an id in y
 	LocalBytes   int64
 	PrivateBytes int64
-	OutputBytes  int64 // that a work-item stores, outside loops, to buffers that the kernel never reads
+	OutputBytes  int64 // that a work-item stores, outside loops, to buffers that the kernel never reads; zero if it computes far more than it stores
 }
 
 // UsageOf describes a kernel that has no calls left, for a device that does not
@@ -79,9 +79,7 @@ func usageOf(f *ir.Func) Usage {
 			}
 		}
 	}
-	for _, store := range outputStores(f) {
-		u.OutputBytes += int64(accessType(store).Size())
-	}
+	u.OutputBytes = streamableBytes(f)
 	u.HasLoops = len(ir.FindLoops(ir.Dominators(f)).Loops) > 0
 	hasLocalArg := slices.ContainsFunc(f.Params, func(p *ir.Value) bool { return p.Type == ir.Ptr(ir.SpaceLocal) })
 	u.SeesGroups = u.SeesGroups || u.UsesBarriers || u.UsesLanes || u.CountSlots > 0 || len(locals) > 0 || hasLocalArg

@@ -31,3 +31,12 @@ func TestAnAtomicThatPublishesIsNeverSkipped(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyKernelsThatWaitForMemoryStream(t *testing.T) {
+	for value, want := range map[string]int64{"in[X] * 2 + 1": 4, "exp(in[X]) * log(in[X]) + tanh(in[X]) / erf(in[X])": 0} {
+		traits, err := x86.Inspect(testCompiler, program(t, "out[X] = "+value+";"), "k0", 0)
+		if err != nil || traits.OutputBytes != want {
+			t.Errorf("%s: got %d bytes (%v), want %d", value, traits.OutputBytes, err, want)
+		}
+	}
+}

@@ -34,7 +34,7 @@ type Traits struct {
 	Tile         [3]int // a local size that is a multiple of this leaves no lane idle
 	LocalBytes   int64  // that the kernel declares
 	PrivateBytes int64  // of one work-item
-	OutputBytes  int64  // that one work-item stores to buffers that the kernel never reads
+	OutputBytes  int64  // of one work-item that are worth streaming: see simt.Usage
 	SubgroupSize int
 	Axis         int // along which its accesses lie best
 }
