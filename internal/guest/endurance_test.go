@@ -13,19 +13,16 @@ import (
 )
 
 // What a process holds, in the order in which the client prints it, and by how much each may wander. A run of clang has descriptors.
-var holdings = [...]struct {
+var holdings = []struct {
 	name  string
 	slack int64
 }{{"bytes", 6 << 20}, {"threads", 6}, {"descriptors", 10}, {"mappings", 48}}
 
-// The checker keeps 1,024 freed buffers but for their whole pages. Buffers start at staggered offsets, so the pages that
-// stay at the edges of those blocks take thousands of rounds to reach their full number.
-const quarantineEdges = 24 << 20
-
 func TestLongRunsAreFlat(t *testing.T) {
 	client := compile(t, "endurance.c")
+	// Contexts get many rounds, since the pages that stay at the edges of the checker's quarantined buffers take thousands to level off.
 	rounds := map[string]int{
-		"launches": length(200_000, 1_000_000), "programs": length(300, 10_000), "contexts_on_threads": length(200, 5000),
+		"launches": length(200_000, 1_000_000), "programs": length(300, 10_000), "contexts_on_threads": length(200, 20_000),
 		"new_programs": length(30, 200),
 	}
 	tools := []string{"run"}
@@ -43,18 +40,14 @@ func TestLongRunsAreFlat(t *testing.T) {
 				s := sandbox(t)
 				s.Timeout = 30 * time.Minute
 				s.Setenv("ROUNDS", strconv.Itoa(rounds[name]))
-				var slack [len(holdings)]int64
-				if name == "contexts_on_threads" && strings.HasPrefix(tool, "check") {
-					slack[0] = quarantineEdges
-				}
-				wantFlat(t, s.MustRun(e2e.Built(t, "vitro"), append(strings.Fields(tool), client, name)...).Stdout, slack)
+				wantFlat(t, s.MustRun(e2e.Built(t, "vitro"), append(strings.Fields(tool), client, name)...).Stdout)
 			})
 		})
 	}
 }
 
 // wantFlat compares the least of the last samples with the most of those after a warm-up, so that only a trend counts.
-func wantFlat(t *testing.T, samples string, moreSlack [len(holdings)]int64) {
+func wantFlat(t *testing.T, samples string) {
 	t.Helper()
 	columns := make([][]int64, len(holdings))
 	for i, field := range strings.Fields(samples) {
@@ -64,7 +57,7 @@ func wantFlat(t *testing.T, samples string, moreSlack [len(holdings)]int64) {
 	}
 	for i, column := range columns {
 		report := fmt.Sprint(holdings[i].name, ": ", column)
-		if len(column) != 10 || slices.Min(column[8:]) > slices.Max(column[:3])+holdings[i].slack+moreSlack[i] {
+		if len(column) != 10 || slices.Min(column[8:]) > slices.Max(column[:3])+holdings[i].slack {
 			t.Error("growth of", report)
 		} else {
 			t.Log(report)
